@@ -1,0 +1,142 @@
+//! Named members over sources: zips and folders.
+
+mod decoded;
+mod decoder;
+#[cfg(not(target_arch = "wasm32"))]
+mod directory;
+mod inflate;
+mod zip;
+mod zip_directory;
+
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+pub use self::decoded::Decoded;
+pub use self::decoder::Compression;
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::directory::Directory;
+pub use self::zip::Zip;
+use crate::source::SourceRef;
+use crate::{Error, Result};
+
+/// Names are relative, with `/` between folders. A folder's name is empty or ends in `/`.
+#[async_trait(?Send)]
+pub trait Container {
+    /// The files and folders directly inside `folder`.
+    async fn list(&self, folder: &str) -> Result<Vec<Entry>>;
+
+    /// `None` means that there is no such file, never that reading it failed.
+    async fn open(&self, name: &str) -> Result<Option<Member>>;
+
+    /// Whether there is such a file, found out as cheaply as the container can.
+    async fn contains(&self, name: &str) -> Result<bool> {
+        Ok(self.open(name).await?.is_some())
+    }
+
+    /// Every file at any depth under `folder`, in stored order, if the container has that list at hand.
+    fn all_files(&self, _folder: &str) -> Option<Vec<Entry>> {
+        None
+    }
+
+    /// Whether opening a member costs a download.
+    fn is_remote(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub name: String,
+    pub is_folder: bool,
+    pub size: Option<u64>,
+}
+
+impl Entry {
+    /// Whether this is something that macOS or Windows leaves beside a user's files.
+    pub fn is_litter(&self) -> bool {
+        let litter = |part: &str| matches!(part, "__MACOSX" | ".DS_Store" | "Thumbs.db") || part.starts_with("._");
+        self.name.split('/').any(litter)
+    }
+}
+
+/// One file: on its own, or in a container.
+#[derive(Clone)]
+pub struct Member {
+    pub name: String,
+    pub source: SourceRef,
+    /// How a zip holds it.
+    pub packing: Option<Packing>,
+    /// Where its neighbours are, for formats that span several files.
+    pub folder: Option<Folder>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Packing {
+    pub compression: Option<Compression>,
+    pub stored_bytes: u64,
+}
+
+impl Member {
+    pub fn new(name: &str, source: SourceRef) -> Self {
+        Self { name: name.to_owned(), source, packing: None, folder: None }
+    }
+
+    /// The name without its folders.
+    pub fn file_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+}
+
+/// A place in a container, from which names are resolved.
+#[derive(Clone)]
+pub struct Folder {
+    container: Rc<dyn Container>,
+    prefix: String,
+}
+
+impl Folder {
+    pub fn new(container: impl Container + 'static) -> Self {
+        Self { container: Rc::new(container), prefix: String::new() }
+    }
+
+    pub fn subfolder(&self, name: &str) -> Self {
+        Self { container: self.container.clone(), prefix: format!("{}{name}/", self.prefix) }
+    }
+
+    /// Empty at the top of the container; otherwise it ends in `/`.
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.container.is_remote()
+    }
+
+    pub async fn list(&self) -> Result<Vec<Entry>> {
+        let mut entries = self.container.list(&self.prefix).await?;
+        entries.retain(|entry| !entry.is_litter());
+        Ok(entries)
+    }
+
+    /// See [`Container::all_files`]. Litter is included, since a key can look like it.
+    pub fn all_files(&self) -> Option<Vec<Entry>> {
+        self.container.all_files(&self.prefix)
+    }
+
+    pub async fn contains(&self, name: &str) -> Result<bool> {
+        self.container.contains(&format!("{}{name}", self.prefix)).await
+    }
+
+    pub async fn open(&self, name: &str) -> Result<Option<Member>> {
+        let full_name = format!("{}{name}", self.prefix);
+        let prefix = full_name[..full_name.rfind('/').map_or(0, |slash| slash + 1)].to_owned();
+        let folder = Some(Self { container: self.container.clone(), prefix });
+        Ok(self.container.open(&full_name).await?.map(|member| Member { folder, ..member }))
+    }
+
+    pub async fn require(&self, name: &str) -> Result<Member> {
+        self.open(name).await?.ok_or_else(|| Error::MissingMember(format!("the member {name}")))
+    }
+}

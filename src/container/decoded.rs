@@ -1,0 +1,177 @@
+//! A compressed stream as a source that can be read anywhere.
+//!
+//! A read goes on from the nearest decoder that has not passed its start: one parked by an earlier read, a
+//! checkpoint left on the way (deflate only), or else a fresh one.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use bytes::{Buf, Bytes};
+
+use super::decoder::{Compression, Decoder};
+use crate::source::cache::Shelf;
+use crate::source::{Access, Source, SourceRef};
+use crate::task::{self, Started};
+use crate::{Error, Result, human};
+
+const LEAST_CHECKPOINT_SPACING_BYTES: u64 = 1 << 20;
+const MOST_CHECKPOINTS: u64 = 1024;
+const MOST_PARKED: usize = 4;
+/// Input is read in growing steps, so that a look at a header reads little and a pass reads in bulk.
+const INPUT_STEP_BYTES: Range<u64> = 64 << 10..2 << 20;
+const OUTPUT_STEP_BYTES: u64 = 1 << 20;
+/// Shorter skips and reads are not worth a progress bar.
+const REPORTED_BYTES: u64 = 32 << 20;
+
+pub struct Decoded {
+    stored: SourceRef,
+    compression: Compression,
+    size: u64,
+    checkpoint_spacing: u64,
+    /// Slot n is at n times the spacing.
+    checkpoints: Shelf<Cursor>,
+    /// By position.
+    parked: Shelf<Cursor>,
+    parked_at: RefCell<Vec<u64>>,
+}
+
+struct Cursor {
+    decoder: Box<dyn Decoder>,
+    position: u64,
+    input: Bytes,
+    /// Where in the stored bytes `input` ends.
+    input_end: u64,
+    input_step: u64,
+    next_input: Option<Started<'static, Result<Bytes>>>,
+}
+
+impl Cursor {
+    fn new(decoder: Box<dyn Decoder>, position: u64, input_end: u64) -> Self {
+        Self { decoder, position, input: Bytes::new(), input_end, input_step: INPUT_STEP_BYTES.start, next_input: None }
+    }
+
+    fn fork(&self) -> Option<Self> {
+        Some(Self::new(self.decoder.fork()?, self.position, self.input_end - self.input.len() as u64))
+    }
+
+    async fn refill(&mut self, stored: &SourceRef) -> Result<()> {
+        let read = |start: u64, count: u64| {
+            let stored = stored.clone();
+            async move { stored.read_up_to(start, count).await }
+        };
+        self.input = match self.next_input.take() {
+            Some(next) => next.finish().await?,
+            None => read(self.input_end, self.input_step).await?,
+        };
+        self.input_end += self.input.len() as u64;
+        if self.input_step == INPUT_STEP_BYTES.end {
+            self.next_input = Some(Started::new(read(self.input_end, self.input_step)).await);
+        }
+        self.input_step = (self.input_step * 4).min(INPUT_STEP_BYTES.end);
+        Ok(())
+    }
+}
+
+impl Decoded {
+    /// `size` is the length that `stored` is said to decompress to.
+    pub fn new(stored: SourceRef, compression: Compression, size: u64) -> Self {
+        Self {
+            stored,
+            compression,
+            size,
+            checkpoint_spacing: (size / MOST_CHECKPOINTS).max(LEAST_CHECKPOINT_SPACING_BYTES),
+            checkpoints: Shelf::default(),
+            parked: Shelf::default(),
+            parked_at: RefCell::default(),
+        }
+    }
+
+    async fn cursor_before(&self, position: u64) -> Result<Cursor> {
+        let checkpoint = (1..=position / self.checkpoint_spacing).rev().find_map(|slot| self.checkpoints.get(slot));
+        let useful = checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.position)..=position;
+        let nearest = self.parked_at.borrow().iter().copied().filter(|at| useful.contains(at)).max();
+        self.parked_at.borrow_mut().retain(|at| Some(*at) != nearest);
+        let parked = nearest.and_then(|at| Rc::into_inner(self.parked.take(at)?));
+        match parked.or_else(|| checkpoint?.fork()) {
+            Some(cursor) => Ok(cursor),
+            None => {
+                let (decoder, input_start) = self.compression.start(&self.stored, self.size).await?;
+                Ok(Cursor::new(decoder, 0, input_start))
+            }
+        }
+    }
+
+    fn park(&self, cursor: Cursor) {
+        let mut parked_at = self.parked_at.borrow_mut();
+        if parked_at.len() == MOST_PARKED {
+            self.parked.take(parked_at.remove(0));
+        }
+        parked_at.push(cursor.position);
+        let bytes = cursor.decoder.memory_bytes() + 2 * cursor.input_step.min(self.stored.size()) as usize;
+        self.parked.put(cursor.position, Rc::new(cursor), bytes);
+    }
+
+    async fn fill(&self, cursor: &mut Cursor, mut output: &mut [u8]) -> Result<()> {
+        while !output.is_empty() {
+            if cursor.input.is_empty() && cursor.input_end < self.stored.size() {
+                cursor.refill(&self.stored).await?;
+            }
+            let to_checkpoint = self.checkpoint_spacing - cursor.position % self.checkpoint_spacing;
+            let room = to_checkpoint.min(output.len() as u64) as usize;
+            let step = cursor.decoder.decode(&cursor.input, &mut output[..room])?;
+            cursor.input.advance(step.consumed);
+            cursor.position += step.produced as u64;
+            output = &mut output[step.produced..];
+            if step.produced == 0 && (step.ended || step.consumed == 0) {
+                let (found, size) = (human::count(cursor.position), human::count(self.size));
+                return Err(Error::CutShort(format!("the compressed data ends after {found} of {size} bytes")));
+            }
+            if step.produced as u64 == to_checkpoint
+                && let Some(checkpoint) = cursor.fork()
+            {
+                let bytes = checkpoint.decoder.memory_bytes();
+                self.checkpoints.put(cursor.position / self.checkpoint_spacing, Rc::new(checkpoint), bytes);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[async_trait(?Send)]
+impl Source for Decoded {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn access(&self) -> Access {
+        Access { sequential: true, ..self.stored.access() }
+    }
+
+    async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
+        let mut cursor = self.cursor_before(range.start).await?;
+        let from = cursor.position;
+        let mut output = Vec::new();
+        // Room is added only as data arrives, since the stated size may be a lie.
+        while cursor.position < range.end {
+            let skipping = cursor.position < range.start;
+            let step = (if skipping { range.start } else { range.end } - cursor.position).min(OUTPUT_STEP_BYTES);
+            let filled = output.len();
+            output.resize(filled + step as usize, 0);
+            self.fill(&mut cursor, &mut output[filled..]).await?;
+            if skipping {
+                output.clear();
+            }
+            if range.end - from > REPORTED_BYTES {
+                task::report("Decompressing", cursor.position - from, range.end - from);
+                task::pace().await;
+            }
+        }
+        if cursor.position < self.size {
+            self.park(cursor);
+        }
+        output.shrink_to_fit();
+        Ok(output.into())
+    }
+}

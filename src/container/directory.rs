@@ -1,0 +1,50 @@
+//! A folder on disk.
+
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use async_trait::async_trait;
+
+use super::{Container, Entry, Member};
+use crate::source::FileSource;
+use crate::{Result, limits};
+
+pub struct Directory(pub PathBuf);
+
+impl Directory {
+    /// Names come from the data, so one that would lead out of the folder names nothing.
+    pub fn locate(&self, name: &str) -> Option<PathBuf> {
+        let inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        inside.then(|| self.0.join(name))
+    }
+}
+
+#[async_trait(?Send)]
+impl Container for Directory {
+    async fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        let Some(path) = self.locate(folder) else { return Ok(Vec::new()) };
+        let mut entries = Vec::new();
+        for entry in std::fs::read_dir(path)? {
+            let entry = entry?;
+            // Through the path, so that a link counts as what it leads to.
+            let metadata = entry.path().metadata().ok();
+            entries.push(Entry {
+                name: entry.file_name().to_string_lossy().into_owned(),
+                is_folder: metadata.as_ref().is_some_and(|metadata| metadata.is_dir()),
+                size: metadata.filter(|metadata| metadata.is_file()).map(|metadata| metadata.len()),
+            });
+            limits::check_members(entries.len() as u64)?;
+        }
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    }
+
+    async fn open(&self, name: &str) -> Result<Option<Member>> {
+        let Some(path) = self.locate(name) else { return Ok(None) };
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => Ok(None),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+            _ => Ok(Some(Member::new(name, FileSource::open(&path).map_err(|error| error.within(name))?))),
+        }
+    }
+}

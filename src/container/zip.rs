@@ -1,0 +1,167 @@
+//! A zip archive, whose members are read by range.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use indexmap::IndexMap;
+use zip::CompressionMethod;
+
+use super::{Compression, Container, Decoded, Entry, Folder, Member, Packing, zip_directory};
+use crate::source::{CRC_32, Cached, Checked, SourceRef, Window};
+use crate::{Error, Result};
+
+const LOCAL_HEADER_BYTES: u64 = 30;
+
+struct Record {
+    header_start: u64,
+    stored_bytes: u64,
+    size: u64,
+    crc: u32,
+    method: CompressionMethod,
+    encrypted: bool,
+}
+
+pub struct Zip {
+    source: SourceRef,
+    /// By name as stored. Of two members with one name, the last wins.
+    records: IndexMap<String, Record>,
+    /// Some Windows tools write `\` between folders. These are such names, by their usual spelling.
+    respelled: HashMap<String, usize>,
+    listings: OnceCell<HashMap<String, Vec<Entry>>>,
+}
+
+impl Zip {
+    pub fn is_zip(head: &[u8]) -> bool {
+        head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
+    }
+
+    pub async fn open(source: SourceRef) -> Result<Folder> {
+        let directory = zip_directory::read(&source).await?;
+        let mut records = IndexMap::with_capacity(directory.len());
+        for index in 0..directory.len() {
+            let entry = directory.entry(index).map_err(|error| Error::malformed("zip", error))?;
+            // macOS writes UTF-8 without setting the flag that says so.
+            let name = match std::str::from_utf8(entry.name_raw()) {
+                Ok(name) => name.to_owned(),
+                Err(_) => entry.name().map_err(|error| Error::malformed("zip", error))?.into_owned(),
+            };
+            let record = Record {
+                header_start: entry.header_start(),
+                stored_bytes: entry.compressed_size(),
+                size: entry.size(),
+                crc: entry.crc32(),
+                method: entry.compression(),
+                encrypted: entry.encrypted(),
+            };
+            records.insert(name, record);
+        }
+        let mut respelled = HashMap::new();
+        if !records.keys().any(|name| name.contains('/')) {
+            let backslashed = records.keys().enumerate().filter(|(_, name)| name.contains('\\'));
+            respelled.extend(backslashed.map(|(index, name)| (name.replace('\\', "/"), index)));
+        }
+        Ok(Folder::new(Self { source, records, respelled, listings: OnceCell::new() }))
+    }
+
+    fn record(&self, name: &str) -> Option<&Record> {
+        self.records.get(name).or_else(|| Some(&self.records[*self.respelled.get(name)?]))
+    }
+
+    fn usual_spelling(&self, name: &str) -> String {
+        if self.respelled.is_empty() { name.to_owned() } else { name.replace('\\', "/") }
+    }
+
+    fn build_listings(&self) -> HashMap<String, Vec<Entry>> {
+        let mut listings: HashMap<String, Vec<Entry>> = HashMap::from([(String::new(), Vec::new())]);
+        for (name, record) in &self.records {
+            let name = self.usual_spelling(name);
+            let mut start = 0;
+            for (slash, _) in name.match_indices('/').take(crate::limits::NESTING) {
+                if !listings.contains_key(&name[..=slash]) {
+                    listings.insert(name[..=slash].to_owned(), Vec::new());
+                    let folder = Entry { name: name[start..slash].to_owned(), is_folder: true, size: None };
+                    listings.entry(name[..start].to_owned()).or_default().push(folder);
+                }
+                start = slash + 1;
+            }
+            if start < name.len() {
+                let file = Entry { name: name[start..].to_owned(), is_folder: false, size: Some(record.size) };
+                listings.entry(name[..start].to_owned()).or_default().push(file);
+            }
+        }
+        listings
+    }
+
+    /// The data follows the local header, whose name and extra field need not be as long as the directory's.
+    async fn stored_data(&self, record: &Record) -> Result<SourceRef> {
+        let header_end = record.header_start.saturating_add(LOCAL_HEADER_BYTES);
+        let header = self.source.read(record.header_start..header_end).await?;
+        if !header.starts_with(b"PK\x03\x04") {
+            return Err(Error::malformed("zip", "the member's header is corrupt"));
+        }
+        let length_at = |at: usize| u64::from(u16::from_le_bytes([header[at], header[at + 1]]));
+        Window::over(self.source.clone(), header_end + length_at(26) + length_at(28), record.stored_bytes)
+    }
+
+    async fn member(&self, name: &str, record: &Record) -> Result<Member> {
+        if record.encrypted {
+            return Err(Error::Unsupported("the member is encrypted; unzip it with its password first".to_owned()));
+        }
+        let compression = compression(record.method)?;
+        let stored = self.stored_data(record).await.map_err(|error| error.within(name))?;
+        let source = match compression {
+            None => Checked::over(Window::over(stored, 0, record.size)?, name, &CRC_32, record.crc),
+            Some(compression) => {
+                let decoded = Rc::new(Decoded::new(stored, compression, record.size));
+                Cached::over(Checked::over(decoded, name, &CRC_32, record.crc))
+            }
+        };
+        let packing = Some(Packing { compression, stored_bytes: record.stored_bytes });
+        Ok(Member { packing, ..Member::new(name, source) })
+    }
+}
+
+fn compression(method: CompressionMethod) -> Result<Option<Compression>> {
+    let known = [
+        (CompressionMethod::STORE, None),
+        (CompressionMethod::DEFLATE, Some(Compression::Deflate)),
+        (CompressionMethod::DEFLATE64, Some(Compression::Deflate64)),
+        (CompressionMethod::BZIP2, Some(Compression::Bzip2)),
+        (CompressionMethod::LZMA, Some(Compression::Lzma)),
+    ];
+    let unknown = || Error::Unsupported(format!("the zip method {method} is not supported; zip it again with deflate"));
+    known.into_iter().find(|(known, _)| *known == method).map(|(_, compression)| compression).ok_or_else(unknown)
+}
+
+#[async_trait(?Send)]
+impl Container for Zip {
+    async fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        Ok(self.listings.get_or_init(|| self.build_listings()).get(folder).cloned().unwrap_or_default())
+    }
+
+    async fn open(&self, name: &str) -> Result<Option<Member>> {
+        match self.record(name) {
+            Some(record) => self.member(name, record).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    async fn contains(&self, name: &str) -> Result<bool> {
+        Ok(self.record(name).is_some())
+    }
+
+    fn all_files(&self, folder: &str) -> Option<Vec<Entry>> {
+        let file = |(name, record): (&String, &Record)| {
+            let name = if folder.is_empty() { name.clone() } else { self.usual_spelling(name) };
+            let name = name.strip_prefix(folder).filter(|name| !name.is_empty() && !name.ends_with('/'))?;
+            Some(Entry { name: name.to_owned(), is_folder: false, size: Some(record.size) })
+        };
+        Some(self.records.iter().filter_map(file).collect())
+    }
+
+    fn is_remote(&self) -> bool {
+        self.source.access().remote
+    }
+}

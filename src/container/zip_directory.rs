@@ -1,0 +1,85 @@
+//! Reads a zip's central directory. The `zip` crate reads synchronously, so it is run over the ranges fetched so
+//! far, and again with each range that it turns out to need.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use zip::ZipArchive;
+use zip::read::ZipArchiveMetadata;
+
+use crate::source::SourceRef;
+use crate::{Error, Result, limits};
+
+/// The end record, the longest comment, and the whole directory of about a thousand members.
+const TAIL_BYTES: u64 = 128 << 10;
+/// The zip64 end record and its locator come just before the end record.
+const END_RECORDS_BYTES: usize = 56 + 20 + 22;
+const MOST_FETCHES: usize = 6;
+
+pub async fn read(source: &SourceRef) -> Result<Arc<ZipArchiveMetadata>> {
+    let size = source.size();
+    let tail_start = size.saturating_sub(TAIL_BYTES);
+    let tail = source.read(tail_start..size).await?;
+    let Some(end_record) = memchr::memmem::rfind(&tail, b"PK\x05\x06") else {
+        return Err(Error::CutShort("the zip directory at its end is gone, as after an incomplete download".into()));
+    };
+    limits::check_members(zip64_member_count(&tail[..end_record]).unwrap_or(0))?;
+
+    let mut fetched = Fetched { ranges: vec![(tail_start, tail)], size, position: 0, wanted: None };
+    for _ in 0..MOST_FETCHES {
+        let outcome = ZipArchive::new(&mut fetched).map(|archive| archive.metadata());
+        let Some(start) = fetched.wanted.take() else {
+            let directory = outcome.map_err(|error| Error::malformed("zip", error))?;
+            limits::check_members(directory.len() as u64)?;
+            return Ok(directory);
+        };
+        let end = fetched.ranges.iter().map(|(next, _)| *next).filter(|next| *next > start).min().unwrap_or(size);
+        limits::check_whole("a zip directory", size - start)?;
+        fetched.ranges.push((start, source.read(start..end).await?));
+    }
+    Err(Error::malformed("zip", "its directory is not where its end record says"))
+}
+
+/// Only a zip64 archive can pass the limit on members, and this refuses it before its directory is read.
+fn zip64_member_count(before_end_record: &[u8]) -> Option<u64> {
+    let record = before_end_record.last_chunk::<{ END_RECORDS_BYTES - 22 }>()?.strip_prefix(b"PK\x06\x06")?;
+    Some(u64::from_le_bytes(*record[28..].first_chunk()?))
+}
+
+struct Fetched {
+    ranges: Vec<(u64, Bytes)>,
+    size: u64,
+    position: u64,
+    /// Where the first read that could not be served began.
+    wanted: Option<u64>,
+}
+
+impl Read for Fetched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.position >= self.size {
+            return Ok(0);
+        }
+        for (start, bytes) in &self.ranges {
+            if (*start..start + bytes.len() as u64).contains(&self.position) {
+                let count = (&bytes[(self.position - start) as usize..]).read(buffer)?;
+                self.position += count as u64;
+                return Ok(count);
+            }
+        }
+        self.wanted.get_or_insert(self.position);
+        Err(io::ErrorKind::WouldBlock.into())
+    }
+}
+
+impl Seek for Fetched {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => self.size.checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

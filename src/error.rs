@@ -1,0 +1,63 @@
+//! Every way in which a read or a request can be refused.
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Messages are lower-case clauses, since they follow the name of a file and a field.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+pub enum Error {
+    #[error("cut short: {0}")]
+    CutShort(String),
+    #[error("bad checksum: {0}")]
+    Checksum(String),
+    #[error("{0} is missing")]
+    MissingMember(String),
+    #[error("not valid {format}: {cause}")]
+    Malformed { format: String, cause: String },
+    /// Sound data of a kind that ndpeek does not read or write.
+    #[error("{0}")]
+    Unsupported(String),
+    #[error("{what} is past the limit of {limit}")]
+    Limit { what: String, limit: String },
+    #[error("{0}")]
+    Io(String),
+    #[error("the file changed while it was open; open it again")]
+    Changed,
+    #[error("there is no field \"{key}\" in {}", if parent.is_empty() { "the root" } else { parent })]
+    NoSuchField { parent: String, key: String },
+    /// The data is sound, but what was asked of it makes no sense.
+    #[error("{0}")]
+    Request(String),
+    #[error("this needs the full worker")]
+    NeedsFullWorker,
+    #[error("the worker stopped unexpectedly ({0}) and was restarted")]
+    WorkerDied(String),
+    #[error("{place}: {cause}")]
+    Within { place: String, cause: Box<Error> },
+}
+
+impl Error {
+    pub fn malformed(format: &str, cause: impl ToString) -> Self {
+        Self::Malformed { format: format.to_owned(), cause: cause.to_string() }
+    }
+
+    /// Names the file, member, field or row in which this happened.
+    pub fn within(self, place: impl ToString) -> Self {
+        Self::Within { place: place.to_string(), cause: Box::new(self) }
+    }
+
+    /// The error without the places around it.
+    pub fn cause(&self) -> &Self {
+        match self {
+            Self::Within { cause, .. } => cause.cause(),
+            other => other,
+        }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Io(error.to_string())
+    }
+}

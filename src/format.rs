@@ -1,0 +1,132 @@
+//! One module a format, each building the model. The tables in [`readers`] pick one by content.
+
+mod folder;
+pub mod readers;
+
+use bytes::Bytes;
+use futures::future::LocalBoxFuture;
+
+use crate::container::{Folder, Member};
+use crate::model::{Content, Node};
+use crate::{Error, Result, human, limits};
+
+/// How much of a file's beginning the readers see before one is chosen.
+const HEAD_BYTES: u64 = 16 << 10;
+/// The heading of the facts that say how a node is stored.
+pub const STORAGE: &str = "Storage";
+
+/// What the user gave.
+pub enum Input {
+    File(Member),
+    Folder(Folder),
+}
+
+pub struct Probe<'a> {
+    /// Without its folders. Only a hint, for formats that have no signature.
+    pub name: &'a str,
+    pub head: Bytes,
+    pub size: u64,
+}
+
+pub type Opening = LocalBoxFuture<'static, Result<Node>>;
+
+pub struct FileReader {
+    pub claims: fn(&Probe) -> bool,
+    pub open: fn(Readers, Member) -> Opening,
+}
+
+pub struct FolderReader {
+    pub claims: fn(&Folder) -> LocalBoxFuture<'_, Result<bool>>,
+    pub open: fn(Readers, Folder) -> Opening,
+}
+
+/// A table of readers. The first to claim something opens it.
+#[derive(Clone, Copy)]
+pub struct Readers {
+    files: &'static [FileReader],
+    folders: &'static [FolderReader],
+    /// How many containers are open around this point.
+    depth: usize,
+}
+
+impl Readers {
+    pub async fn open(self, input: Input) -> Result<Node> {
+        match input {
+            Input::Folder(folder) => self.open_archive(folder).await,
+            Input::File(member) => match self.open_file(member).await? {
+                Node { content: Content::Opaque { bytes: 0 }, .. } => {
+                    Err(Error::CutShort("the file is empty".to_owned()))
+                }
+                Node { content: Content::Opaque { .. }, .. } => {
+                    Err(Error::Unsupported("this is not a kind of file that ndpeek reads".to_owned()))
+                }
+                node => Ok(node),
+            },
+        }
+    }
+
+    /// A file that no reader claims is opaque.
+    pub async fn open_file(self, member: Member) -> Result<Node> {
+        let size = member.source.size();
+        let probe = Probe { name: member.file_name(), head: member.source.read_up_to(0, HEAD_BYTES).await?, size };
+        let node = match self.files.iter().find(|reader| (reader.claims)(&probe)) {
+            Some(reader) => (reader.open)(self.deeper()?, member.clone()).await?,
+            None => Content::Opaque { bytes: size }.into(),
+        };
+        Ok(with_member_facts(node, &member))
+    }
+
+    /// A folder that no reader claims is a group of what it holds.
+    pub async fn open_folder(self, folder: Folder) -> Result<Node> {
+        match self.folder_reader(&folder).await? {
+            Some(reader) => (reader.open)(self.deeper()?, folder).await,
+            None => folder::open(self.deeper()?, folder).await,
+        }
+    }
+
+    /// As [`Self::open_folder`], but looks through the enclosing folders that unzipping and zipping again add.
+    async fn open_archive(self, top: Folder) -> Result<Node> {
+        let (mut folder, mut names) = (top.clone(), Vec::new());
+        loop {
+            if let Some(reader) = self.folder_reader(&folder).await? {
+                let node = (reader.open)(self.deeper()?, folder).await?;
+                return Ok(folder::reached_through(node, &names));
+            }
+            match folder.list().await?.as_slice() {
+                [only] if only.is_folder && names.len() < 4 => {
+                    folder = folder.subfolder(&only.name);
+                    names.push(only.name.clone());
+                }
+                _ => return folder::open(self.deeper()?, top).await,
+            }
+        }
+    }
+
+    async fn folder_reader(self, folder: &Folder) -> Result<Option<&'static FolderReader>> {
+        for reader in self.folders {
+            if (reader.claims)(folder).await? {
+                return Ok(Some(reader));
+            }
+        }
+        Ok(None)
+    }
+
+    fn deeper(self) -> Result<Self> {
+        limits::check_nesting(self.depth)?;
+        Ok(Self { depth: self.depth + 1, ..self })
+    }
+}
+
+/// Says which file holds the node, and how that file is packed.
+pub fn with_member_facts(node: Node, member: &Member) -> Node {
+    let size = member.source.size();
+    let Some(packing) = member.packing else { return node.with_fact(STORAGE, "File size", human::bytes(size)) };
+    let compression = packing.compression.map_or_else(
+        || format!("none, {}", human::bytes(size)),
+        |method| {
+            let (stored, ratio) = (packing.stored_bytes, size as f64 / packing.stored_bytes.max(1) as f64);
+            format!("{}, {} to {} ({ratio:.2}×)", method.name(), human::bytes(size), human::bytes(stored))
+        },
+    );
+    node.with_fact(STORAGE, "Member", &member.name).with_fact(STORAGE, "Compression", compression)
+}

@@ -1,0 +1,77 @@
+//! Any zip or folder, as a tree of what it holds.
+
+use async_trait::async_trait;
+use indexmap::IndexMap;
+
+use super::{FileReader, Readers};
+use crate::Result;
+use crate::container::{Entry, Folder, Zip};
+use crate::model::{Kind, Members, Node, Outline, PythonStep};
+
+pub const ZIP: FileReader = FileReader {
+    claims: |probe| Zip::is_zip(&probe.head),
+    open: |readers, member| Box::pin(async move { readers.open_archive(Zip::open(member.source).await?).await }),
+};
+
+struct Listing {
+    readers: Readers,
+    folder: Folder,
+    entries: IndexMap<String, Entry>,
+}
+
+pub async fn open(readers: Readers, folder: Folder) -> Result<Node> {
+    let mut entries = IndexMap::new();
+    let mut listed = folder.list().await?;
+    listed.sort_by_key(|entry| !entry.is_folder);
+    for entry in listed {
+        // In a zip, a file can have the name of a folder.
+        let taken = entries.contains_key(&entry.name);
+        entries.insert(if taken { format!("{} (file)", entry.name) } else { entry.name.clone() }, entry);
+    }
+    let is_whole_zip = folder.prefix().is_empty() && folder.all_files().is_some();
+    let node = Node::group(Listing { readers, folder, entries });
+    Ok(if is_whole_zip { node.reached_by(open_zip()) } else { node })
+}
+
+fn open_zip() -> PythonStep {
+    PythonStep::new(&["import zipfile"], "zipfile.Path(", ".open(\"rb\"))")
+}
+
+/// Notes the enclosing folders that were passed over on the way to `node`.
+pub fn reached_through(node: Node, folders: &[String]) -> Node {
+    if folders.is_empty() { node } else { node.with_fact(super::STORAGE, "Inside the folder", folders.join("/")) }
+}
+
+#[async_trait(?Send)]
+impl Members for Listing {
+    fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn key(&self, index: usize) -> String {
+        self.entries.get_index(index).map(|(key, _)| key.clone()).unwrap_or_default()
+    }
+
+    async fn get(&self, index: usize) -> Result<Node> {
+        let Entry { name, is_folder, .. } = &self.entries[index];
+        let node = match is_folder {
+            true => self.readers.open_folder(self.folder.subfolder(name)).await?,
+            false => self.readers.open_file(self.folder.require(name).await?).await?,
+        };
+        Ok(node.reached_by(PythonStep::member(name)))
+    }
+
+    async fn find(&self, key: &str) -> Result<Option<Node>> {
+        match self.entries.get_index_of(key) {
+            Some(index) => self.get(index).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// A download is not started just to fill in a row.
+    fn hint(&self, index: usize) -> Option<Outline> {
+        let entry = &self.entries[index];
+        let kind = if entry.is_folder { Kind::Group } else { Kind::Opaque };
+        self.folder.is_remote().then(|| Outline { kind, bytes: entry.size, ..Outline::default() })
+    }
+}

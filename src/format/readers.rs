@@ -1,0 +1,37 @@
+//! The tables of readers. The light one has a stand-in for each heavy reader, which asks for the full worker.
+
+#[allow(unused_imports)]
+use super::{FileReader, FolderReader, Opening, Readers, folder};
+use crate::Error;
+
+/// Readers with a signature come first, then those that guess from text.
+macro_rules! table {
+    ($heavy:ident) => {
+        Readers { files: &[folder::ZIP], folders: &[], depth: 0 }
+    };
+}
+
+/// `heavy!(FileReader, claims, open)` is a row whose `open` only the full table links in.
+#[allow(unused_macros)]
+macro_rules! stand_in {
+    ($reader:ident, $claims:expr, $open:expr) => {
+        $reader { claims: $claims, open: |_, _| needs_full_worker() }
+    };
+}
+
+#[cfg(feature = "full")]
+#[allow(unused_macros)]
+macro_rules! linked {
+    ($reader:ident, $claims:expr, $open:expr) => {
+        $reader { claims: $claims, open: $open }
+    };
+}
+
+pub const LIGHT: Readers = table!(stand_in);
+#[cfg(feature = "full")]
+pub const FULL: Readers = table!(linked);
+
+#[allow(dead_code)]
+fn needs_full_worker() -> Opening {
+    Box::pin(async { Err(Error::NeedsFullWorker) })
+}

@@ -1,0 +1,17 @@
+//! ndpeek shows what is in an archive of arrays. Each layer imports only from those listed before it:
+//! `source`, `container`, `model`, `format`, `schema`, `analysis`, `export`, `engine`, then the front ends.
+
+pub mod error;
+pub mod human;
+pub mod limits;
+pub mod task;
+
+pub mod source;
+
+pub mod container;
+
+pub mod model;
+
+pub mod format;
+
+pub use error::{Error, Result};

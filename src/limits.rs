@@ -1,0 +1,42 @@
+//! The stated limits, and the refusals that name them.
+
+use crate::{Error, Result, human};
+
+pub const NESTING: usize = 500;
+pub const AXES: usize = 64;
+pub const MEMBERS: u64 = 2_000_000;
+/// For any one thing that must be decoded whole: a document, a row, a pickle, a chunk.
+pub const WHOLE_BYTES: u64 = 512 << 20;
+pub const HEADER_BYTES: u64 = 100_000_000;
+
+pub fn check_nesting(depth: usize) -> Result<()> {
+    check(depth <= NESTING, || ("the depth of nesting".to_owned(), format!("{NESTING} levels")))
+}
+
+pub fn check_axes(axes: usize) -> Result<()> {
+    check(axes <= AXES, || (format!("an array of {axes} axes"), format!("{AXES} axes")))
+}
+
+pub fn check_members(members: u64) -> Result<()> {
+    let named = |number| human::counted(number, "member");
+    check(members <= MEMBERS, || (format!("an archive of {}", named(members)), named(MEMBERS)))
+}
+
+/// `what` reads like "a JSON document". The size that comes back is safe to allocate.
+pub fn check_whole(what: &str, bytes: u64) -> Result<usize> {
+    check(bytes <= WHOLE_BYTES, || (format!("{what} of {}", human::bytes(bytes)), "512 MiB decoded whole".to_owned()))?;
+    Ok(bytes as usize)
+}
+
+pub fn check_header(bytes: u64) -> Result<usize> {
+    check(bytes <= HEADER_BYTES, || (format!("a header of {}", human::bytes(bytes)), "100 MB".to_owned()))?;
+    Ok(bytes as usize)
+}
+
+fn check(within: bool, names: impl FnOnce() -> (String, String)) -> Result<()> {
+    if within {
+        return Ok(());
+    }
+    let (what, limit) = names();
+    Err(Error::Limit { what, limit })
+}

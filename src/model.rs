@@ -1,0 +1,28 @@
+//! The one picture of every format: a lazy tree of groups, lists, tables, arrays and values.
+
+mod array;
+mod children;
+mod dtype;
+mod float;
+mod node;
+mod outline;
+mod path;
+mod python;
+mod time;
+mod value;
+mod walk;
+
+pub use self::array::{
+    Array, Block, Cells, ChunkGrid, Filling, Mosaic, Notes, Profile, Region, Selector, Slice, Span, Storage, Strided,
+    Tiling, c_strides, cell_count,
+};
+pub use self::children::{Fields, Items, Lazy, Members};
+pub use self::dtype::{ByteOrder, DType, Field, IntType, Record};
+pub use self::float::FloatType;
+pub use self::node::{Content, Fact, Node, Shared};
+pub use self::outline::{Kind, Outline};
+pub use self::path::FieldPath;
+pub use self::python::{PythonStep, python_string};
+pub use self::time::{NOT_A_TIME, TimeBase, TimeUnit};
+pub use self::value::Value;
+pub use self::walk::{Visit, Walk};

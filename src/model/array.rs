@@ -1,0 +1,197 @@
+//! A lazy array: a dtype, a shape, and a storage that answers "read this region".
+
+mod cells;
+mod field;
+mod gather;
+mod mapped;
+mod region;
+mod slice;
+mod sliced;
+mod storage;
+mod strided;
+mod tiling;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use bytes::Bytes;
+use futures::stream::{self, LocalBoxStream, StreamExt};
+
+pub use self::cells::{Cells, Mosaic};
+use self::gather::Step;
+pub use self::region::{Region, c_strides, cell_count};
+pub use self::slice::{Selector, Slice, Span};
+pub use self::storage::{Block, ChunkGrid, Filling, Profile, Storage};
+pub use self::strided::Strided;
+pub use self::tiling::Tiling;
+use super::{ByteOrder, DType, Value};
+use crate::source::{self, Piece};
+use crate::task::Started;
+use crate::{Error, Result, limits, task};
+
+/// A pass takes about this much at a time: enough to hide the cost of a read, and little enough to stay in cache.
+const BLOCK_BYTES: u64 = 2 << 20;
+
+#[derive(Clone)]
+pub struct Array {
+    dtype: DType,
+    shape: Vec<u64>,
+    /// Axis n of the storage is axis `order[n]` of the array.
+    order: Vec<usize>,
+    storage: Rc<dyn Storage>,
+    pub notes: Rc<Notes>,
+}
+
+/// What a file says about an array besides its values.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Notes {
+    /// Empty, or one for each axis. A sibling with such a name holds that axis's coordinates.
+    pub axis_names: Vec<Option<String>>,
+    /// The value that marks an unused cell.
+    pub fill: Option<Value>,
+    /// How many leading axes are a batch.
+    pub batch_axes: usize,
+}
+
+impl Array {
+    pub fn new(dtype: DType, shape: Vec<u64>, storage: impl Storage + 'static) -> Result<Self> {
+        limits::check_axes(shape.len())?;
+        // Zeros are left out, so that no product over some of the axes can overflow either.
+        let mut factors = shape.iter().copied().chain([dtype.size() as u64]).filter(|factor| *factor > 0);
+        if factors.try_fold(1, u64::checked_mul).is_none_or(|bytes| bytes > i64::MAX as u64) {
+            return Err(Error::malformed("as an array", format!("the shape {shape:?} is impossibly large")));
+        }
+        Ok(Self { order: (0..shape.len()).collect(), dtype, shape, storage: Rc::new(storage), notes: Rc::default() })
+    }
+
+    /// From cells in memory, in C order.
+    pub fn from_bytes(dtype: DType, byte_order: ByteOrder, shape: Vec<u64>, bytes: impl Into<Bytes>) -> Result<Self> {
+        Strided::new(source::memory(bytes), 0, dtype, byte_order).c_order(shape)
+    }
+
+    /// From values in C order, each converted as by [`DType::encode`].
+    pub fn from_values(dtype: DType, shape: Vec<u64>, values: Vec<Value>) -> Result<Self> {
+        if cell_count(&shape) != Some(values.len() as u64) {
+            return Err(Error::malformed("as an array", format!("{} values cannot fill {shape:?}", values.len())));
+        }
+        match Cells::from_values(&dtype, values)? {
+            Cells::Packed(bytes) => Self::from_bytes(dtype, ByteOrder::Little, shape, bytes),
+            cells => Self::new(dtype, shape.clone(), storage::Objects { whole: Region::whole(&shape), cells }),
+        }
+    }
+
+    pub fn dtype(&self) -> &DType {
+        &self.dtype
+    }
+
+    pub fn shape(&self) -> &[u64] {
+        &self.shape
+    }
+
+    /// The axes from the slowest to the fastest in storage.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    pub fn cell_count(&self) -> u64 {
+        self.shape.iter().product()
+    }
+
+    /// Once loaded.
+    pub fn bytes(&self) -> u64 {
+        self.cell_count() * self.dtype.size() as u64
+    }
+
+    pub fn whole(&self) -> Region {
+        Region::whole(&self.shape)
+    }
+
+    /// Its chunk grid is in the axes of the storage; see [`Self::order`].
+    pub fn profile(&self) -> Profile {
+        self.storage.profile()
+    }
+
+    /// As NumPy's `transpose`: axis n of the result is axis `axes[n]` of this. `axes` must be a permutation.
+    pub fn transposed(&self, axes: &[usize]) -> Self {
+        let place = inverse(axes);
+        let order = self.order.iter().map(|axis| place[*axis]).collect();
+        Self { shape: permuted(&self.shape, axes), order, notes: Rc::default(), ..self.clone() }
+    }
+
+    /// The cells of `region`, in C order.
+    pub async fn read(&self, region: &Region) -> Result<Cells> {
+        region.check_within(&self.shape)?;
+        limits::check_whole("a region", region.cell_count() * self.dtype.size() as u64)?;
+        if region.cell_count() == 0 || self.dtype.size() == 0 {
+            return Cells::from_values(&self.dtype, Vec::new());
+        }
+        let stored = region.permuted(&self.order);
+        let cells = self.storage.read(&stored).await?;
+        if self.order.is_sorted() {
+            return Ok(cells);
+        }
+        let strides = permuted(&c_strides(&stored.shape()), &inverse(&self.order));
+        Ok(cells.gather(&self.dtype, 0, &Step::list(&region.shape(), &strides)))
+    }
+
+    /// The values of `region`, in C order.
+    pub async fn values(&self, region: &Region) -> Result<Vec<Value>> {
+        limits::check_whole("a region", region.cell_count().saturating_mul(size_of::<Value>() as u64))?;
+        let cells = self.read(region).await?;
+        Ok((0..region.cell_count() as usize).map(|index| cells.value(&self.dtype, index)).collect())
+    }
+
+    /// The boxes, in the axes of the storage, in which one pass reads the whole array.
+    pub fn tiling(&self) -> Tiling {
+        let whole = self.whole().permuted(&self.order);
+        match self.profile().chunks {
+            Some(grid) => Tiling::on_grid(whole, grid),
+            None => Tiling::flat(whole, BLOCK_BYTES / self.dtype.size().max(1) as u64),
+        }
+    }
+
+    /// One pass over the given `tiles` of [`Self::tiling`], reading ahead. Finish with [`Self::verify`].
+    pub fn blocks(&self, tiles: Range<u64>) -> LocalBoxStream<'static, Result<Block>> {
+        let (array, tiling, profile) = (self.clone(), self.tiling(), self.profile());
+        let depth = if profile.access.sequential { 1 } else { profile.reads_at_once.max(1) };
+        let reads = tiles.map(move |index| {
+            let (array, stored) = (array.clone(), tiling.tile(index));
+            async move {
+                let filling = array.storage.read_block(&stored).await?;
+                Ok(Block { region: stored.permuted(&inverse(&array.order)), order: array.order, filling })
+            }
+        });
+        let next = move |(mut reads, mut started): (_, std::collections::VecDeque<_>)| async move {
+            task::pace().await;
+            while started.len() < depth
+                && let Some(read) = Iterator::next(&mut reads)
+            {
+                started.push_back(Started::new(read).await);
+            }
+            Some((started.pop_front()?.finish().await, (reads, started)))
+        };
+        stream::unfold((reads, Default::default()), next).boxed_local()
+    }
+
+    /// See [`source::Source::pieces`].
+    pub fn pieces(&self) -> Vec<Piece> {
+        self.storage.pieces()
+    }
+
+    /// Checks the checksums over the array's bytes. Nothing that covers a whole array is final before this.
+    pub async fn verify(&self, others: &[Piece]) -> Result<()> {
+        self.storage.verify(others).await
+    }
+}
+
+fn permuted<T: Clone>(items: &[T], axes: &[usize]) -> Vec<T> {
+    axes.iter().map(|axis| items[*axis].clone()).collect()
+}
+
+fn inverse(axes: &[usize]) -> Vec<usize> {
+    let mut inverse = vec![0; axes.len()];
+    for (place, axis) in axes.iter().enumerate() {
+        inverse[*axis] = place;
+    }
+    inverse
+}

@@ -1,0 +1,137 @@
+//! Cells in memory, and the ways of putting them together.
+
+use bytes::Bytes;
+
+use super::gather::{Step, for_each_offset, gather};
+use super::{Region, c_strides};
+use crate::model::{ByteOrder, DType, Value};
+use crate::{Result, limits};
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Cells {
+    /// Little-endian, end to end.
+    Packed(Bytes),
+    /// For [`DType::Object`], and for nothing else.
+    Objects(Vec<Value>),
+}
+
+impl Cells {
+    pub fn from_values(dtype: &DType, values: Vec<Value>) -> Result<Self> {
+        if *dtype == DType::Object {
+            return Ok(Self::Objects(values));
+        }
+        let bytes = (values.len() as u64).saturating_mul(dtype.size() as u64);
+        let mut cells = Vec::with_capacity(limits::check_whole("an array", bytes)?);
+        values.iter().try_for_each(|value| dtype.encode(value, &mut cells))?;
+        Ok(Self::Packed(cells.into()))
+    }
+
+    pub fn from_stored(dtype: &DType, byte_order: ByteOrder, bytes: Bytes) -> Self {
+        if byte_order == ByteOrder::Little {
+            return Self::Packed(bytes);
+        }
+        let mut bytes = Vec::from(bytes);
+        dtype.swap_bytes(&mut bytes);
+        Self::Packed(bytes.into())
+    }
+
+    /// Objects have none.
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Packed(bytes) => bytes,
+            Self::Objects(_) => &[],
+        }
+    }
+
+    pub fn value(&self, dtype: &DType, index: usize) -> Value {
+        match self {
+            Self::Packed(bytes) => dtype.decode(&bytes[index * dtype.size()..][..dtype.size()]),
+            Self::Objects(values) => values[index].clone(),
+        }
+    }
+
+    pub fn concat(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 {
+            return parts.remove(0);
+        }
+        if !matches!(parts.first(), Some(Self::Objects(_))) {
+            return Self::Packed(parts.iter().map(Self::bytes).collect::<Vec<_>>().concat().into());
+        }
+        let values = |part| if let Self::Objects(values) = part { values } else { Vec::new() };
+        Self::Objects(parts.into_iter().flat_map(values).collect())
+    }
+
+    /// These cells fill `own` in C order; the result fills `wanted`, which lies inside it.
+    pub fn crop(&self, dtype: &DType, own: &Region, wanted: &Region) -> Self {
+        if own == wanted {
+            return self.clone();
+        }
+        let (base, steps) = walk_within(own, wanted);
+        self.gather(dtype, base, &steps)
+    }
+
+    /// Offsets count cells.
+    pub(super) fn gather(&self, dtype: &DType, base: usize, steps: &[Step]) -> Self {
+        match self {
+            Self::Packed(bytes) => {
+                let size = dtype.size();
+                let in_bytes = |step: &Step| Step { stride: step.stride.wrapping_mul(size as isize), ..*step };
+                let mut cells = Vec::new();
+                gather(bytes, size, base * size, &steps.iter().map(in_bytes).collect::<Vec<_>>(), &mut cells);
+                Self::Packed(cells.into())
+            }
+            Self::Objects(values) => {
+                let mut picked = Vec::new();
+                for_each_offset(base, steps, &mut |offset| picked.push(values[offset].clone()));
+                Self::Objects(picked)
+            }
+        }
+    }
+}
+
+/// The walk, in cells, that reaches `inner` among the C-order cells of `outer`.
+fn walk_within(outer: &Region, inner: &Region) -> (usize, Vec<Step>) {
+    let strides = c_strides(&outer.shape());
+    let ahead = inner.0.iter().zip(&outer.0).map(|(inner, outer)| inner.start - outer.start);
+    let base: u64 = ahead.zip(&strides).map(|(cells, stride)| cells * stride).sum();
+    (base as usize, Step::list(&inner.shape(), &strides))
+}
+
+/// A region being put together from boxes, such as chunks.
+pub struct Mosaic {
+    region: Region,
+    size: usize,
+    bytes: Vec<u8>,
+    objects: Option<Vec<Value>>,
+}
+
+impl Mosaic {
+    /// Every cell begins as the one cell of `fill`. The region must be one that [`super::Array::read`] accepts.
+    pub fn new(dtype: &DType, region: &Region, fill: &Cells) -> Self {
+        let count = region.cell_count() as usize;
+        let objects = (*dtype == DType::Object).then(|| vec![fill.value(dtype, 0); count]);
+        Self { region: region.clone(), size: dtype.size(), bytes: fill.bytes().repeat(count), objects }
+    }
+
+    /// `cells` fill `place`, which lies inside the region, in C order.
+    pub fn paste(&mut self, place: &Region, cells: &Cells) {
+        let (base, mut steps) = walk_within(&self.region, place);
+        let mut run = 1;
+        while let Some(last) = steps.pop_if(|last| last.stride == run as isize) {
+            run *= last.count;
+        }
+        let (size, mut next) = (self.size, 0);
+        for_each_offset(base, &steps, &mut |offset| {
+            match (cells, &mut self.objects) {
+                (Cells::Objects(from), Some(into)) => into[offset..][..run].clone_from_slice(&from[next..][..run]),
+                _ => self.bytes[offset * size..][..run * size]
+                    .copy_from_slice(&cells.bytes()[next * size..][..run * size]),
+            }
+            next += run;
+        });
+    }
+
+    pub fn finish(self) -> Cells {
+        self.objects.map_or_else(|| Cells::Packed(self.bytes.into()), Cells::Objects)
+    }
+}

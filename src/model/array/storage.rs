@@ -1,0 +1,99 @@
+//! What a format provides to make an array.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use super::{Cells, Region};
+use crate::Result;
+use crate::model::DType;
+use crate::source::{Access, Piece};
+
+/// Cells in C order over the storage's own axes. Regions asked for are within bounds and not empty.
+#[async_trait(?Send)]
+pub trait Storage {
+    /// Exactly the cells of `region`, which is small enough to hold in memory.
+    async fn read(&self, region: &Region) -> Result<Cells>;
+
+    /// One step of a pass. With a chunk grid, `region` lies within one chunk, and if that chunk may be too large
+    /// for memory the answer must be sparse.
+    async fn read_block(&self, region: &Region) -> Result<Filling> {
+        self.read(region).await.map(Filling::Dense)
+    }
+
+    fn profile(&self) -> Profile;
+
+    /// See [`crate::source::Source::pieces`]. Only a storage over a single checksum has any.
+    fn pieces(&self) -> Vec<Piece> {
+        Vec::new()
+    }
+
+    async fn verify(&self, _others: &[Piece]) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// How a storage is best read, and what that costs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Profile {
+    pub access: Access,
+    pub chunks: Option<ChunkGrid>,
+    /// What a whole pass reads, if that is known and not simply the size of the array.
+    pub pass_bytes: Option<u64>,
+    /// How many blocks a pass should have under way.
+    pub reads_at_once: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChunkGrid {
+    pub shape: Vec<u64>,
+    /// How far into its chunk the first cell of the array lies.
+    pub offset: Vec<u64>,
+}
+
+impl ChunkGrid {
+    pub fn new(shape: Vec<u64>) -> Self {
+        Self { offset: vec![0; shape.len()], shape }
+    }
+}
+
+/// One step of a pass over an array.
+pub struct Block {
+    pub region: Region,
+    /// The array's axes from the slowest to the fastest in `filling`.
+    pub order: Vec<usize>,
+    pub filling: Filling,
+}
+
+pub enum Filling {
+    Dense(Cells),
+    /// Every cell is the one cell of `fill`, except at `positions`, which rise. An absent chunk has none.
+    Sparse {
+        fill: Cells,
+        positions: Vec<u64>,
+        cells: Cells,
+    },
+}
+
+impl Block {
+    /// The array's index for the cell at `position` in the filling.
+    pub fn index_of(&self, position: u64) -> Vec<u64> {
+        super::permuted(&self.region.permuted(&self.order).index_of(position), &super::inverse(&self.order))
+    }
+}
+
+/// Objects in memory.
+pub(super) struct Objects {
+    pub whole: Region,
+    pub cells: Cells,
+}
+
+#[async_trait(?Send)]
+impl Storage for Objects {
+    async fn read(&self, region: &Region) -> Result<Cells> {
+        Ok(self.cells.crop(&DType::Object, &self.whole, region))
+    }
+
+    fn profile(&self) -> Profile {
+        Profile { access: Access { in_memory: true, ..Access::default() }, ..Profile::default() }
+    }
+}

@@ -1,0 +1,57 @@
+//! A region cut into numbered boxes, in C order.
+
+use super::{ChunkGrid, Region};
+
+#[derive(Clone, Debug)]
+pub struct Tiling {
+    region: Region,
+    grid: ChunkGrid,
+    /// The cells of the grid that the region touches.
+    touched: Region,
+}
+
+impl Tiling {
+    /// Boxes of at most `most_cells`, whose cells laid end to end are the region's in C order.
+    pub fn flat(region: Region, most_cells: u64) -> Self {
+        let mut shape = region.shape();
+        let mut room = most_cells;
+        for length in shape.iter_mut().rev() {
+            let whole = (*length).max(1);
+            *length = room.clamp(1, whole);
+            room /= whole;
+        }
+        let offset =
+            region.0.iter().zip(&shape).map(|(range, length)| (length - range.start % length) % length).collect();
+        Self::on_grid(region, ChunkGrid { shape, offset })
+    }
+
+    /// The part of the region in each chunk.
+    pub fn on_grid(region: Region, grid: ChunkGrid) -> Self {
+        let touched = region.0.iter().zip(grid.shape.iter().zip(&grid.offset));
+        let touched = touched.map(|(range, (length, offset))| {
+            let length = (*length).max(1);
+            (range.start + offset) / length..(range.end + offset).div_ceil(length)
+        });
+        Self { touched: Region(touched.collect()), region, grid }
+    }
+
+    pub fn count(&self) -> u64 {
+        if self.region.cell_count() == 0 { 0 } else { self.touched.cell_count() }
+    }
+
+    /// Which chunk of the grid a tile lies in.
+    pub fn chunk_index(&self, tile: u64) -> Vec<u64> {
+        self.touched.index_of(tile)
+    }
+
+    pub fn tile(&self, tile: u64) -> Region {
+        let chunk = self.chunk_index(tile).into_iter().zip(self.grid.shape.iter().zip(&self.grid.offset));
+        let edge = |at: u64, length: u64, offset: u64| at.saturating_mul(length.max(1)).saturating_sub(offset);
+        let chunk = chunk.map(|(at, (length, offset))| edge(at, *length, *offset)..edge(at + 1, *length, *offset));
+        self.region.intersection(&Region(chunk.collect()))
+    }
+
+    pub fn into_tiles(self) -> impl Iterator<Item = Region> {
+        (0..self.count()).map(move |tile| self.tile(tile))
+    }
+}

@@ -1,0 +1,123 @@
+//! The children of groups, lists and tables. Each is read when asked for, and fails on its own.
+
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use futures::future::LocalBoxFuture;
+use indexmap::IndexMap;
+
+use super::{Node, Outline};
+use crate::Result;
+
+/// The children of a group.
+#[async_trait(?Send)]
+pub trait Members {
+    fn count(&self) -> usize;
+
+    /// `index` is below `count`, here and in the other methods.
+    fn key(&self, index: usize) -> String;
+
+    async fn get(&self, index: usize) -> Result<Node>;
+
+    /// The child that a path's step names. It may be one that could not be listed.
+    async fn find(&self, key: &str) -> Result<Option<Node>>;
+
+    /// What is known of a child that would cost a read to [`get`](Self::get).
+    fn hint(&self, _index: usize) -> Option<Outline> {
+        None
+    }
+}
+
+/// The items of a list, or the rows of a table.
+#[async_trait(?Send)]
+pub trait Items {
+    /// The count, if it is known without a pass over the data.
+    fn known_count(&self) -> Option<u64>;
+
+    async fn count(&self) -> Result<u64>;
+
+    /// `None` past the end.
+    async fn get(&self, index: u64) -> Result<Option<Node>>;
+}
+
+/// A node, its failure, or a way to read it later.
+#[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a box would cost every ready node an allocation")]
+pub enum Lazy {
+    Ready(Result<Node>),
+    Deferred { hint: Option<Box<Outline>>, load: Rc<dyn Fn() -> LocalBoxFuture<'static, Result<Node>>> },
+}
+
+impl Lazy {
+    /// `load` runs each time the node is wanted; the engine keeps the nodes that are in use.
+    pub fn new<F: Future<Output = Result<Node>> + 'static>(
+        hint: Option<Outline>,
+        load: impl Fn() -> F + 'static,
+    ) -> Self {
+        Self::Deferred { hint: hint.map(Box::new), load: Rc::new(move || Box::pin(load())) }
+    }
+
+    pub async fn get(&self) -> Result<Node> {
+        match self {
+            Self::Ready(node) => node.clone(),
+            Self::Deferred { load, .. } => load().await,
+        }
+    }
+}
+
+impl From<Node> for Lazy {
+    fn from(node: Node) -> Self {
+        Self::Ready(Ok(node))
+    }
+}
+
+/// A group held in memory. Inserting a key again keeps its first place and takes the last value, as in Python.
+pub type Fields = IndexMap<String, Lazy>;
+
+#[async_trait(?Send)]
+impl Members for Fields {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn key(&self, index: usize) -> String {
+        self.get_index(index).map(|(key, _)| key.clone()).unwrap_or_default()
+    }
+
+    async fn get(&self, index: usize) -> Result<Node> {
+        self[index].get().await
+    }
+
+    async fn find(&self, key: &str) -> Result<Option<Node>> {
+        match IndexMap::get(self, key) {
+            Some(child) => child.get().await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn hint(&self, index: usize) -> Option<Outline> {
+        match &self[index] {
+            Lazy::Deferred { hint, .. } => hint.as_deref().cloned(),
+            Lazy::Ready(_) => None,
+        }
+    }
+}
+
+/// A list held in memory.
+#[async_trait(?Send)]
+impl Items for Vec<Lazy> {
+    fn known_count(&self) -> Option<u64> {
+        Some(self.len() as u64)
+    }
+
+    async fn count(&self) -> Result<u64> {
+        Ok(self.len() as u64)
+    }
+
+    async fn get(&self, index: u64) -> Result<Option<Node>> {
+        match usize::try_from(index).ok().and_then(|index| self.as_slice().get(index)) {
+            Some(item) => item.get().await.map(Some),
+            None => Ok(None),
+        }
+    }
+}

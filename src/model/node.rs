@@ -1,0 +1,191 @@
+//! One place in the tree, and the steps from it to its children.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Array, DType, Field, FieldPath, Items, Kind, Members, Outline, PythonStep, Value};
+use crate::{Error, Result};
+
+const OUTLINE_CHARACTERS: usize = 200;
+
+#[derive(Clone)]
+pub struct Node {
+    pub content: Content,
+    /// The type that the file gives it: a class, a tag.
+    pub label: Option<String>,
+    /// Metadata, shown beside the data.
+    pub facts: Vec<Fact>,
+    /// How Python gets here from the parent. With no steps, it indexes the parent.
+    pub python: Vec<PythonStep>,
+    /// Set where several paths can lead to this node, as with an alias or a pickled reference.
+    pub shared: Option<Shared>,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Group(Rc<dyn Members>),
+    List(Rc<dyn Items>),
+    /// A list whose items are rows.
+    Table(Rc<dyn Items>),
+    Array(Array),
+    Value(Value),
+    /// A file in no known format.
+    Opaque {
+        bytes: u64,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fact {
+    /// A heading such as "Storage" or "Attributes".
+    pub section: String,
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shared {
+    /// The same on every path to the node, and unique in the open file: a document's number and the node's in it.
+    pub id: (usize, usize),
+    /// For an alias, where its anchor is: up this many keys from here, then down this path.
+    pub anchor: Option<(usize, FieldPath)>,
+}
+
+impl From<Content> for Node {
+    fn from(content: Content) -> Self {
+        Self { content, label: None, facts: Vec::new(), python: Vec::new(), shared: None }
+    }
+}
+
+impl From<Array> for Node {
+    fn from(array: Array) -> Self {
+        Content::Array(array).into()
+    }
+}
+
+impl From<Value> for Node {
+    fn from(value: Value) -> Self {
+        Content::Value(value).into()
+    }
+}
+
+impl Node {
+    pub fn group(members: impl Members + 'static) -> Self {
+        Content::Group(Rc::new(members)).into()
+    }
+
+    pub fn list(items: impl Items + 'static) -> Self {
+        Content::List(Rc::new(items)).into()
+    }
+
+    pub fn labelled(self, label: impl ToString) -> Self {
+        Self { label: Some(label.to_string()), ..self }
+    }
+
+    pub fn with_fact(mut self, section: &str, name: &str, text: impl ToString) -> Self {
+        self.facts.push(Fact { section: section.to_owned(), name: name.to_owned(), text: text.to_string() });
+        self
+    }
+
+    /// Puts `step` before the node's own steps.
+    pub fn reached_by(mut self, step: PythonStep) -> Self {
+        self.python.insert(0, step);
+        self
+    }
+
+    pub fn kind(&self) -> Kind {
+        match &self.content {
+            Content::Group(_) => Kind::Group,
+            Content::List(_) => Kind::List,
+            Content::Table(_) => Kind::Table,
+            Content::Array(_) => Kind::Array,
+            Content::Value(_) => Kind::Value,
+            Content::Opaque { .. } => Kind::Opaque,
+        }
+    }
+
+    pub fn outline(&self) -> Outline {
+        let outline = match &self.content {
+            Content::Array(array) => Outline::of_array(array.dtype(), array.shape()),
+            Content::Value(value) => {
+                Outline { value: Some(value.abbreviated(OUTLINE_CHARACTERS)), ..Outline::default() }
+            }
+            Content::Opaque { bytes } => Outline { bytes: Some(*bytes), ..Outline::default() },
+            Content::Group(members) => Outline { len: Some(members.count() as u64), ..Outline::default() },
+            Content::List(items) | Content::Table(items) => Outline { len: items.known_count(), ..Outline::default() },
+        };
+        Outline { kind: self.kind(), label: self.label.clone(), ..outline }
+    }
+
+    /// The node as an array, if it is one or can be seen as one.
+    pub async fn as_array(&self) -> Result<Option<Array>> {
+        Ok(match &self.content {
+            Content::Array(array) => Some(array.clone()),
+            _ => None,
+        })
+    }
+
+    /// May take a pass over a list whose count is not known yet.
+    pub async fn child_count(&self) -> Result<u64> {
+        match &self.content {
+            Content::List(items) | Content::Table(items) => items.count().await,
+            _ => Ok(self.outline().len.unwrap_or(0)),
+        }
+    }
+
+    /// The child's key, and the child or its failure. `None` past the end.
+    pub async fn child_at(&self, index: u64) -> Option<(String, Result<Self>)> {
+        let position = usize::try_from(index).unwrap_or(usize::MAX);
+        match &self.content {
+            Content::Group(members) if position < members.count() => {
+                Some((members.key(position), members.get(position).await))
+            }
+            Content::List(items) | Content::Table(items) if items.known_count().is_none_or(|count| index < count) => {
+                Some((index.to_string(), items.get(index).await.transpose()?))
+            }
+            Content::Array(array) => {
+                let field = record_fields(array).get(position)?;
+                Some((field.name.clone(), array.field(field).map(Self::from)))
+            }
+            _ => None,
+        }
+    }
+
+    pub async fn child(&self, key: &str) -> Result<Option<Self>> {
+        match &self.content {
+            Content::Group(members) => members.find(key).await,
+            Content::List(items) | Content::Table(items) => match key.parse::<u64>() {
+                Ok(index) if index.to_string() == key => items.get(index).await,
+                _ => Ok(None),
+            },
+            Content::Array(array) => {
+                let field = record_fields(array).iter().find(|field| field.name == key);
+                field.map(|field| array.field(field).map(Self::from)).transpose()
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The child that the last key of `path` names, with any failure placed at `path`.
+    pub async fn step_to(&self, path: &FieldPath) -> Result<Self> {
+        let (Some(parent), Some(key)) = (path.parent(), path.last()) else { return Ok(self.clone()) };
+        let child = self.child(key).await.map_err(|error| error.within(path))?;
+        child.ok_or_else(|| Error::NoSuchField { parent: parent.to_string(), key: key.to_owned() })
+    }
+
+    pub async fn resolve(&self, path: &FieldPath) -> Result<Self> {
+        let mut node = self.clone();
+        for depth in 1..=path.keys().len() {
+            node = node.step_to(&path.ancestor(depth)).await?;
+        }
+        Ok(node)
+    }
+}
+
+fn record_fields(array: &Array) -> &[Field] {
+    match array.dtype() {
+        DType::Record(record) => &record.fields,
+        _ => &[],
+    }
+}

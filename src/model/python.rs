@@ -1,0 +1,45 @@
+//! How Python reaches a node. Steps are chained from a `pathlib.Path` of the file down to the node.
+
+use std::fmt::Write;
+
+/// Turns the expression so far, X, into `before` + X + `after`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PythonStep {
+    /// Whole lines that must come first, such as imports.
+    pub setup: Vec<String>,
+    pub before: String,
+    pub after: String,
+}
+
+impl PythonStep {
+    /// Any text from a file must have gone through [`python_string`].
+    pub fn new(setup: &[&str], before: &str, after: &str) -> Self {
+        let setup = setup.iter().map(|line| (*line).to_owned()).collect();
+        Self { setup, before: before.to_owned(), after: after.to_owned() }
+    }
+
+    /// `X["key"]`
+    pub fn key(key: &str) -> Self {
+        Self::new(&[], "", &format!("[{}]", python_string(key)))
+    }
+
+    /// `(X / "name")`, which suits both `pathlib.Path` and `zipfile.Path`.
+    pub fn member(name: &str) -> Self {
+        Self::new(&[], "(", &format!(" / {})", python_string(name)))
+    }
+}
+
+/// A string literal that is safe to paste: one line, with nothing invisible in it.
+pub fn python_string(text: &str) -> String {
+    let mut literal = String::from('"');
+    for character in text.chars() {
+        let _ = match character {
+            '"' | '\\' => write!(literal, "\\{character}"),
+            ' '..='~' => write!(literal, "{character}"),
+            _ if character.is_alphanumeric() => write!(literal, "{character}"),
+            '\0'..='\u{ffff}' => write!(literal, "\\u{:04x}", u32::from(character)),
+            _ => write!(literal, "\\U{:08x}", u32::from(character)),
+        };
+    }
+    literal + "\""
+}

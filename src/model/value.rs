@@ -1,0 +1,121 @@
+//! One exact scalar, and its text for people and for JSON.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{FloatType, NOT_A_TIME, TimeUnit};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    Int(i128),
+    /// In decimal, for an integer that `Int` cannot hold.
+    BigInt(String),
+    /// Widened from its own type, which decides how it prints.
+    Float(f64, FloatType),
+    Complex(f64, f64, FloatType),
+    Text(String),
+    Bytes(#[serde(with = "serde_bytes")] Vec<u8>),
+    DateTime(i64, TimeUnit),
+    Duration(i64, TimeUnit),
+}
+
+impl Value {
+    /// Python's `float`.
+    pub fn float(value: f64) -> Self {
+        Self::Float(value, FloatType::F64)
+    }
+
+    /// From decimal digits with an optional sign.
+    pub fn integer(digits: &str) -> Self {
+        digits.parse().map_or_else(|_| Self::BigInt(digits.to_owned()), Self::Int)
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The nearest float64 to a real number, a boolean or the count of a time.
+    pub fn as_f64(&self) -> Option<f64> {
+        match self {
+            Self::Bool(flag) => Some(f64::from(*flag)),
+            Self::Int(number) => Some(*number as f64),
+            Self::BigInt(digits) => digits.parse().ok(),
+            Self::Float(number, _) => Some(*number),
+            Self::DateTime(NOT_A_TIME, _) | Self::Duration(NOT_A_TIME, _) => Some(f64::NAN),
+            Self::DateTime(count, _) | Self::Duration(count, _) => Some(*count as f64),
+            _ => None,
+        }
+    }
+
+    /// As Python or NumPy names it.
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Null => "None",
+            Self::Bool(_) => "bool",
+            Self::Int(_) | Self::BigInt(_) => "int",
+            Self::Float(_, FloatType::F64) => "float",
+            Self::Float(_, float) => float.name(),
+            Self::Complex(..) => "complex",
+            Self::Text(_) => "str",
+            Self::Bytes(_) => "bytes",
+            Self::DateTime(..) => "datetime64",
+            Self::Duration(..) => "timedelta64",
+        }
+    }
+
+    /// With long text, bytes or digits cut to about `most` characters and marked with an ellipsis.
+    pub fn abbreviated(&self, most: usize) -> Self {
+        let cut = |text: &str| match text.char_indices().nth(most) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => text.to_owned(),
+        };
+        match self {
+            Self::Text(text) => Self::Text(cut(text)),
+            Self::BigInt(digits) => Self::BigInt(cut(digits)),
+            Self::Bytes(bytes) if bytes.len() > most => Self::Bytes([&bytes[..most], b"..."].concat()),
+            other => other.clone(),
+        }
+    }
+
+    /// In Python's JSON. What JSON has no form for becomes the string that people see.
+    pub fn to_json(&self) -> String {
+        match self {
+            Self::Null => "null".to_owned(),
+            Self::Bool(flag) => flag.to_string(),
+            Self::Int(_) | Self::BigInt(_) => self.to_string(),
+            Self::Float(number, _) if number.is_nan() => "NaN".to_owned(),
+            Self::Float(number, _) => FloatType::F64.text(*number).replace("inf", "Infinity"),
+            other => serde_json::Value::from(other.to_string()).to_string(),
+        }
+    }
+}
+
+/// As Python's `print` shows it.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Null => f.write_str("None"),
+            Self::Bool(flag) => f.write_str(if *flag { "True" } else { "False" }),
+            Self::Int(number) => write!(f, "{number}"),
+            Self::BigInt(text) | Self::Text(text) => f.write_str(text),
+            Self::Float(number, float) => f.write_str(&float.text(*number)),
+            Self::Complex(real, imaginary, float) => {
+                let part = |number: f64| float.text(number).trim_end_matches(".0").to_owned();
+                match part(*imaginary) {
+                    imaginary if real.to_bits() == 0 => write!(f, "{imaginary}j"),
+                    imaginary if imaginary.starts_with('-') => write!(f, "({}{imaginary}j)", part(*real)),
+                    imaginary => write!(f, "({}+{imaginary}j)", part(*real)),
+                }
+            }
+            Self::Bytes(bytes) => write!(f, "b'{}'", bytes.escape_ascii()),
+            Self::DateTime(count, unit) => f.write_str(&unit.date_text(*count)),
+            Self::Duration(count, unit) => f.write_str(&unit.duration_text(*count)),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! A source that sums its checksum over whatever is read, in any order, so that checking costs no second pass.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use super::{Access, Source, SourceRef};
+use crate::{Error, Result, task};
+
+const VERIFY_STEP_BYTES: u64 = 2 << 20;
+/// Past this many separate stretches, scattered reads are no longer summed.
+const MOST_PIECES: usize = 256;
+
+pub struct Crc {
+    pub name: &'static str,
+    pub of: fn(&[u8]) -> u32,
+    /// The checksum of two stretches joined, from theirs and the length of the second.
+    pub combine: fn(u32, u32, u64) -> u32,
+}
+
+/// The checksum of one stretch of a source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Piece {
+    range: Range<u64>,
+    sum: u32,
+}
+
+pub struct Checked {
+    inner: SourceRef,
+    name: String,
+    crc: &'static Crc,
+    expected: u32,
+    /// By start. They neither overlap nor touch.
+    pieces: RefCell<BTreeMap<u64, Piece>>,
+}
+
+impl Checked {
+    pub fn over(inner: SourceRef, name: &str, crc: &'static Crc, expected: u32) -> SourceRef {
+        Rc::new(Self { inner, name: name.to_owned(), crc, expected, pieces: RefCell::default() })
+    }
+
+    fn first_gap(&self, within: Range<u64>) -> Option<Range<u64>> {
+        let pieces = self.pieces.borrow();
+        let covered_to = pieces.range(..=within.start).next_back().map_or(0, |(_, piece)| piece.range.end);
+        let start = within.start.max(covered_to);
+        let end = pieces.range(start..).next().map_or(within.end, |(next, _)| within.end.min(*next));
+        (start < end).then_some(start..end)
+    }
+
+    /// `piece` must lie in a gap.
+    fn add(&self, mut piece: Piece) {
+        let join = |first: Piece, second: Piece| Piece {
+            sum: (self.crc.combine)(first.sum, second.sum, second.range.end - second.range.start),
+            range: first.range.start..second.range.end,
+        };
+        let mut pieces = self.pieces.borrow_mut();
+        if let Some(after) = pieces.remove(&piece.range.end) {
+            piece = join(piece, after);
+        }
+        if let Some((_, before)) = pieces.range(..piece.range.start).next_back()
+            && before.range.end == piece.range.start
+        {
+            piece = join(before.clone(), piece);
+        }
+        if pieces.len() < MOST_PIECES || piece.range.start == 0 || pieces.contains_key(&piece.range.start) {
+            pieces.insert(piece.range.start, piece);
+        }
+    }
+
+    fn check_if_complete(&self) -> Result<()> {
+        match self.pieces.borrow().get(&0) {
+            Some(whole) if whole.range.end == self.size() && whole.sum != self.expected => {
+                let Self { name, crc, expected, .. } = self;
+                let (kind, found) = (crc.name, whole.sum);
+                Err(Error::Checksum(format!("{name} is corrupt; its {kind} is {found:08x}, not {expected:08x}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl Source for Checked {
+    fn size(&self) -> u64 {
+        self.inner.size()
+    }
+
+    fn access(&self) -> Access {
+        self.inner.access()
+    }
+
+    async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
+        let bytes = self.inner.read_within(range.clone()).await?;
+        let mut summed_to = range.start;
+        while let Some(gap) = self.first_gap(summed_to..range.end) {
+            summed_to = gap.end;
+            let sum = (self.crc.of)(&bytes[(gap.start - range.start) as usize..(gap.end - range.start) as usize]);
+            self.add(Piece { range: gap, sum });
+        }
+        self.check_if_complete()?;
+        Ok(bytes)
+    }
+
+    fn pieces(&self) -> Vec<Piece> {
+        self.pieces.borrow().values().cloned().collect()
+    }
+
+    async fn verify(&self, others: &[Piece]) -> Result<()> {
+        if !others.is_empty() {
+            // Where two workers read the same bytes the longer piece wins, and the rest is read again below.
+            let mut all = [others, &self.pieces()].concat();
+            all.sort_by_key(|piece| std::cmp::Reverse(piece.range.end - piece.range.start));
+            self.pieces.borrow_mut().clear();
+            for piece in all {
+                if self.first_gap(piece.range.clone()).as_ref() == Some(&piece.range) {
+                    self.add(piece);
+                }
+            }
+        }
+        while let Some(gap) = self.first_gap(0..self.size()) {
+            self.read_within(gap.start..gap.end.min(gap.start + VERIFY_STEP_BYTES)).await?;
+            task::report("Verifying the checksum", gap.start, self.size());
+            task::pace().await;
+        }
+        self.check_if_complete()
+    }
+}

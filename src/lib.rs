@@ -14,4 +14,10 @@ pub mod model;
 
 pub mod format;
 
+#[cfg(feature = "full")]
+pub mod export;
+
+#[cfg(all(feature = "full", not(target_arch = "wasm32")))]
+pub mod cli;
+
 pub use error::{Error, Result};

@@ -1,1 +1,3 @@
-fn main() {}
+fn main() -> std::process::ExitCode {
+    ndpeek::cli::main(ndpeek::format::readers::FULL)
+}

@@ -1,0 +1,55 @@
+//! The command line. Each subcommand is a file with its `Arguments` and their `run`.
+
+mod export;
+mod info;
+mod input;
+mod output;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::Result;
+use crate::format::Readers;
+
+#[derive(Parser)]
+#[command(version, about, after_help = "Exit codes: 0 success, 1 faults or differences found, 2 refused.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the tree, or one field
+    Info(info::Arguments),
+    /// Save a field in another format
+    Export(export::Arguments),
+}
+
+/// How a command ended. The number is the exit code.
+#[derive(Clone, Copy)]
+pub enum Outcome {
+    Success = 0,
+    /// Faults or differences.
+    Found = 1,
+    Refused = 2,
+}
+
+pub fn main(readers: Readers) -> ExitCode {
+    let outcome = futures::executor::block_on(Arguments::parse().command.run(readers)).unwrap_or_else(|error| {
+        terminal::complain(&error);
+        Outcome::Refused
+    });
+    ExitCode::from(outcome as u8)
+}
+
+impl Command {
+    async fn run(self, readers: Readers) -> Result<Outcome> {
+        match self {
+            Self::Info(arguments) => arguments.run(readers).await,
+            Self::Export(arguments) => arguments.run(readers).await,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Text on its way to the terminal.
+
+use std::io::{self, ErrorKind, Write};
+
+use crate::{Error, Result};
+
+/// `text` on one line, with anything that could steer a terminal or reorder its line spelled out as an escape.
+pub fn safe(text: impl ToString) -> String {
+    escaping(&text.to_string(), |character| character.escape_default().to_string())
+}
+
+/// The same JSON, with nothing in its strings that could steer a terminal.
+pub fn safe_json(json: &str) -> String {
+    escaping(json, |character| format!("\\u{:04x}", u32::from(character)))
+}
+
+fn escaping(text: &str, escape: fn(char) -> String) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            escaped += &escape(character);
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
+
+/// Prints a line. Whatever in it comes from a file must have gone through [`safe`] or [`safe_json`].
+pub fn print(line: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{line}") {
+        // A reader such as `head` has seen enough. The exit code must still tell the outcome.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+pub fn complain(error: &Error) {
+    let _ = writeln!(io::stderr(), "ndpeek: {}", safe(error));
+}

@@ -1,0 +1,6 @@
+//! Every native test, as one binary: linking costs more than running.
+#![allow(clippy::unwrap_used)]
+
+mod fixtures;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,63 @@
+//! What the native tests and the browser tests share.
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A path from the top of the repository.
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// `name` reads like "zanj/values.zanj".
+pub fn fixture(name: &str) -> PathBuf {
+    in_project("tests/fixtures").join(name)
+}
+
+/// How a program ended.
+#[derive(Debug)]
+pub struct Ran {
+    /// `None` if a signal ended it.
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    /// What it printed, given that it succeeded.
+    #[track_caller]
+    pub fn success(self) -> String {
+        assert_eq!(self.code, Some(0), "{}{}", self.stdout, self.stderr);
+        self.stdout
+    }
+
+    /// The cause that it gave, given that it refused.
+    #[track_caller]
+    pub fn refusal(self) -> String {
+        assert_eq!(self.code, Some(2), "{}{}", self.stdout, self.stderr);
+        self.stderr
+    }
+}
+
+/// Runs the built binary: `ndpeek(&[&"info", &path])`.
+pub fn ndpeek(arguments: &[&dyn AsRef<OsStr>]) -> Ran {
+    Ran::of(Command::new(env!("CARGO_BIN_EXE_ndpeek")).args(arguments))
+}
+
+/// Runs `code`, which must succeed, in `folder`, and gives what it printed.
+/// The interpreter is the one that `scripts/setup` makes, and can import what `tests/python` holds.
+#[track_caller]
+pub fn python(folder: &Path, code: &str) -> String {
+    let cache = env::var_os("XDG_CACHE_HOME").map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
+    let modules = env::join_paths([in_project("tests/python"), fixture("make")]).unwrap();
+    let mut command = Command::new(cache.join("ndpeek/venv/bin/python"));
+    Ran::of(command.args(["-B", "-c", code]).current_dir(folder).env("PYTHONPATH", modules)).success()
+}

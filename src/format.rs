@@ -1,6 +1,7 @@
 //! One module a format, each building the model. The tables in [`readers`] pick one by content.
 
 mod folder;
+pub mod numpy;
 pub mod readers;
 
 use bytes::Bytes;

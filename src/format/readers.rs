@@ -7,7 +7,14 @@ use crate::Error;
 /// Readers with a signature come first, then those that guess from text.
 macro_rules! table {
     ($heavy:ident) => {
-        Readers { files: &[folder::ZIP], folders: &[], depth: 0 }
+        Readers {
+            files: &[folder::ZIP, super::numpy::npy::READER],
+            folders: &[
+                // Last, since other formats are zips of `.npy` members too.
+                super::numpy::npz::READER,
+            ],
+            depth: 0,
+        }
     };
 }
 

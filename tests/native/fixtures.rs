@@ -134,7 +134,8 @@ fn stats_agree(found: &Json, wanted: &Json) -> bool {
 }
 
 fn parse(json: &str) -> Json {
-    JsonValue::parse_owned(json.as_bytes(), true, jiter::PartialMode::Off).unwrap_or_else(|error| panic!("{error}: {json}"))
+    JsonValue::parse_owned(json.as_bytes(), true, jiter::PartialMode::Off)
+        .unwrap_or_else(|error| panic!("{error}: {json}"))
 }
 
 fn field<'a>(object: &'a Json, name: &str) -> Option<&'a Json> {

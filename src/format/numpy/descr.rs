@@ -1,0 +1,176 @@
+//! A dtype in each of NumPy's spellings: an npy header's `descr`, what `str(dtype)` prints, and `descr` as JSON.
+
+use std::collections::HashSet;
+use std::str::FromStr;
+
+use super::Literal;
+use crate::model::{ByteOrder, DType, Field, FloatType, IntType, Record, cell_count};
+use crate::{Error, Result, limits};
+
+/// A dtype as it is stored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Descr {
+    pub dtype: DType,
+    pub byte_order: ByteOrder,
+}
+
+/// From `float32`, `torch.float32`, `>f4`, or a record's list or dict.
+impl FromStr for Descr {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.starts_with(['[', '{', '(']) { Self::from_literal(&Literal::parse(text)?) } else { plain(text) }
+    }
+}
+
+impl From<DType> for Descr {
+    fn from(dtype: DType) -> Self {
+        Self { dtype, byte_order: ByteOrder::Little }
+    }
+}
+
+impl Descr {
+    pub fn from_literal(literal: &Literal) -> Result<Self> {
+        match shaped(literal)? {
+            (descr, shape) if shape.is_empty() => Ok(descr),
+            _ => Err(malformed("only a field can have a shape")),
+        }
+    }
+
+    /// Whether NumPy pickles an array of this type.
+    pub fn holds_objects(&self) -> bool {
+        holds_objects(&self.dtype)
+    }
+}
+
+fn holds_objects(dtype: &DType) -> bool {
+    match dtype {
+        DType::Record(record) => record.fields.iter().any(|field| holds_objects(&field.dtype)),
+        other => *other == DType::Object,
+    }
+}
+
+fn malformed(cause: impl ToString) -> Error {
+    Error::malformed("as a dtype", cause)
+}
+
+fn plain(text: &str) -> Result<Descr> {
+    if let Some(dtype) = DType::from_name(text.strip_prefix("torch.").unwrap_or(text)) {
+        return Ok(dtype.into());
+    }
+    let unknown = || Error::Unsupported(format!("the dtype {text:.60} is not supported"));
+    let dtype = from_code(text).ok_or_else(unknown)?;
+    limits::check_whole("a cell", dtype.size() as u64)?;
+    Ok(Descr { dtype, byte_order: if text.starts_with('>') { ByteOrder::Big } else { ByteOrder::Little } })
+}
+
+fn from_code(text: &str) -> Option<DType> {
+    let code = text.strip_prefix(['<', '>', '|', '=']).unwrap_or(text);
+    let (letter, rest) = code.split_at_checked(1)?;
+    let size = || if rest.is_empty() { Some(0) } else { rest.parse::<usize>().ok() };
+    let unit = || rest.strip_prefix('8')?.trim_start_matches('[').trim_end_matches(']').parse().ok();
+    Some(match letter {
+        _ if code == "?" || code == "b1" => DType::Bool,
+        _ if code.starts_with("StringDType(") => DType::Object,
+        // ml_dtypes saves bfloat16 as void with a byte order, which true void never has.
+        _ if text == "<V2" || text == ">V2" => DType::Float(FloatType::BF16),
+        "i" | "u" => DType::Int(IntType::new(letter == "i", size()?)?),
+        "f" => DType::Float(float_of(size()?)?),
+        "c" => DType::Complex(float_of(size().filter(|size| *size >= 8 && size % 2 == 0)? / 2)?),
+        "M" => DType::DateTime(unit()?),
+        "m" => DType::Duration(unit()?),
+        "U" => DType::Unicode(size()?),
+        "S" | "a" => DType::Bytes(size()?),
+        "V" => DType::Void(size()?),
+        "O" => size().and(Some(DType::Object))?,
+        _ => return None,
+    })
+}
+
+fn float_of(size: usize) -> Option<FloatType> {
+    use FloatType::{F8E5M2, F16, F32, F64, X87In12, X87In16};
+    [F8E5M2, F16, F32, F64, X87In12, X87In16].into_iter().find(|float| float.size() == size)
+}
+
+/// A dtype, and the shape of the sub-array that it makes.
+fn shaped(literal: &Literal) -> Result<(Descr, Vec<u64>)> {
+    let descr = match literal {
+        Literal::Text(text) | Literal::Name(text) => plain(text)?,
+        Literal::List(fields) => record_in_order(fields)?,
+        Literal::Dict(_) => record_at_offsets(literal)?,
+        Literal::Tuple(parts) => match parts.as_slice() {
+            [Literal::Name(class), fields] if class == "numpy.record" => return shaped(fields),
+            [inner, Literal::Dict(_metadata)] => return shaped(inner),
+            [inner, shape] => return with_shape(inner, shape),
+            _ => return Err(malformed("a tuple must hold a dtype and a shape")),
+        },
+        Literal::Int(number) => return Err(malformed(format!("it is the number {number}"))),
+    };
+    Ok((descr, Vec::new()))
+}
+
+fn with_shape(inner: &Literal, shape: &Literal) -> Result<(Descr, Vec<u64>)> {
+    let (descr, inner_shape) = shaped(inner)?;
+    let shape = [shape.as_shape().ok_or_else(|| malformed("a field's shape is not a shape"))?, inner_shape].concat();
+    limits::check_axes(shape.len())?;
+    Ok((descr, shape))
+}
+
+/// `[(name, descr), (name, descr, shape)]`, laid end to end.
+fn record_in_order(entries: &[Literal]) -> Result<Descr> {
+    let (mut fields, mut size) = (Vec::new(), 0);
+    for entry in entries {
+        let (name, cells) = match entry.as_items() {
+            Some([name, descr]) => (name, shaped(descr)?),
+            Some([name, descr, shape]) => (name, with_shape(descr, shape)?),
+            _ => return Err(malformed("a field must have a name and a dtype")),
+        };
+        // A name can be `(title, name)`.
+        let field = field(name.as_items().and_then(<[_]>::last).unwrap_or(name), cells, size)?;
+        size = end_of(&field)?;
+        let is_padding = field.name.is_empty() && matches!(field.dtype, DType::Void(_));
+        if !is_padding {
+            fields.push(field);
+        }
+    }
+    record(fields, size)
+}
+
+/// `{'names': …, 'formats': …, 'offsets': …, 'itemsize': …}`
+fn record_at_offsets(dict: &Literal) -> Result<Descr> {
+    let lacks = |key: &str| malformed(format!("a record lacks its {key}"));
+    let column = |key: &str| dict.get(key).and_then(Literal::as_items).ok_or_else(|| lacks(key));
+    let bytes = |count: Option<&Literal>, key: &str| {
+        limits::check_whole("a record", count.and_then(Literal::as_count).ok_or_else(|| lacks(key))?)
+    };
+    let (formats, offsets) = (column("formats")?, column("offsets")?);
+    let mut fields = Vec::new();
+    for (index, name) in column("names")?.iter().enumerate() {
+        let cells = shaped(formats.get(index).ok_or_else(|| lacks("formats"))?)?;
+        fields.push(field(name, cells, bytes(offsets.get(index), "offsets")?)?);
+    }
+    record(fields, bytes(dict.get("itemsize"), "itemsize")?)
+}
+
+fn field(name: &Literal, (descr, shape): (Descr, Vec<u64>), offset: usize) -> Result<Field> {
+    let name = name.as_text().ok_or_else(|| malformed("a field's name is not text"))?.to_owned();
+    Ok(Field { name, dtype: descr.dtype, byte_order: descr.byte_order, offset, shape })
+}
+
+fn end_of(field: &Field) -> Result<usize> {
+    let bytes = cell_count(&field.shape).unwrap_or(u64::MAX).saturating_mul(field.dtype.size() as u64);
+    limits::check_whole("a record", bytes.saturating_add(field.offset as u64))
+}
+
+fn record(fields: Vec<Field>, size: usize) -> Result<Descr> {
+    let mut names = HashSet::new();
+    for field in &fields {
+        if end_of(field)? > size {
+            return Err(malformed(format!("the field {:?} lies outside its record", field.name)));
+        }
+        if !names.insert(&field.name) {
+            return Err(malformed(format!("two fields are named {:?}", field.name)));
+        }
+    }
+    Ok(DType::Record(Record { fields, size }).into())
+}

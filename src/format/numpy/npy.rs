@@ -1,0 +1,127 @@
+//! One array: a header that is a Python literal, then the cells or a pickle of them.
+
+use super::{Descr, Literal, long_double};
+use crate::format::{FileReader, STORAGE};
+use crate::model::{ByteOrder, Content, DType, FloatType, Node, PythonStep, Strided};
+use crate::source::SourceRef;
+use crate::{Error, Result, limits};
+
+const MAGIC: &[u8] = b"\x93NUMPY";
+
+pub const READER: FileReader = FileReader {
+    claims: |probe| probe.head.starts_with(MAGIC),
+    open: |_, member| {
+        Box::pin(async move {
+            let header = Header::read(&member.source).await?;
+            let step = load_step(header.descr.holds_objects());
+            Ok(header.open_for_python(member.source).await?.reached_by(step))
+        })
+    },
+};
+
+/// The array in `source`, with its storage facts and no Python steps. `named` is the dtype that the file around it
+/// gives, which counts only where the header says void, as it does for the types of ml_dtypes.
+pub async fn open(source: SourceRef, named: Option<&DType>) -> Result<Node> {
+    let mut header = Header::read(&source).await?;
+    let own = &mut header.descr.dtype;
+    if let Some(named) = named
+        && matches!(own, DType::Void(1) | DType::Float(FloatType::BF16))
+        && named.size() == own.size()
+    {
+        *own = named.clone();
+    }
+    Ok(Node { python: Vec::new(), ..header.open(source).await? })
+}
+
+/// From a path to what `np.load` returns.
+pub(super) fn load_step(allow_pickle: bool) -> PythonStep {
+    let after = if allow_pickle { ".open(\"rb\"), allow_pickle=True)" } else { ".open(\"rb\"))" };
+    PythonStep::new(&["import numpy as np"], "np.load(", after)
+}
+
+pub(super) struct Header {
+    version: u8,
+    pub descr: Descr,
+    fortran_order: bool,
+    shape: Vec<u64>,
+    data_start: u64,
+}
+
+impl Header {
+    pub async fn read(source: &SourceRef) -> Result<Self> {
+        let malformed = |cause: &str| Error::malformed("npy", cause);
+        let preamble = source.read(0..12).await?;
+        let (version, length) = match preamble.strip_prefix(MAGIC) {
+            Some([1, _, length @ .., _, _]) => (1, length),
+            Some([version @ (2 | 3), _, length @ ..]) => (*version, length),
+            Some([version, ..]) => return Err(Error::Unsupported(format!("npy version {version} is not supported"))),
+            _ => return Err(malformed("it does not begin with NumPy's signature")),
+        };
+        let start = 8 + length.len() as u64;
+        let length = length.iter().rev().fold(0, |length, byte| (length << 8) | u64::from(*byte));
+        limits::check_header(length)?;
+        let bytes = source.read(start..start + length).await?;
+        let text = match version {
+            3 => String::from_utf8_lossy(&bytes).into_owned(),
+            _ => bytes.iter().copied().map(char::from).collect(),
+        };
+        let fields = Literal::parse(&text).map_err(|error| error.within("the npy header"))?;
+        let flag = fields.get("fortran_order").and_then(Literal::as_flag);
+        let shape = fields.get("shape").and_then(Literal::as_shape);
+        Ok(Self {
+            version,
+            descr: Descr::from_literal(fields.get("descr").ok_or_else(|| malformed("the header has no descr"))?)?,
+            fortran_order: flag.ok_or_else(|| malformed("the header has no valid fortran_order"))?,
+            shape: shape.ok_or_else(|| malformed("the header has no valid shape"))?,
+            data_start: start + length,
+        })
+    }
+
+    /// With the steps, if any, from what `np.load` returns to what is shown.
+    pub async fn open_for_python(self, source: SourceRef) -> Result<Node> {
+        let node = self.open(source).await?;
+        Ok(match &node.content {
+            Content::Array(array) if *array.dtype() == DType::Float(FloatType::BF16) => {
+                node.reached_by(PythonStep::new(&["import ml_dtypes"], "", ".view(ml_dtypes.bfloat16)"))
+            }
+            _ => node,
+        })
+    }
+
+    async fn open(self, source: SourceRef) -> Result<Node> {
+        limits::check_axes(self.shape.len())?;
+        let node = match self.descr.holds_objects() {
+            true => return Err(Error::Unsupported("arrays of objects are not supported".to_owned())),
+            false => self.descr.array_in(source, self.data_start, self.shape, self.fortran_order).await?,
+        };
+        Ok(node.with_fact(STORAGE, "Format", format!("npy {}.0", self.version)))
+    }
+}
+
+impl Descr {
+    /// The array whose cells lie end to end from `start`, with the facts of its layout.
+    pub async fn array_in(self, source: SourceRef, start: u64, shape: Vec<u64>, fortran_order: bool) -> Result<Node> {
+        let Self { dtype, byte_order } = self;
+        let build = |dtype| {
+            let cells = Strided::new(source.clone(), start, dtype, byte_order);
+            if fortran_order { cells.fortran_order(shape.clone()) } else { cells.c_order(shape.clone()) }
+        };
+        let array = long_double::settled(dtype, build).await?;
+        let long_double = match array.dtype() {
+            DType::Float(float) | DType::Complex(float) if *float == FloatType::Binary128 => Some("IEEE binary128"),
+            DType::Float(float) | DType::Complex(float) if float.size() > 8 => Some("x87 80-bit"),
+            _ => None,
+        };
+        let mut node = Node::from(array);
+        if shape.len() > 1 {
+            node = node.with_fact(STORAGE, "Layout", if fortran_order { "Fortran order" } else { "C order" });
+        }
+        if byte_order == ByteOrder::Big {
+            node = node.with_fact(STORAGE, "Byte order", "big-endian");
+        }
+        if let Some(kind) = long_double {
+            node = node.with_fact(STORAGE, "Long double", format!("{kind}, shown as the nearest float64"));
+        }
+        Ok(node)
+    }
+}

@@ -5,6 +5,7 @@ mod decoder;
 #[cfg(not(target_arch = "wasm32"))]
 mod directory;
 mod inflate;
+pub mod web;
 mod zip;
 mod zip_directory;
 

@@ -22,6 +22,8 @@ pub enum Error {
     Limit { what: String, limit: String },
     #[error("{0}")]
     Io(String),
+    #[error("the host could not be reached: {0}")]
+    Unreachable(String),
     #[error("the file changed while it was open; open it again")]
     Changed,
     #[error("there is no field \"{key}\" in {}", if parent.is_empty() { "the root" } else { parent })]

@@ -7,7 +7,7 @@ pub mod readers;
 use bytes::Bytes;
 use futures::future::LocalBoxFuture;
 
-use crate::container::{Folder, Member};
+use crate::container::{Folder, Member, web};
 use crate::model::{Content, Node};
 use crate::{Error, Result, human, limits};
 
@@ -20,6 +20,16 @@ pub const STORAGE: &str = "Storage";
 pub enum Input {
     File(Member),
     Folder(Folder),
+}
+
+impl Input {
+    /// Opens an absolute `http` or `https` URL, or the file behind a page that people paste.
+    pub async fn from_url(url: &str) -> Result<Self> {
+        Ok(match web::open(url).await? {
+            web::Found::File(member) => Self::File(member),
+            web::Found::Folder(folder) => Self::Folder(folder),
+        })
+    }
 }
 
 pub struct Probe<'a> {

@@ -1,5 +1,6 @@
 //! Bytes with a length and a ranged read, wherever they are kept.
 
+pub mod address;
 #[cfg(target_arch = "wasm32")]
 mod blob;
 pub mod cache;
@@ -8,6 +9,8 @@ mod checked;
 mod crc32;
 #[cfg(not(target_arch = "wasm32"))]
 mod file;
+pub mod http;
+mod url;
 mod window;
 
 use std::ops::Range;
@@ -17,6 +20,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+pub use self::address::Address;
 #[cfg(target_arch = "wasm32")]
 pub use self::blob::BlobSource;
 pub use self::cached::Cached;
@@ -24,6 +28,7 @@ pub use self::checked::{Checked, Crc, Piece};
 pub use self::crc32::CRC_32;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::file::FileSource;
+pub use self::url::UrlSource;
 pub use self::window::Window;
 use crate::{Error, Result, human, limits};
 

@@ -7,29 +7,53 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use futures::future::try_join_all;
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, Shared, WeakShared, try_join_all};
 
 use super::cache::Shelf;
 use super::{Access, Piece, Source, SourceRef};
 use crate::Result;
 
-const BLOCK_BYTES: u64 = 64 << 10;
+pub(super) const BLOCK_BYTES: u64 = 64 << 10;
 /// From this size on, a read is probably one step of a pass over everything.
 const STREAMING_BYTES: u64 = 256 << 10;
 /// A longer read is held whole by its caller, and would only push everything else out.
 const LONGEST_KEPT_BYTES: u64 = 32 << 20;
 const VISIT_BYTES: u64 = 1 << 20;
+const MOST_AHEAD_BYTES: u64 = 12 << 20;
 
 pub struct Cached {
     inner: SourceRef,
-    blocks: Shelf<Bytes>,
+    blocks: Rc<Shelf<Bytes>>,
     /// Which stretches of `VISIT_BYTES` a streaming read has gone past the end of.
     visited: RefCell<HashSet<u64>>,
+    /// By their blocks. Readers share them, and the last reader to lose interest cancels one.
+    under_way: RefCell<Vec<(Range<u64>, WeakShared<Fetch>)>>,
+    /// The bytes that the latest reads have covered, each going on from the one before.
+    run: RefCell<Range<u64>>,
 }
+
+type Blocks = Vec<(u64, Rc<Bytes>)>;
+type Fetch = LocalBoxFuture<'static, Result<Blocks>>;
 
 impl Cached {
     pub fn over(inner: SourceRef) -> SourceRef {
-        Rc::new(Self { inner, blocks: Shelf::default(), visited: RefCell::default() })
+        Self::knowing(inner, &[])
+    }
+
+    /// `known` holds stretches that have been read already, each from the start of a block.
+    pub(super) fn knowing(inner: SourceRef, known: &[(u64, Bytes)]) -> SourceRef {
+        let blocks = Rc::default();
+        for (start, bytes) in known {
+            keep(&blocks, start / BLOCK_BYTES, bytes, inner.size());
+        }
+        Rc::new(Self {
+            inner,
+            blocks,
+            visited: RefCell::default(),
+            under_way: RefCell::default(),
+            run: RefCell::default(),
+        })
     }
 
     /// Downloads are always kept. Decompressed bytes are kept from their second visit, so that a single pass
@@ -48,18 +72,78 @@ impl Cached {
         seen
     }
 
-    /// Reads neighbouring blocks at once.
-    async fn fetch(&self, blocks: Range<u64>) -> Result<Vec<(u64, Rc<Bytes>)>> {
-        let end = (blocks.end * BLOCK_BYTES).min(self.size());
-        let bytes = self.inner.read_within(blocks.start * BLOCK_BYTES..end).await?;
-        let keep = |(index, block): (u64, &[u8])| {
-            // A copy, since a slice would keep its evicted neighbours alive.
-            let block = Rc::new(Bytes::copy_from_slice(block));
-            self.blocks.put(index, block.clone(), block.len());
-            (index, block)
-        };
-        Ok(blocks.zip(bytes.chunks(BLOCK_BYTES as usize)).map(keep).collect())
+    /// How many blocks to download past `range`. A request costs a round trip, so the longer reads have followed
+    /// one another, the further they look ahead.
+    fn blocks_ahead(&self, range: &Range<u64>) -> u64 {
+        let mut run = self.run.borrow_mut();
+        let goes_on =
+            (run.end.saturating_sub(BLOCK_BYTES)..=run.end.saturating_add(BLOCK_BYTES)).contains(&range.start);
+        *run = if goes_on { run.start.min(range.start) } else { range.start }..range.end;
+        let Access { remote, sequential, .. } = self.access();
+        if remote && !sequential { ((range.start - run.start) / 2).min(MOST_AHEAD_BYTES) / BLOCK_BYTES } else { 0 }
     }
+
+    fn fetch_under_way(&self, index: u64) -> Option<Shared<Fetch>> {
+        self.under_way
+            .borrow()
+            .iter()
+            .filter(|(blocks, _)| blocks.contains(&index))
+            .find_map(|(_, fetch)| fetch.upgrade())
+    }
+
+    /// Reads neighbouring blocks at once.
+    fn fetch(&self, blocks: Range<u64>) -> Shared<Fetch> {
+        let (inner, shelf, first) = (self.inner.clone(), self.blocks.clone(), blocks.start);
+        let range = first * BLOCK_BYTES..blocks.end.saturating_mul(BLOCK_BYTES).min(self.size());
+        let fetch = async move { Ok(keep(&shelf, first, &inner.read_within(range).await?, inner.size())) };
+        let fetch = fetch.boxed_local().shared();
+        let mut under_way = self.under_way.borrow_mut();
+        under_way.retain(|(_, fetch)| fetch.upgrade().is_some());
+        under_way.extend(fetch.downgrade().map(|weak| (blocks, weak)));
+        fetch
+    }
+
+    /// The blocks that hold `range`, in order.
+    async fn blocks_of(&self, range: &Range<u64>) -> Result<Blocks> {
+        let wanted = range.start / BLOCK_BYTES..range.end.div_ceil(BLOCK_BYTES);
+        let (mut blocks, mut fetches) = (Vec::new(), Vec::<Shared<Fetch>>::new());
+        let mut gaps: Vec<Range<u64>> = Vec::new();
+        for index in wanted.clone() {
+            if let Some(block) = self.blocks.get(index) {
+                blocks.push((index, block));
+            } else if let Some(fetch) = self.fetch_under_way(index) {
+                fetches.push(fetch);
+            } else if let Some(gap) = gaps.last_mut().filter(|gap| gap.end == index) {
+                gap.end += 1;
+            } else {
+                gaps.push(index..index + 1);
+            }
+        }
+        let ahead = wanted.end..(wanted.end + self.blocks_ahead(range)).min(self.size().div_ceil(BLOCK_BYTES));
+        if let Some(gap) = gaps.last_mut().filter(|gap| gap.end == wanted.end) {
+            let is_absent = |index: &u64| self.blocks.get(*index).is_none() && self.fetch_under_way(*index).is_none();
+            gap.end += ahead.take_while(is_absent).count() as u64;
+        }
+        fetches.dedup_by(|a, b| a.ptr_eq(b));
+        fetches.extend(gaps.into_iter().map(|gap| self.fetch(gap)));
+        blocks.extend(try_join_all(fetches).await?.into_iter().flatten().filter(|(index, _)| wanted.contains(index)));
+        blocks.sort_unstable_by_key(|(index, _)| *index);
+        blocks.dedup_by_key(|(index, _)| *index);
+        Ok(blocks)
+    }
+}
+
+/// Shelves the whole blocks in `bytes`, which begin at block `first` of a source of `size` bytes.
+fn keep(shelf: &Shelf<Bytes>, first: u64, bytes: &[u8], size: u64) -> Blocks {
+    let is_whole =
+        |(index, block): &(u64, &[u8])| block.len() as u64 == BLOCK_BYTES.min(size.saturating_sub(index * BLOCK_BYTES));
+    let put = |(index, block): (u64, &[u8])| {
+        // A copy, since a slice would keep its evicted neighbours alive.
+        let block = Rc::new(Bytes::copy_from_slice(block));
+        shelf.put(index, block.clone(), block.len());
+        (index, block)
+    };
+    (first..).zip(bytes.chunks(BLOCK_BYTES as usize)).filter(is_whole).map(put).collect()
 }
 
 #[async_trait(?Send)]
@@ -76,18 +160,7 @@ impl Source for Cached {
         if !self.is_worth_keeping(&range) {
             return self.inner.read_within(range).await;
         }
-        let mut blocks = Vec::new();
-        let mut gaps: Vec<Range<u64>> = Vec::new();
-        for index in range.start / BLOCK_BYTES..range.end.div_ceil(BLOCK_BYTES) {
-            match (self.blocks.get(index), gaps.last_mut()) {
-                (Some(block), _) => blocks.push((index, block)),
-                (None, Some(gap)) if gap.end == index => gap.end += 1,
-                (None, _) => gaps.push(index..index + 1),
-            }
-        }
-        blocks.extend(try_join_all(gaps.into_iter().map(|gap| self.fetch(gap))).await?.into_iter().flatten());
-        blocks.sort_unstable_by_key(|(index, _)| *index);
-
+        let blocks = self.blocks_of(&range).await?;
         let wanted = |(index, block): &(u64, Rc<Bytes>)| {
             let start = index * BLOCK_BYTES;
             block

@@ -7,6 +7,7 @@ use clap::ValueHint;
 use crate::container::{Directory, Folder};
 use crate::format::{Input, Readers};
 use crate::model::{FieldPath, Node};
+use crate::source::Address;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct Field {
 
 impl Field {
     pub async fn open(&self, readers: Readers) -> Result<Node> {
-        let node = async { readers.open(locate(Path::new(&self.file)).await?).await?.resolve(&self.path).await };
+        let node = async { readers.open(locate(&self.file).await?).await?.resolve(&self.path).await };
         node.await.map_err(|error| error.within(&self.file))
     }
 
@@ -31,7 +32,11 @@ impl Field {
     }
 }
 
-async fn locate(path: &Path) -> Result<Input> {
+async fn locate(file: &str) -> Result<Input> {
+    if Address::is_url(file) {
+        return Input::from_url(file).await;
+    }
+    let path = Path::new(file);
     if path.metadata()?.is_dir() {
         return Ok(Input::Folder(Folder::new(Directory(path.to_owned()))));
     }

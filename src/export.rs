@@ -1,23 +1,100 @@
 //! One writer an output format. Each streams into a [`Sink`], so no output need fit in memory.
 
-pub mod npy;
+mod archive;
+mod cell;
+mod csv;
+mod json;
+mod npy;
+mod npz;
+mod part;
+mod repeats;
 mod runs;
+mod sink;
+pub mod zanj;
 
-use async_trait::async_trait;
-use bytes::Bytes;
+use std::str::FromStr;
 
-use crate::Result;
+use serde::{Deserialize, Serialize};
 
-/// Where an export goes. After a failure, whoever made the sink throws away what it holds.
-#[async_trait(?Send)]
-pub trait Sink {
-    async fn write(&mut self, bytes: Bytes) -> Result<()>;
+pub use self::sink::Sink;
+use crate::model::{Array, Content, DType, Node, Slice, Value};
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    Npy,
+    Npz,
+    Zanj,
+    Csv,
+    Json,
+    JsonLines,
 }
 
-#[async_trait(?Send)]
-impl Sink for Vec<u8> {
-    async fn write(&mut self, bytes: Bytes) -> Result<()> {
-        self.extend_from_slice(&bytes);
-        Ok(())
+impl Format {
+    pub const ALL: [Self; 6] = [Self::Npy, Self::Npz, Self::Zanj, Self::Csv, Self::Json, Self::JsonLines];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Npy => "npy",
+            Self::Npz => "npz",
+            Self::Zanj => "zanj",
+            Self::Csv => "csv",
+            Self::Json => "json",
+            Self::JsonLines => "jsonl",
+        }
     }
+}
+
+/// From an extension, in any letter case.
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(extension: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|format| format.extension().eq_ignore_ascii_case(extension)).ok_or_else(|| {
+            let known = Self::ALL.map(Self::extension).join(", .");
+            Error::Request(format!("the extension picks the format, and must be one of .{known}"))
+        })
+    }
+}
+
+/// Writes the `slice` of `node`. `name` is its key in a format that cannot hold it bare.
+pub async fn write(format: Format, node: &Node, slice: &Slice, name: &str, sink: &mut dyn Sink) -> Result<()> {
+    let node = part::of(node, slice).await?;
+    match format {
+        Format::Npy => npy::Npy::of(require_array(&node).await?).await?.write(sink).await,
+        Format::Npz => npz::write(node, name, sink).await,
+        Format::Zanj => zanj::write(node, name, sink).await,
+        Format::Csv => csv::write(&node, sink).await,
+        Format::Json => json::write_document(&node, sink).await,
+        Format::JsonLines => json::write_lines(&node, sink).await,
+    }
+}
+
+/// The node as an array. A lone value has no axes.
+async fn require_array(node: &Node) -> Result<Array> {
+    if let Content::Value(value) = &node.content {
+        return scalar_array(value);
+    }
+    let refusal = || Error::Request(format!("this {} is not an array; a .zanj can hold it", node.kind().name()));
+    node.as_array().await?.ok_or_else(refusal)
+}
+
+fn scalar_array(value: &Value) -> Result<Array> {
+    let dtype = match value {
+        Value::Bool(_) => DType::Bool,
+        Value::Int(number) if i64::try_from(*number).is_ok() => DType::I64,
+        Value::Int(number) if u64::try_from(*number).is_ok() => DType::Int(crate::model::IntType::U64),
+        Value::Float(_, float) => DType::Float(*float),
+        Value::Complex(.., float) => DType::Complex(*float),
+        Value::DateTime(_, unit) => DType::DateTime(*unit),
+        Value::Duration(_, unit) => DType::Duration(*unit),
+        // As a string of bytes, it would lose the NUL.
+        Value::Bytes(bytes) if bytes.ends_with(&[0]) => DType::Void(bytes.len()),
+        _ => DType::Object,
+    };
+    Array::from_values(dtype, Vec::new(), vec![value.clone()])
+}
+
+fn opaque() -> Error {
+    Error::Unsupported("this is not a kind of file that ndpeek reads, so it cannot be exported".to_owned())
 }

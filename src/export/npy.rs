@@ -9,38 +9,50 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 const ALIGNMENT: usize = 64;
 
 /// An array in a type that NumPy has, with the header that describes it.
+#[derive(Clone)]
 pub struct Npy {
     header: Vec<u8>,
-    /// Transposed if the header says Fortran order, so that its own C order is always the file's.
-    cells: Array,
+    array: Array,
 }
 
 impl Npy {
     pub async fn of(array: Array) -> Result<Self> {
         let array = with_numpy_type(array).await?;
-        let reversed: Vec<usize> = (0..array.shape().len()).rev().collect();
-        let fortran_order = reversed.len() > 1 && array.order() == reversed;
-        let header = header(&descr(array.dtype(), ByteOrder::Little)?, fortran_order, array.shape())?;
-        Ok(Self { header, cells: if fortran_order { array.transposed(&reversed) } else { array } })
+        let header = header(&descr(array.dtype(), ByteOrder::Little)?, is_fortran(&array), array.shape())?;
+        Ok(Self { header, array })
     }
 
     pub fn dtype(&self) -> &DType {
-        self.cells.dtype()
+        self.array.dtype()
     }
 
-    /// Of the whole file.
-    pub fn size(&self) -> u64 {
-        self.header.len() as u64 + self.cells.bytes()
+    pub fn shape(&self) -> &[u64] {
+        self.array.shape()
+    }
+
+    pub async fn c_order_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        write_cells(&self.array, &mut bytes).await.map(|()| bytes)
     }
 
     pub async fn write(self, sink: &mut dyn Sink) -> Result<()> {
         sink.write(self.header.into()).await?;
-        let mut runs = Runs::new(&self.cells);
-        while let Some((Cells::Packed(bytes), _)) = runs.next().await? {
-            sink.write(bytes).await?;
-        }
-        Ok(())
+        let array = &self.array;
+        write_cells(&if is_fortran(array) { array.transposed(array.order()) } else { array.clone() }, sink).await
     }
+}
+
+/// Such an array keeps its order, which spares transposing it.
+fn is_fortran(array: &Array) -> bool {
+    array.order().len() > 1 && array.order().iter().rev().is_sorted()
+}
+
+async fn write_cells(array: &Array, sink: &mut dyn Sink) -> Result<()> {
+    let mut runs = Runs::new(array);
+    while let Some((Cells::Packed(bytes), _)) = runs.next().await? {
+        sink.write(bytes).await?;
+    }
+    Ok(())
 }
 
 /// The same values in a type that NumPy has and stores without a pickle.

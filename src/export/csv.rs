@@ -1,0 +1,209 @@
+//! CSV: a matrix without a header, or named columns under one.
+
+use indexmap::IndexSet;
+
+use super::cell::{push_csv, push_csv_field, push_csv_text, value_at, value_in_record};
+use super::json::{Json, item};
+use super::runs::Runs;
+use super::sink::{Batched, Sink};
+use crate::model::{Array, ByteOrder, Content, DType, Items, Members, Node, Record, Region};
+use crate::{Error, Result, limits, task};
+
+/// How many cells of a group's columns are in memory at once.
+const BATCH_CELLS: u64 = 1 << 18;
+
+pub async fn write(node: &Node, sink: &mut dyn Sink) -> Result<()> {
+    let mut out = Batched::new(sink);
+    match &node.content {
+        Content::Group(members) => write_group(&**members, &mut out).await?,
+        Content::List(items) | Content::Table(items) => match column_names(&**items).await? {
+            Some(names) => write_table(&**items, &names, &mut out).await?,
+            None => write_list(&**items, &mut out).await?,
+        },
+        _ => write_array(&super::require_array(node).await?, &mut out).await?,
+    }
+    out.flush().await
+}
+
+/// Each field is written with a comma after it, and this turns the last into the end of the line.
+fn end_row(text: &mut String) {
+    if text.ends_with(',') {
+        text.pop();
+    }
+    // A blank line would be skipped rather than read as a row with one empty field.
+    text.push_str(if text.is_empty() || text.ends_with('\n') { "\"\"\n" } else { "\n" });
+}
+
+fn push_header<'a>(text: &mut String, names: impl IntoIterator<Item = &'a String>) {
+    for name in names {
+        push_csv_text(text, name);
+        text.push(',');
+    }
+    end_row(text);
+}
+
+async fn write_array(array: &Array, out: &mut Batched<'_>) -> Result<()> {
+    let width = match (array.shape(), array.dtype()) {
+        ([] | [_], DType::Record(record)) => return write_records(array, record, out).await,
+        ([] | [_], _) => 1,
+        ([_, width], dtype) if !matches!(dtype, DType::Record(_)) => *width,
+        _ => return Err(Error::Request("this has more axes than CSV's rows and columns; take a slice".to_owned())),
+    };
+    let (mut runs, mut column) = (Runs::new(array), 0);
+    while let Some((cells, count)) = runs.next().await? {
+        for index in 0..count {
+            if out.is_full() {
+                out.flush().await?;
+            }
+            push_csv(&mut out.text, &value_at(&cells, array.dtype(), index));
+            out.text.push(',');
+            column += 1;
+            if column == width {
+                end_row(&mut out.text);
+                column = 0;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// One value in each record.
+struct Leaf<'a> {
+    name: String,
+    dtype: &'a DType,
+    byte_order: ByteOrder,
+    offset: usize,
+}
+
+/// Named as `position.x` and `colour[2]`.
+fn find_leaves<'a>(record: &'a Record, prefix: &str, start: usize, leaves: &mut Vec<Leaf<'a>>) -> Result<()> {
+    for field in &record.fields {
+        let cells = Region::whole(&field.shape);
+        limits::check_members(cells.cell_count().saturating_add(leaves.len() as u64))?;
+        for position in 0..cells.cell_count() {
+            let index = if field.shape.is_empty() { String::new() } else { format!("{:?}", cells.index_of(position)) };
+            let name = format!("{prefix}{}{index}", field.name);
+            let offset = start + field.offset + position as usize * field.dtype.size();
+            match &field.dtype {
+                DType::Record(inner) => find_leaves(inner, &format!("{name}."), offset, leaves)?,
+                dtype => leaves.push(Leaf { name, dtype, byte_order: field.byte_order, offset }),
+            }
+        }
+    }
+    Ok(())
+}
+
+async fn write_records(array: &Array, record: &Record, out: &mut Batched<'_>) -> Result<()> {
+    let mut leaves = Vec::new();
+    find_leaves(record, "", 0, &mut leaves)?;
+    push_header(&mut out.text, leaves.iter().map(|leaf| &leaf.name));
+    let mut runs = Runs::new(array);
+    while let Some((cells, count)) = runs.next().await? {
+        for bytes in (0..count).map(|index| &cells.bytes()[index * record.size..]) {
+            for leaf in &leaves {
+                push_csv(&mut out.text, &value_in_record(&bytes[leaf.offset..], leaf.dtype, leaf.byte_order));
+                out.text.push(',');
+            }
+            end_row(&mut out.text);
+            out.flush_if_full().await?;
+        }
+    }
+    Ok(())
+}
+
+/// A group whose fields are the columns.
+async fn write_group(members: &dyn Members, out: &mut Batched<'_>) -> Result<()> {
+    let names: Vec<String> = (0..members.count()).map(|index| members.key(index)).collect();
+    let mut columns = Vec::<Array>::new();
+    for (index, name) in names.iter().enumerate() {
+        let column = async { members.get(index).await?.as_array().await }.await.map_err(|error| error.within(name))?;
+        let column = column.filter(|column| column.shape().len() == 1 && !matches!(column.dtype(), DType::Record(_)));
+        let column = column.filter(|column| columns.first().is_none_or(|first| first.shape() == column.shape()));
+        let refusal = "a group is a table only if each field has one axis, of the same length";
+        columns.push(column.ok_or_else(|| Error::Request(refusal.to_owned()).within(name))?);
+    }
+    push_header(&mut out.text, &names);
+    let rows = columns.first().map_or(0, Array::cell_count);
+    let batch = (BATCH_CELLS / columns.len().max(1) as u64).max(1);
+    for start in (0..rows).step_by(batch as usize) {
+        task::report("Exporting", start, rows);
+        let region = Region(Vec::from_iter(Some(start..rows.min(start + batch))));
+        let cells = futures::future::try_join_all(columns.iter().map(|column| column.read(&region))).await?;
+        for row in 0..region.cell_count() as usize {
+            for (column, cells) in columns.iter().zip(&cells) {
+                push_csv(&mut out.text, &value_at(cells, column.dtype(), row));
+                out.text.push(',');
+            }
+            end_row(&mut out.text);
+        }
+        out.flush().await?;
+    }
+    futures::future::try_join_all(columns.iter().map(|column| column.verify(&[]))).await.map(drop)
+}
+
+/// `None` unless every row is a group.
+async fn column_names(rows: &dyn Items) -> Result<Option<IndexSet<String>>> {
+    let mut names = IndexSet::new();
+    for index in 0.. {
+        let Some(row) = item(rows, index).await else { break };
+        let Content::Group(cells) = row?.content else { return Ok(None) };
+        names.extend((0..cells.count()).map(|place| cells.key(place)));
+    }
+    Ok(Some(names))
+}
+
+async fn write_table(rows: &dyn Items, names: &IndexSet<String>, out: &mut Batched<'_>) -> Result<()> {
+    push_header(&mut out.text, names);
+    for index in 0.. {
+        let Some(row) = item(rows, index).await.transpose()? else { break };
+        for name in names {
+            match row.child(name).await.map_err(|error| error.within(format!("row {index}")))? {
+                Some(cell) => push_cell(&mut out.text, &cell).await?,
+                None => out.text.push(','),
+            }
+        }
+        end_row(&mut out.text);
+        out.flush_if_full().await?;
+    }
+    Ok(())
+}
+
+/// An item that is itself a list or a vector fills a row; any other is a row of one field.
+async fn write_list(items: &dyn Items, out: &mut Batched<'_>) -> Result<()> {
+    for index in 0.. {
+        let Some(row) = item(items, index).await.transpose()? else { break };
+        match &row.content {
+            Content::List(cells) => {
+                for place in 0..cells.count().await? {
+                    push_cell(&mut out.text, &cells.get(place).await?.ok_or(Error::Changed)?).await?;
+                }
+            }
+            Content::Array(array) if array.shape().len() == 1 && !matches!(array.dtype(), DType::Record(_)) => {
+                for value in array.values(&array.whole()).await? {
+                    push_csv(&mut out.text, &value);
+                    out.text.push(',');
+                }
+                array.verify(&[]).await?;
+            }
+            _ => push_cell(&mut out.text, &row).await?,
+        }
+        end_row(&mut out.text);
+        out.flush_if_full().await?;
+    }
+    Ok(())
+}
+
+/// A cell that is more than a value is written as its JSON.
+async fn push_cell(text: &mut String, cell: &Node) -> Result<()> {
+    if let Content::Value(value) = &cell.content {
+        push_csv(text, value);
+    } else {
+        let mut nested = Vec::new();
+        let mut json = Json::new(&mut nested);
+        json.node(cell).await?;
+        json.out.flush().await?;
+        push_csv_field(text, &String::from_utf8_lossy(&nested));
+    }
+    text.push(',');
+    Ok(())
+}

@@ -1,0 +1,208 @@
+//! JSON and JSON Lines as Python reads them, with bare `NaN` and integers of any size.
+
+mod array;
+
+use async_trait::async_trait;
+use futures::future::LocalBoxFuture;
+
+use super::cell::{push_json, push_json_string};
+use super::repeats::Repeats;
+use super::sink::{Batched, Sink};
+use crate::model::{Array, Content, FieldPath, Items, Members, Node};
+use crate::{Error, Result, limits, task};
+
+/// Reporting costs more than a short row does.
+const ROWS_A_REPORT: u64 = 1024;
+
+/// A step of a path, as Python would index with it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(untagged)]
+pub enum Key {
+    Name(String),
+    Index(u64),
+}
+
+/// A format built on JSON, with its own form for some nodes.
+#[async_trait(?Send)]
+pub trait Dialect {
+    /// Whether it wrote the node.
+    async fn write(&self, json: &mut Json<'_>, node: &Node) -> Result<bool>;
+}
+
+pub struct Json<'a> {
+    pub out: Batched<'a>,
+    /// Of the node being written, from the top of the export.
+    pub path: Vec<Key>,
+    /// Whether each child goes on a line of its own.
+    pub indented: bool,
+    pub dialect: Option<&'a dyn Dialect>,
+    pub repeats: Repeats,
+}
+
+pub async fn write_document(node: &Node, sink: &mut dyn Sink) -> Result<()> {
+    let mut json = Json { indented: true, ..Json::new(sink) };
+    json.node(node).await?;
+    json.push("\n");
+    json.out.flush().await
+}
+
+/// One line for each item of a list or a table, or along the first axis of an array.
+pub async fn write_lines(node: &Node, sink: &mut dyn Sink) -> Result<()> {
+    let mut json = Json::new(sink);
+    match &node.content {
+        Content::List(items) | Content::Table(items) => json.lines(&**items).await?,
+        Content::Array(array) if !array.shape().is_empty() => array::write_lines(array, &mut json.out).await?,
+        _ => {
+            json.node(node).await?;
+            json.push("\n");
+        }
+    }
+    json.out.flush().await
+}
+
+impl<'a> Json<'a> {
+    pub fn new(sink: &'a mut dyn Sink) -> Self {
+        Self { out: Batched::new(sink), path: Vec::new(), indented: false, dialect: None, repeats: Repeats::default() }
+    }
+
+    pub fn push(&mut self, text: &str) {
+        self.out.text.push_str(text);
+    }
+
+    pub fn node<'b>(&'b mut self, node: &'b Node) -> LocalBoxFuture<'b, Result<()>> {
+        Box::pin(async move {
+            limits::check_nesting(self.path.len())?;
+            if let Some(first) = self.repeats.reference(node, || field_path(&self.path)).await {
+                self.push(&serde_json::json!({ "$ref": format!("#{first}") }).to_string());
+                return Ok(());
+            }
+            if let Some(dialect) = self.dialect
+                && dialect.write(self, node).await?
+            {
+                return Ok(());
+            }
+            match &node.content {
+                Content::Value(value) => push_json(&mut self.out.text, value),
+                Content::Array(array) => self.array(array).await?,
+                Content::Group(members) => self.group(&**members, None).await?,
+                Content::List(items) | Content::Table(items) => self.list(&**items).await?,
+                Content::Opaque { .. } => return Err(self.blame(super::opaque())),
+            }
+            Ok(())
+        })
+    }
+
+    pub async fn child(&mut self, key: Key, child: Result<Node>) -> Result<()> {
+        self.path.push(key);
+        match child.map_err(|error| self.blame(error))? {
+            // Most nodes are such, and need none of the above.
+            Node { content: Content::Value(value), shared: None, .. } if is_plain(&value) => {
+                push_json(&mut self.out.text, &value);
+            }
+            child => self.node(&child).await?,
+        }
+        self.path.pop();
+        self.out.flush_if_full().await
+    }
+
+    /// As nested lists.
+    pub async fn array(&mut self, array: &Array) -> Result<()> {
+        array::write(array, &mut self.out).await.map_err(|error| self.blame(error))
+    }
+
+    /// `first` is the text of a field that comes before the members.
+    pub async fn group(&mut self, members: &dyn Members, first: Option<&str>) -> Result<()> {
+        self.push("{");
+        if let Some(field) = first {
+            self.begin_child(true);
+            self.push(field);
+        }
+        for index in 0..members.count() {
+            let key = members.key(index);
+            self.begin_child(index == 0 && first.is_none());
+            push_json_string(&mut self.out.text, &key);
+            self.push(": ");
+            self.child(Key::Name(key), members.get(index).await).await?;
+        }
+        self.end("}");
+        Ok(())
+    }
+
+    async fn list(&mut self, items: &dyn Items) -> Result<()> {
+        self.push("[");
+        let indented = self.indented;
+        let mut index = 0;
+        while let Some(item) = item(items, index).await {
+            // A list that begins with a value stays on one line.
+            self.indented &= index > 0 || !matches!(item, Ok(Node { content: Content::Value(_), .. }));
+            self.begin_child(index == 0);
+            self.child(Key::Index(index), item).await?;
+            index += 1;
+        }
+        self.end("]");
+        self.indented = indented;
+        Ok(())
+    }
+
+    pub async fn lines(&mut self, items: &dyn Items) -> Result<()> {
+        let mut index = 0;
+        while let Some(item) = item(items, index).await {
+            self.child(Key::Index(index), item).await?;
+            self.push("\n");
+            index += 1;
+        }
+        Ok(())
+    }
+
+    /// Names the node being written as the place of `error`.
+    pub fn blame(&self, error: Error) -> Error {
+        if self.path.is_empty() { error } else { error.within(field_path(&self.path)) }
+    }
+
+    fn begin_child(&mut self, is_first: bool) {
+        match (is_first, self.indented) {
+            (true, false) => {}
+            (false, false) => self.push(", "),
+            (true, true) => self.new_line(self.path.len() + 1),
+            (false, true) => {
+                self.push(",");
+                self.new_line(self.path.len() + 1);
+            }
+        }
+    }
+
+    fn end(&mut self, bracket: &str) {
+        if self.indented && !self.out.text.ends_with(['{', '[']) {
+            self.new_line(self.path.len());
+        }
+        self.push(bracket);
+    }
+
+    fn new_line(&mut self, depth: usize) {
+        self.out.text.push('\n');
+        self.out.text.extend(std::iter::repeat_n('\t', depth));
+    }
+}
+
+/// Whether JSON has a form of its own for the value.
+pub fn is_plain(value: &crate::model::Value) -> bool {
+    use crate::model::Value::{BigInt, Bool, Float, Int, Null, Text};
+    matches!(value, Null | Bool(_) | Int(_) | BigInt(_) | Float(..) | Text(_))
+}
+
+/// One step of a pass over `items`, which reports its progress.
+pub async fn item(items: &dyn Items, index: u64) -> Option<Result<Node>> {
+    if index % ROWS_A_REPORT == ROWS_A_REPORT - 1 {
+        task::pace().await;
+        task::report("Exporting", index, items.count().await.unwrap_or(index));
+    }
+    items.get(index).await.transpose()
+}
+
+pub fn field_path(keys: &[Key]) -> FieldPath {
+    let text = |key: &Key| match key {
+        Key::Name(name) => name.clone(),
+        Key::Index(index) => index.to_string(),
+    };
+    keys.iter().map(text).collect()
+}

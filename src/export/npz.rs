@@ -1,0 +1,44 @@
+//! NumPy's `.npz`. Its keys are flat, so nested ones are joined with slashes.
+
+use zip::CompressionMethod;
+
+use super::archive::{Archive, Names};
+use super::npy::Npy;
+use super::repeats::Repeats;
+use super::{Sink, scalar_array};
+use crate::model::{Array, Content, FieldPath, Node, Walk};
+use crate::{Error, Result};
+
+pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
+    let mut archive = Archive::new(CompressionMethod::Stored, sink);
+    let (mut names, mut repeats) = (Names::default(), Repeats::default());
+    let mut walk = Walk::new(FieldPath::default(), node);
+    while let Some(mut visit) = walk.next().await {
+        let path = visit.path.clone();
+        let step = async {
+            let node = visit.node.clone()?;
+            if let Some(first) = repeats.reference(&node, || path.clone()).await {
+                return Err(Error::Unsupported(format!("an .npz cannot refer back to \"{first}\"; a .zanj can")));
+            }
+            let Some(array) = leaf(&node).await? else {
+                visit.first_seen = None;
+                walk.enter(&visit);
+                return Ok(());
+            };
+            let key = if path.is_root() { name.to_owned() } else { path.keys().join("/") };
+            archive.start(&names.claim(&key, "npy")?)?;
+            Npy::of(array).await?.write(&mut archive).await
+        };
+        step.await.map_err(|error| if path.is_root() { error } else { error.within(&path) })?;
+    }
+    archive.finish().await
+}
+
+/// The array that stands for `node`, or `None` if its children do.
+async fn leaf(node: &Node) -> Result<Option<Array>> {
+    match &node.content {
+        Content::Value(value) => scalar_array(value).map(Some),
+        Content::Opaque { .. } => Err(super::opaque()),
+        _ => node.as_array().await,
+    }
+}

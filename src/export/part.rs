@@ -1,0 +1,48 @@
+//! The part of a node that a slice names.
+
+use std::rc::Rc;
+
+use async_trait::async_trait;
+
+use crate::model::{Content, Items, Node, Selector, Slice, Span};
+use crate::{Error, Result};
+
+struct SomeItems {
+    all: Rc<dyn Items>,
+    span: Span,
+}
+
+/// One index or range takes items from any list or table. More than one needs an array.
+pub async fn of(node: &Node, slice: &Slice) -> Result<Node> {
+    match (&node.content, &slice.0[..]) {
+        (_, [] | [Selector::Ellipsis]) => Ok(node.clone()),
+        (Content::List(all) | Content::Table(all), [selector]) => {
+            let items = SomeItems { all: all.clone(), span: selector.resolve(all.count().await?)? };
+            let content = match node.content {
+                _ if !items.span.keeps_axis => return items.get(0).await?.ok_or(Error::Changed),
+                Content::Table(_) => Content::Table(Rc::new(items)),
+                _ => Content::List(Rc::new(items)),
+            };
+            Ok(Node { content, shared: None, ..node.clone() })
+        }
+        _ => match node.as_array().await? {
+            Some(array) => array.slice(slice).map(Node::from),
+            None => Err(Error::Request(format!("this {} cannot be sliced as [{slice}]", node.kind().name()))),
+        },
+    }
+}
+
+#[async_trait(?Send)]
+impl Items for SomeItems {
+    fn known_count(&self) -> Option<u64> {
+        Some(self.span.count)
+    }
+
+    async fn count(&self) -> Result<u64> {
+        Ok(self.span.count)
+    }
+
+    async fn get(&self, index: u64) -> Result<Option<Node>> {
+        if index < self.span.count { self.all.get(self.span.place(index)).await } else { Ok(None) }
+    }
+}

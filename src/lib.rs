@@ -14,6 +14,10 @@ pub mod model;
 
 pub mod format;
 
+pub mod analysis;
+
+pub mod engine;
+
 #[cfg(feature = "full")]
 pub mod export;
 

@@ -42,7 +42,7 @@ pub trait Items {
 
 /// A node, its failure, or a way to read it later.
 #[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "a box would cost every ready node an allocation")]
+#[allow(clippy::large_enum_variant, reason = "a box would cost every ready node an allocation")]
 pub enum Lazy {
     Ready(Result<Node>),
     Deferred { hint: Option<Box<Outline>>, load: Rc<dyn Fn() -> LocalBoxFuture<'static, Result<Node>>> },

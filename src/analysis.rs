@@ -1,0 +1,27 @@
+//! What can be learned from the model, whatever the format: statistics, pictures, queries.
+
+mod binning;
+mod categories;
+mod colour;
+mod cost;
+mod distribution;
+mod lens;
+mod moments;
+mod numbers;
+mod picture;
+mod reduce;
+mod scan;
+mod scatter;
+mod statistics;
+
+pub use self::categories::{Categories, categories};
+pub use self::colour::{ColourMap, Colouring, Mark, Rgba, Scale, Shade};
+pub use self::cost::{ArrayInfo, UNASKED_DOWNLOAD_BYTES};
+pub use self::distribution::Distribution;
+pub use self::lens::{Lens, Part};
+pub use self::numbers::{Converter, Numbers, to_f64};
+pub use self::picture::{Patch, Picture, Pixel};
+pub use self::reduce::Reduction;
+pub use self::scan::{Fold, Wanted, scan, statistics};
+pub use self::scatter::{Scatter, scatter};
+pub use self::statistics::{Extreme, Statistics};

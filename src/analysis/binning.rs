@@ -1,0 +1,209 @@
+//! Folds blocks of cells into the pixels of a picture.
+//!
+//! The rows that share a row of pixels are first combined lane by lane, which vectorises. Only that one combined
+//! row is then cut into pixels.
+
+use std::ops::Range;
+
+use super::numbers::Real;
+use super::{Mark, Picture, Pixel};
+use crate::model::Region;
+
+/// Sums are kept in the cells' own width, so only this many rows go into one.
+const MOST_BAND_ROWS: u64 = 256;
+/// A run of cells this long is worth combining by lanes too.
+const LONG_RUN: usize = 16;
+
+/// One axis of a block.
+#[derive(Clone)]
+struct Axis {
+    cells: Range<u64>,
+    factor: u64,
+    stride: u64,
+}
+
+/// Neighbouring cells of a block that fall in one pixel.
+#[derive(Clone, Copy)]
+struct Run {
+    length: usize,
+    /// From the block's first pixel.
+    pixel: usize,
+}
+
+impl Axis {
+    fn length(&self) -> usize {
+        (self.cells.end - self.cells.start) as usize
+    }
+
+    fn pixel_of(&self, cell: u64) -> usize {
+        ((cell / self.factor - self.cells.start / self.factor) * self.stride) as usize
+    }
+
+    /// Each stretch of at most `most` cells that lies within one pixel, with that pixel.
+    fn stretches(&self, most: u64) -> impl Iterator<Item = (u64, usize)> {
+        let (mut at, mut pixel, mut room) = (self.cells.start, 0, self.factor - self.cells.start % self.factor);
+        std::iter::from_fn(move || {
+            if room == 0 {
+                (pixel, room) = (pixel + self.stride as usize, self.factor);
+            }
+            let length = room.min(self.cells.end - at).min(most);
+            (at, room) = (at + length, room - length);
+            (length > 0).then_some((length, pixel))
+        })
+    }
+}
+
+/// Every combination of one stretch from each axis, in C order: its count of cells and its pixel.
+fn combinations(axes: &[Axis], most: impl Fn(usize) -> u64) -> Vec<(u64, usize)> {
+    let mut all = vec![(1, 0)];
+    for (place, axis) in axes.iter().enumerate() {
+        let extend = |(cells, pixel): &(u64, usize)| {
+            let (cells, pixel) = (*cells, *pixel);
+            axis.stretches(most(place)).map(move |(length, ahead)| (cells * length, pixel + ahead))
+        };
+        all = all.iter().flat_map(extend).collect();
+    }
+    all
+}
+
+/// The block's axes that are longer than one cell, in storage order, and its pixels.
+fn lay_out<'a>(picture: &'a mut Picture, region: &Region, order: &[usize]) -> (Vec<Axis>, &'a mut [Pixel]) {
+    let axis = |axis: &usize| Axis {
+        cells: region.0[*axis].clone(),
+        factor: picture.factors[*axis],
+        stride: picture.strides[*axis],
+    };
+    let mut axes: Vec<Axis> = order.iter().map(axis).collect();
+    let first = axes.iter().map(|axis| axis.cells.start / axis.factor * axis.stride).sum::<u64>() as usize;
+    let last = first + axes.iter().map(|axis| axis.pixel_of(axis.cells.end - 1)).sum::<usize>();
+    axes.retain(|axis| axis.cells.end - axis.cells.start > 1);
+    (axes, picture.stretch(first..last + 1))
+}
+
+fn repeated(value: f64, count: u64, fill: Option<f64>) -> Pixel {
+    match value {
+        _ if Some(value) == fill => Pixel::marked(Mark::Fill),
+        f64::INFINITY => Pixel::marked(Mark::PositiveInfinity),
+        f64::NEG_INFINITY => Pixel::marked(Mark::NegativeInfinity),
+        _ if value.is_nan() => Pixel::marked(Mark::NaN),
+        _ => Pixel::of(value, value, value * count as f64, count),
+    }
+}
+
+/// `numbers` fill `region` with its axes in `order`. Cells equal to `fill` are marked and not counted.
+pub fn add_dense<T: Real>(picture: &mut Picture, region: &Region, order: &[usize], numbers: &[T], fill: Option<f64>) {
+    let (mut axes, pixels) = lay_out(picture, region, order);
+    while axes.len() < 2 {
+        axes.insert(0, Axis { cells: 0..1, factor: 1, stride: 0 });
+    }
+    let banded = axes[..axes.len() - 1].iter().position(|axis| axis.factor > 1).unwrap_or(axes.len() - 2);
+    let (outer, bands, inner) = (&axes[..banded], &axes[banded], &axes[banded + 1..]);
+    let width: usize = inner.iter().map(Axis::length).product();
+    let runs = combinations(inner, |place| if place + 1 == inner.len() { 4 * MOST_BAND_ROWS } else { 1 });
+    let runs: Vec<Run> = runs.into_iter().map(|(length, pixel)| Run { length: length as usize, pixel }).collect();
+
+    let mut combined = Combined { min: Vec::new(), max: Vec::new(), sum: Vec::new() };
+    let mut rest = numbers;
+    for (_, corner) in combinations(outer, |_| 1) {
+        for (rows, ahead) in bands.stretches(MOST_BAND_ROWS) {
+            let band;
+            (band, rest) = rest.split_at(rows as usize * width);
+            let [min, max, sum] = combined.of(band, width);
+            let mut start = 0;
+            for run in &runs {
+                let (pixel, cells) = (&mut pixels[corner + ahead + run.pixel], start..start + run.length);
+                start = cells.end;
+                let (low, high, total) = combine_run(&min[cells.clone()], &max[cells.clone()], &sum[cells.clone()]);
+                if total.is_finite() && fill.is_none_or(|fill| !(low..=high).contains(&fill)) {
+                    pixel.merge(&Pixel::of(low, high, total, rows * run.length as u64));
+                    continue;
+                }
+                for value in band.chunks_exact(width).flat_map(|row| &row[cells.clone()]) {
+                    pixel.merge(&repeated((*value).into(), 1, fill));
+                }
+            }
+        }
+    }
+}
+
+/// `region` holds `background` everywhere but at `exceptions`, each an index and its value.
+pub fn add_sparse(
+    picture: &mut Picture,
+    region: &Region,
+    order: &[usize],
+    background: f64,
+    exceptions: impl Iterator<Item = (Vec<u64>, f64)>,
+    fill: Option<f64>,
+) {
+    let (factors, strides) = (picture.factors.clone(), picture.strides.clone());
+    let offset = |index: &[u64]| (0..index.len()).map(|axis| index[axis] / factors[axis] * strides[axis]).sum::<u64>();
+    let first = offset(&region.start());
+    let (axes, pixels) = lay_out(picture, region, order);
+    let mut taken: Vec<u64> = Vec::new();
+    for (index, value) in exceptions {
+        let pixel = (offset(&index) - first) as usize;
+        pixels[pixel].merge(&repeated(value, 1, fill));
+        taken.resize(pixels.len(), 0);
+        taken[pixel] += 1;
+    }
+    for (cells, pixel) in combinations(&axes, |_| u64::MAX) {
+        let left = cells - taken.get(pixel).unwrap_or(&0);
+        if left > 0 {
+            pixels[pixel].merge(&repeated(background, left, fill));
+        }
+    }
+}
+
+struct Combined<T> {
+    min: Vec<T>,
+    max: Vec<T>,
+    sum: Vec<T>,
+}
+
+impl<T: Real> Combined<T> {
+    /// The minimum, maximum and sum of each column of `band`. A column with NaN in it shows that by its sum.
+    fn of<'a>(&'a mut self, band: &'a [T], width: usize) -> [&'a [T]; 3] {
+        let (first, rest) = band.split_at(width);
+        if rest.is_empty() {
+            return [first; 3];
+        }
+        for line in [&mut self.min, &mut self.max, &mut self.sum] {
+            line.clear();
+            line.extend_from_slice(first);
+        }
+        for row in rest.chunks_exact(width) {
+            add_row(row, &mut self.min, &mut self.max, &mut self.sum);
+        }
+        [&self.min, &self.max, &self.sum]
+    }
+}
+
+fn add_row<T: Real>(row: &[T], min: &mut [T], max: &mut [T], sum: &mut [T]) {
+    for (((value, min), max), sum) in row.iter().zip(min).zip(max).zip(sum) {
+        *min = if *value < *min { *value } else { *min };
+        *max = if *value > *max { *value } else { *max };
+        *sum = *sum + *value;
+    }
+}
+
+#[inline]
+fn combine_run<T: Real>(min: &[T], max: &[T], sum: &[T]) -> (f64, f64, f64) {
+    let (mut low, mut high, mut total) = (min[0], max[0], T::ZERO);
+    let mut add = |min: &[T], max: &[T], sum: &[T]| {
+        for ((min, max), sum) in min.iter().zip(max).zip(sum) {
+            low = if *min < low { *min } else { low };
+            high = if *max > high { *max } else { high };
+            total = total + *sum;
+        }
+    };
+    let by_lanes = if sum.len() < LONG_RUN { 0 } else { sum.len() / 4 * 4 };
+    if by_lanes > 0 {
+        let mut lanes = (T::load([min[0]; 4]), T::load([max[0]; 4]), T::load([T::ZERO; 4]));
+        for ((min, max), sum) in min.as_chunks().0.iter().zip(max.as_chunks().0).zip(sum.as_chunks().0) {
+            lanes = (T::lower(lanes.0, T::load(*min)), T::higher(lanes.1, T::load(*max)), lanes.2 + T::load(*sum));
+        }
+        add(&T::unload(lanes.0), &T::unload(lanes.1), &T::unload(lanes.2));
+    }
+    add(&min[by_lanes..], &max[by_lanes..], &sum[by_lanes..]);
+    (low.into(), high.into(), total.into())
+}

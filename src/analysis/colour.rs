@@ -1,0 +1,242 @@
+//! From a pixel's numbers to its colour, for the page and for exported pictures.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Distribution, Picture, Pixel, Statistics};
+use crate::model::DType;
+
+pub type Rgba = [u8; 4];
+
+const STEPS: usize = 256;
+/// This share of the values at each end may be outliers.
+const TAIL: f64 = 0.001;
+/// A log scale spans at most this ratio unless told otherwise.
+const LOG_SPAN: f64 = 1e12;
+/// A symmetric log scale is linear within this share of its range from zero.
+const LINEAR_SHARE: f64 = 1e-3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ColourMap {
+    #[default]
+    Viridis,
+    Magma,
+    Cividis,
+    Turbo,
+    Grey,
+    /// Blue below the middle of the range, and red above.
+    Diverging,
+    /// For angles.
+    Cyclic,
+    /// A colour for each of a few values.
+    Categories,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scale {
+    #[default]
+    Linear,
+    Log,
+    Symlog,
+}
+
+/// Which of its cells' values a pixel shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shade {
+    /// The mean, unless one of them is an outlier.
+    #[default]
+    Auto,
+    Mean,
+    Min,
+    Max,
+}
+
+/// A cell that has no place on the colour scale. The gravest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    NaN,
+    PositiveInfinity,
+    NegativeInfinity,
+    Fill,
+    /// Zero or less, on a log scale.
+    NotPositive,
+}
+
+impl Mark {
+    pub const ALL: [Self; 5] = [Self::NaN, Self::PositiveInfinity, Self::NegativeInfinity, Self::Fill, Self::NotPositive];
+
+    pub fn name(self) -> &'static str {
+        ["NaN", "+inf", "−inf", "fill", "≤ 0"][self as usize]
+    }
+
+    pub fn colour(self) -> Rgba {
+        [[255, 0, 255, 255], [255, 128, 0, 255], [0, 255, 255, 255], [176, 168, 152, 255], [112, 112, 112, 255]][self as usize]
+    }
+}
+
+impl ColourMap {
+    /// `share` runs from 0 to 1.
+    pub fn colour(self, share: f64) -> Rgba {
+        let colour = match self {
+            Self::Viridis | Self::Categories => colorous::VIRIDIS.eval_continuous(share),
+            Self::Magma => colorous::MAGMA.eval_continuous(share),
+            Self::Cividis => colorous::CIVIDIS.eval_continuous(share),
+            Self::Turbo => colorous::TURBO.eval_continuous(share),
+            Self::Grey => {
+                let level = (share * 255.0).round() as u8;
+                colorous::Color { r: level, g: level, b: level }
+            }
+            Self::Diverging => colorous::RED_BLUE.eval_continuous(1.0 - share),
+            Self::Cyclic => colorous::SINEBOW.eval_continuous(share),
+        };
+        [colour.r, colour.g, colour.b, 255]
+    }
+
+    /// For the nth category, or the nth line of a plot.
+    pub fn nth(number: usize) -> Rgba {
+        let palette = [&colorous::TABLEAU10[..], &colorous::SET3].concat();
+        let colour = palette[number % palette.len()];
+        [colour.r, colour.g, colour.b, 255]
+    }
+}
+
+impl Scale {
+    /// Onto a line where equal steps look equal. A symmetric log scale depends on the `range` in view.
+    #[inline]
+    pub fn forward(self, value: f64, range: (f64, f64)) -> f64 {
+        match self {
+            // Halved, so that the widest range still has a finite length.
+            Self::Linear => value / 2.0,
+            Self::Log => value.ln(),
+            Self::Symlog => (value.abs() / linear_width(range)).ln_1p().copysign(value),
+        }
+    }
+
+    /// Where `value` lies, with 0 and 1 at the ends of `range`.
+    pub fn share(self, value: f64, range: (f64, f64)) -> f64 {
+        let (low, high) = (self.forward(range.0, range), self.forward(range.1, range));
+        (self.forward(value, range) - low) / (high - low)
+    }
+
+    pub fn value_at(self, share: f64, range: (f64, f64)) -> f64 {
+        let place = self.forward(range.0, range) * (1.0 - share) + self.forward(range.1, range) * share;
+        match self {
+            Self::Linear => place * 2.0,
+            Self::Log => place.exp(),
+            Self::Symlog => (place.abs().exp_m1() * linear_width(range)).copysign(place),
+        }
+    }
+
+    /// `range`, made one that this scale can show. `least_positive` is the data's.
+    pub fn fit(self, (low, high): (f64, f64), least_positive: Option<f64>) -> (f64, f64) {
+        match self {
+            Self::Log if high <= 0.0 => (0.1, 1.0),
+            Self::Log if low <= 0.0 => self.fit((least_positive.unwrap_or(0.0).max(high / LOG_SPAN), high), None),
+            Self::Log if low >= high => (high / 2.0, high * 2.0),
+            _ if low >= high => (high - (high.abs() * 0.01).max(0.5), high + (high.abs() * 0.01).max(0.5)),
+            _ => (low, high),
+        }
+    }
+}
+
+fn linear_width((low, high): (f64, f64)) -> f64 {
+    (low.abs().max(high.abs()) * LINEAR_SHARE).max(f64::MIN_POSITIVE)
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Colouring {
+    pub map: ColourMap,
+    pub scale: Scale,
+    pub range: (f64, f64),
+    pub shade: Shade,
+    /// Values outside these are outliers.
+    pub fences: (f64, f64),
+    /// In rising order, for [`ColourMap::Categories`].
+    pub categories: Vec<f64>,
+}
+
+impl Colouring {
+    pub const MOST_CATEGORIES: usize = 12;
+
+    /// What suits the data, for each choice that is not made.
+    pub fn suited(dtype: &DType, statistics: &Statistics, map: Option<ColourMap>, scale: Scale, fill: Option<f64>) -> Self {
+        let values = fill.map_or_else(|| statistics.distribution.clone(), |fill| statistics.distribution.without(fill));
+        let extremes = if fill.is_some() { values.quantile(0.0).zip(values.quantile(1.0)) } else { statistics.range() };
+        let (min, max) = extremes.unwrap_or((0.0, 1.0));
+        let fences = fences(&values);
+        let usual = (min.max(fences.0), max.min(fences.1));
+        let (low, high) = if usual.0 < usual.1 && scale == Scale::Linear { usual } else { (min, max) };
+
+        let few = values.distinct(Self::MOST_CATEGORIES).unwrap_or_default();
+        // A few integers are categories only if they repeat.
+        let repeats = *dtype == DType::Bool || statistics.finite() >= 4 * few.len() as u64;
+        let is_categorical = matches!(dtype, DType::Bool | DType::Int(_)) && !few.is_empty() && repeats;
+        let is_signed = low < 0.0 && high > 0.0 && low.abs().min(high) > low.abs().max(high) / 20.0;
+        let map = match map {
+            Some(ColourMap::Categories) if few.is_empty() => ColourMap::Viridis,
+            Some(chosen) => chosen,
+            None if is_categorical && scale == Scale::Linear => ColourMap::Categories,
+            None if is_signed && scale != Scale::Log => ColourMap::Diverging,
+            None => ColourMap::Viridis,
+        };
+        let reach = low.abs().max(high.abs());
+        let range = if map == ColourMap::Diverging && low < 0.0 && high > 0.0 { (-reach, reach) } else { (low, high) };
+        let categories = few.into_iter().map(|(value, _)| value).collect();
+        Self { map, scale, range: scale.fit(range, values.least_positive()), shade: Shade::Auto, fences, categories }
+    }
+
+    #[inline]
+    pub fn is_outlier(&self, pixel: &Pixel) -> bool {
+        pixel.min < self.fences.0 || pixel.max > self.fences.1
+    }
+
+    /// The value that stands for the pixel's cells.
+    #[inline]
+    pub fn shown(&self, pixel: &Pixel) -> Option<f64> {
+        let mean = pixel.mean()?;
+        Some(match self.shade {
+            Shade::Auto if self.is_outlier(pixel) && pixel.max - self.fences.1 >= self.fences.0 - pixel.min => pixel.max,
+            Shade::Auto if self.is_outlier(pixel) => pixel.min,
+            // An average of categories would be a category that the pixel may not hold.
+            Shade::Auto if self.map == ColourMap::Categories && mean - pixel.min < pixel.max - mean => pixel.min,
+            Shade::Auto if self.map == ColourMap::Categories => pixel.max,
+            Shade::Auto | Shade::Mean => mean,
+            Shade::Min => pixel.min,
+            Shade::Max => pixel.max,
+        })
+    }
+
+    /// A function from a pixel to its colour, which is clear where nothing has been read.
+    pub fn painter(&self) -> impl Fn(&Pixel) -> Rgba {
+        let colours: Vec<Rgba> = match self.map {
+            ColourMap::Categories => (0..=self.categories.len()).map(ColourMap::nth).collect(),
+            map => (0..STEPS).map(|step| map.colour(step as f64 / (STEPS - 1) as f64)).collect(),
+        };
+        let [low, high] = [self.range.0, self.range.1].map(|end| self.scale.forward(end, self.range));
+        let steps_per_unit = STEPS as f64 / (high - low);
+        move |pixel| match (pixel.mark(), self.shown(pixel)) {
+            (None, None) => [0; 4],
+            (Some(mark), shown) if mark != Mark::Fill || shown.is_none() => mark.colour(),
+            (_, shown) => match shown.unwrap_or_default() {
+                value if self.map == ColourMap::Categories => colours[self.categories.partition_point(|own| *own < value)],
+                value if self.scale == Scale::Log && value <= 0.0 => Mark::NotPositive.colour(),
+                value => colours[(((self.scale.forward(value, self.range) - low) * steps_per_unit) as usize).min(STEPS - 1)],
+            },
+        }
+    }
+
+    /// The last two axes of `picture` as rows of colours, at `panel` along the axes before them.
+    pub fn paint(&self, picture: &Picture, panel: &[u64]) -> Vec<Rgba> {
+        let painter = self.painter();
+        picture.plane(panel, [1, 1]).map(|pixel| painter(&pixel)).collect()
+    }
+}
+
+/// Far enough beyond the bulk of the values that noise stays inside.
+fn fences(values: &Distribution) -> (f64, f64) {
+    let (low, high) = values.quantile(TAIL).zip(values.quantile(1.0 - TAIL)).unwrap_or_default();
+    let margin = high / 2.0 - low / 2.0;
+    (low - margin, high + margin)
+}

@@ -1,0 +1,95 @@
+//! An array described without its values, and what reading a part of it would cost.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Array, DType, Notes, Profile, Region, Tiling};
+
+pub const UNASKED_DOWNLOAD_BYTES: u64 = 64 << 20;
+/// A chunked array can be far larger than its files, so even a local one is not always read unasked.
+const UNASKED_CHUNKED_BYTES: u64 = 8 << 30;
+/// What a first look at a costly array should stay under.
+const FIRST_LOOK_BYTES: u64 = 16 << 20;
+/// Cells nearer together than this are read along with what lies between them.
+const NEAR_BYTES: u64 = 256 << 10;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ArrayInfo {
+    pub dtype: DType,
+    pub shape: Vec<u64>,
+    /// The axes from the slowest to the fastest in storage.
+    pub order: Vec<usize>,
+    pub profile: Profile,
+    pub notes: Notes,
+}
+
+impl From<&Array> for ArrayInfo {
+    fn from(array: &Array) -> Self {
+        Self {
+            dtype: array.dtype().clone(),
+            shape: array.shape().to_vec(),
+            order: array.order().to_vec(),
+            profile: array.profile(),
+            notes: (*array.notes).clone(),
+        }
+    }
+}
+
+impl ArrayInfo {
+    pub fn whole(&self) -> Region {
+        Region::whole(&self.shape)
+    }
+
+    /// About how many bytes must be read for `region`.
+    pub fn cost(&self, region: &Region) -> u64 {
+        let (stored, whole) = (region.permuted(&self.order), self.whole().permuted(&self.order));
+        if stored.cell_count() == 0 {
+            return 0;
+        }
+        let size = self.dtype.size() as u64;
+        let pass_bytes = self.profile.pass_bytes.unwrap_or(whole.cell_count() * size);
+        let share = match &self.profile.chunks {
+            Some(grid) => {
+                let chunks = |region: Region| Tiling::on_grid(region, grid.clone()).count() as f64;
+                chunks(stored) / chunks(whole)
+            }
+            None => self.cells_passed(&stored, &whole.shape()) as f64 / whole.cell_count() as f64,
+        };
+        (pass_bytes as f64 * share) as u64
+    }
+
+    fn cells_passed(&self, stored: &Region, shape: &[u64]) -> u64 {
+        let strides = crate::model::c_strides(shape);
+        if self.profile.access.sequential {
+            return 1 + stored.0.iter().zip(&strides).map(|(range, stride)| (range.end - 1) * stride).sum::<u64>();
+        }
+        let near = NEAR_BYTES / self.dtype.size().max(1) as u64;
+        let widen = |cells: u64, (count, stride): (u64, u64)| (count - 1) * stride.min(cells + near) + cells;
+        stored.shape().into_iter().zip(strides).rev().fold(1, widen)
+    }
+
+    /// Whether reading `region` should wait for the user to ask.
+    pub fn is_costly(&self, region: &Region) -> bool {
+        let cost = self.cost(region);
+        (self.profile.access.remote && cost > UNASKED_DOWNLOAD_BYTES)
+            || (self.profile.chunks.is_some() && cost > UNASKED_CHUNKED_BYTES)
+    }
+
+    /// The corner of `region` that is cheap enough for a first look, shrunk only along the `free` axes.
+    pub fn cheap_corner(&self, region: &Region, free: &[usize]) -> Region {
+        let mut corner = region.clone();
+        let halved = |region: &Region, axis: usize| {
+            let mut half = region.clone();
+            half.0[axis].end -= region.shape()[axis] / 2;
+            half
+        };
+        // The longest axis whose halving saves anything goes first, which keeps the corner squarish.
+        while self.cost(&corner) > FIRST_LOOK_BYTES {
+            let saves = |axis: &usize| self.cost(&halved(&corner, *axis)) < self.cost(&corner) / 10 * 9;
+            match free.iter().copied().filter(saves).max_by_key(|axis| corner.shape()[*axis]) {
+                Some(axis) => corner = halved(&corner, axis),
+                None => break,
+            }
+        }
+        corner
+    }
+}

@@ -1,0 +1,168 @@
+//! How the finite values are spread, found in one pass with no range known beforehand.
+//!
+//! A few values are simply kept. Many are counted by the leading bits of their distance from a centre, which gives
+//! bins under 1% wide at every scale, so that an outlier cannot flatten the rest.
+
+use serde::{Deserialize, Serialize};
+
+use super::numbers::Real;
+
+const MOST_KEPT: usize = 16_384;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Bin {
+    low: f64,
+    /// Equal to `low` where the value is known exactly.
+    high: f64,
+    count: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Distribution {
+    /// In rising order.
+    bins: Vec<Bin>,
+}
+
+impl Distribution {
+    fn from_bins(mut bins: Vec<Bin>) -> Self {
+        bins.sort_unstable_by(|a, b| a.low.total_cmp(&b.low).then(a.high.total_cmp(&b.high)));
+        bins.dedup_by(|next, kept| {
+            let same = (next.low, next.high) == (kept.low, kept.high);
+            kept.count += if same { next.count } else { 0 };
+            same
+        });
+        Self { bins }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        *self = Self::from_bins([&self.bins[..], &other.bins].concat());
+    }
+
+    /// Whether every value is known, and so every quantile and count is exact.
+    pub fn is_exact(&self) -> bool {
+        self.bins.iter().all(|bin| bin.low == bin.high)
+    }
+
+    /// Each value with its count, if they are known and there are at most `most`.
+    pub fn distinct(&self, most: usize) -> Option<Vec<(f64, u64)>> {
+        (self.bins.len() <= most && self.is_exact()).then(|| self.bins.iter().map(|bin| (bin.low, bin.count)).collect())
+    }
+
+    pub fn least_positive(&self) -> Option<f64> {
+        self.bins.iter().map(|bin| bin.low).find(|low| *low > 0.0)
+    }
+
+    /// Without the cells that hold `value`, or that are too near it to tell apart.
+    pub fn without(&self, value: f64) -> Self {
+        Self { bins: self.bins.iter().copied().filter(|bin| !(bin.low..=bin.high).contains(&value)).collect() }
+    }
+
+    /// As NumPy's default, linear, `quantile`.
+    pub fn quantile(&self, share: f64) -> Option<f64> {
+        let rank = share * self.bins.iter().map(|bin| bin.count).sum::<u64>().checked_sub(1)? as f64;
+        let (below, above) = (self.ranked(rank.floor() as u64)?, self.ranked(rank.ceil() as u64)?);
+        Some(between(below, above, rank.fract()))
+    }
+
+    fn ranked(&self, mut rank: u64) -> Option<f64> {
+        for bin in &self.bins {
+            if rank < bin.count {
+                return Some(between(bin.low, bin.high, (rank as f64 + 0.5) / bin.count as f64));
+            }
+            rank -= bin.count;
+        }
+        self.bins.last().map(|bin| bin.high)
+    }
+
+    /// Counts in `bars` equal parts of 0 to 1, onto which the rising function `place` maps values.
+    /// Values that it maps elsewhere are left out.
+    pub fn histogram(&self, bars: usize, place: impl Fn(f64) -> f64) -> Vec<f64> {
+        let mut counts = vec![0.0; bars];
+        for bin in &self.bins {
+            let (start, end) = (place(bin.low) * bars as f64, place(bin.high) * bars as f64);
+            if start == end && (0.0..=bars as f64).contains(&start) && bars > 0 {
+                counts[(start as usize).min(bars - 1)] += bin.count as f64;
+            } else if start < end && (end - start).is_finite() {
+                for (bar, count) in counts.iter_mut().enumerate().take(end.ceil() as usize).skip(start as usize) {
+                    let overlap = end.min(bar as f64 + 1.0) - start.max(bar as f64);
+                    *count += bin.count as f64 * overlap / (end - start);
+                }
+            }
+        }
+        counts
+    }
+}
+
+fn between(low: f64, high: f64, share: f64) -> f64 {
+    let half_step = (high / 2.0 - low / 2.0) * share;
+    low + half_step + half_step
+}
+
+/// A distribution in the making. Every call must use the same width of number.
+pub struct Tally {
+    whole_numbers: bool,
+    kept: Vec<Bin>,
+    table: Option<Table>,
+}
+
+struct Table {
+    centre: f64,
+    counts: Vec<u64>,
+    from_key: fn(usize) -> f64,
+}
+
+impl Tally {
+    pub fn new(whole_numbers: bool) -> Self {
+        Self { whole_numbers, kept: Vec::new(), table: None }
+    }
+
+    pub fn add<T: Real>(&mut self, finite: &[T]) {
+        if let Some(table) = self.table_if_full::<T>(finite.len()) {
+            let (centre, counts) = (T::nearest(table.centre), &mut table.counts[..1 << T::KEY_BITS]);
+            let (eights, rest) = finite.as_chunks::<8>();
+            for eight in eights {
+                eight.map(|value| (value - centre).key()).into_iter().for_each(|key| counts[key] += 1);
+            }
+            rest.iter().for_each(|value| counts[(*value - centre).key()] += 1);
+        } else {
+            self.kept.extend(finite.iter().map(|value| Bin { low: (*value).into(), high: (*value).into(), count: 1 }));
+        }
+    }
+
+    pub fn add_repeated<T: Real>(&mut self, finite: T, count: u64) {
+        match self.table_if_full::<T>(1) {
+            Some(table) => table.counts[(finite - T::nearest(table.centre)).key()] += count,
+            None => self.kept.push(Bin { low: finite.into(), high: finite.into(), count }),
+        }
+    }
+
+    fn table_if_full<T: Real>(&mut self, more: usize) -> Option<&mut Table> {
+        if self.table.is_none() && self.kept.len() + more > MOST_KEPT {
+            self.kept = Distribution::from_bins(std::mem::take(&mut self.kept)).bins;
+            let quartile = |quarter: usize| self.kept.get(self.kept.len() * quarter / 4).map_or(0.0, |bin| bin.low);
+            // Zero is the natural centre, except for values that huddle far from it, as temperatures and times do.
+            let huddled = self.kept.len() > 1 && quartile(3) - quartile(1) < quartile(2).abs() / 2.0;
+            let centre = if huddled { quartile(2) } else { 0.0 };
+            self.table = Some(Table { centre, counts: vec![0; 1 << T::KEY_BITS], from_key: T::from_key });
+        }
+        self.table.as_mut()
+    }
+
+    /// `min` and `max` are those of everything added.
+    pub fn distribution(&self, min: f64, max: f64) -> Distribution {
+        let mut bins = self.kept.clone();
+        if let Some(Table { centre, counts, from_key }) = &self.table {
+            for (key, count) in counts.iter().copied().enumerate().filter(|(_, count)| *count > 0) {
+                let (near, beyond) = (from_key(key), from_key(key + 1));
+                let (near, far) = match self.whole_numbers {
+                    _ if near == 0.0 || near.is_infinite() => (near, near),
+                    true => (near, beyond.signum() * (beyond.abs().ceil() - 1.0)),
+                    false => (near, beyond),
+                };
+                let [low, high] = [near.min(far), near.max(far)].map(|edge| (centre + edge).max(min).min(max));
+                bins.push(Bin { low, high, count });
+            }
+        }
+        Distribution::from_bins(bins)
+    }
+}

@@ -1,0 +1,127 @@
+//! Open files, and jobs on them with progress and cancellation.
+//!
+//! A front end sends a [`Job`] to a [`Pool`]. Each of the pool's workers, a thread or a web worker, has its own
+//! [`Engine`], which opens whatever files the jobs name. So a job carries all that it needs, and a worker can be
+//! replaced at any time.
+
+mod document;
+mod job;
+pub mod jobs;
+mod pool;
+mod survey;
+#[cfg(not(target_arch = "wasm32"))]
+mod threads;
+mod wire;
+mod worker;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures::FutureExt;
+use futures::future::{LocalBoxFuture, Shared};
+use hashlink::LruCache;
+use web_time::Instant;
+
+pub use self::document::{Document, Location, Place, Subject};
+pub use self::job::{Job, JobTable, Updates};
+pub use self::pool::{Inbox, Pool, Port, Spawner};
+pub use self::survey::{Survey, survey};
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::threads::Disk;
+pub use self::worker::serve;
+use crate::format::{Input, Readers};
+use crate::model::{Array, Node};
+use crate::{Error, Result};
+
+const MOST_DOCUMENTS: usize = 64;
+const MOST_NODES: usize = 256;
+
+/// How a worker gets at the files that a [`Location`] names.
+#[async_trait(?Send)]
+pub trait Host {
+    async fn open(&self, location: &Location) -> Result<Input>;
+}
+
+/// Shared, so that two jobs that want one node read it once, and so that cancelling one loses no work.
+type Loading<T> = Shared<LocalBoxFuture<'static, Result<T>>>;
+
+pub struct Engine {
+    readers: Readers,
+    host: Rc<dyn Host>,
+    /// Each with the time that it took to open.
+    roots: RefCell<LruCache<Document, Loading<(Node, Duration)>>>,
+    /// Nodes hold indexes and checksums under way, so those in use are kept.
+    nodes: RefCell<LruCache<Place, Loading<Node>>>,
+}
+
+impl Engine {
+    pub fn new(readers: Readers, host: impl Host + 'static) -> Self {
+        let (roots, nodes) = (LruCache::new(MOST_DOCUMENTS).into(), LruCache::new(MOST_NODES).into());
+        Self { readers, host: Rc::new(host), roots, nodes }
+    }
+
+    /// The bytes or the folder at `location`, unread.
+    pub async fn input(&self, location: &Location) -> Result<Input> {
+        self.host.open(location).await
+    }
+
+    /// A failure names the field. The front end adds the file's name.
+    pub async fn node(&self, place: &Place) -> Result<Node> {
+        let mut node = self.root(&place.document).await?.0;
+        for depth in 1..=place.path.keys().len() {
+            let step = place.document.at(place.path.ancestor(depth));
+            let path = step.path.clone();
+            node = kept(&self.nodes, &step, async move { node.step_to(&path).await }).await?;
+        }
+        Ok(node)
+    }
+
+    pub async fn array(&self, subject: &Subject) -> Result<Array> {
+        let not_an_array = || Error::Request("this is not an array".to_owned());
+        let array = async { subject.lens.apply(&self.node(&subject.place).await?.as_array().await?.ok_or_else(not_an_array)?) };
+        array.await.map_err(|error| subject.place.blame(error))
+    }
+
+    /// How long the document took to open here, and so about how long it would take on another worker.
+    pub async fn opening_time(&self, document: &Document) -> Result<Duration> {
+        Ok(self.root(document).await?.1)
+    }
+
+    /// Forgets everything read from `location`, under any settings.
+    pub fn close(&self, location: &Location) {
+        forget(&self.roots, |document| document.location == *location);
+        forget(&self.nodes, |place| place.document.location == *location);
+    }
+
+    async fn root(&self, document: &Document) -> Result<(Node, Duration)> {
+        let (readers, host, location) = (self.readers, self.host.clone(), document.location.clone());
+        let open = async move {
+            let began = Instant::now();
+            Ok((readers.open(host.open(&location).await?).await?, began.elapsed()))
+        };
+        kept(&self.roots, document, open).await
+    }
+}
+
+/// Failures are not kept, since a download may work the next time.
+async fn kept<K: Clone + Eq + std::hash::Hash, T: Clone>(
+    cache: &RefCell<LruCache<K, Loading<T>>>,
+    key: &K,
+    load: impl Future<Output = Result<T>> + 'static,
+) -> Result<T> {
+    let loading = cache.borrow_mut().remove(key).unwrap_or_else(|| load.boxed_local().shared());
+    cache.borrow_mut().insert(key.clone(), loading.clone());
+    let loaded = loading.await;
+    if loaded.is_err() {
+        cache.borrow_mut().remove(key);
+    }
+    loaded
+}
+
+fn forget<K: Clone + Eq + std::hash::Hash, T>(cache: &RefCell<LruCache<K, T>>, matches: impl Fn(&K) -> bool) {
+    let mut cache = cache.borrow_mut();
+    let keys: Vec<K> = cache.iter().map(|(key, _)| key).filter(|key| matches(key)).cloned().collect();
+    keys.iter().for_each(|key| drop(cache.remove(key)));
+}

@@ -1,0 +1,101 @@
+//! How a job names its data, in a way that any worker can follow.
+
+use std::path::PathBuf;
+
+use percent_encoding::percent_decode_str;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::analysis::Lens;
+use crate::model::FieldPath;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Location {
+    Path(PathBuf),
+    /// A folder's ends in `/`.
+    Url(String),
+    /// A file or folder that the page holds.
+    Held { id: u32, name: String },
+}
+
+/// A file or folder, with whatever changes how it is read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Document {
+    pub location: Location,
+    /// Raised to read the same location afresh.
+    pub revision: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Place {
+    pub document: Document,
+    pub path: FieldPath,
+}
+
+/// An array, seen through a lens.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Subject {
+    pub place: Place,
+    pub lens: Lens,
+}
+
+impl Location {
+    /// From what a user typed on the command line.
+    pub fn parse(argument: &std::ffi::OsStr) -> Self {
+        match argument.to_str() {
+            Some(url) if url.starts_with("http://") || url.starts_with("https://") => Self::Url(url.to_owned()),
+            _ => Self::Path(argument.into()),
+        }
+    }
+
+    /// Without its folders.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Path(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
+            Self::Url(url) => {
+                let path = url.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
+                percent_decode_str(path.rsplit('/').next().unwrap_or_default()).decode_utf8_lossy().into_owned()
+            }
+            Self::Held { name, .. } => name.clone(),
+        }
+    }
+}
+
+impl Document {
+    pub fn new(location: Location) -> Self {
+        Self { location, revision: 0 }
+    }
+
+    pub fn at(&self, path: FieldPath) -> Place {
+        Place { document: self.clone(), path }
+    }
+}
+
+impl Place {
+    pub fn child(&self, key: impl ToString) -> Self {
+        self.document.at(self.path.child(key))
+    }
+
+    pub fn parent(&self) -> Option<Self> {
+        Some(self.document.at(self.path.parent()?))
+    }
+
+    pub fn through(&self, lens: Lens) -> Subject {
+        Subject { place: self.clone(), lens }
+    }
+
+    /// Names this field in `error`, unless it names a field already.
+    pub fn blame(&self, error: Error) -> Error {
+        let is_placed = match &error {
+            Error::Within { place, .. } => place.starts_with('/'),
+            other => matches!(other, Error::NoSuchField { .. }),
+        };
+        if is_placed || self.path.is_root() { error } else { error.within(&self.path) }
+    }
+}
+
+impl From<Place> for Subject {
+    fn from(place: Place) -> Self {
+        Self { place, lens: Lens::default() }
+    }
+}

@@ -1,0 +1,31 @@
+//! The jobs, and the tables of them. A job that the light worker lacks is run on the full one.
+
+mod arrays;
+mod nodes;
+pub(super) mod scan;
+
+pub use self::arrays::{CountCategories, PlotPoints, ReadCells};
+pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindChild, ListChildren};
+use super::JobTable;
+use super::job::{JobRow, row};
+
+const COMMON: &[JobRow] = &[
+    row::<Close>(),
+    row::<CountCategories>(),
+    row::<CountChildren>(),
+    row::<Describe>(),
+    row::<FindChild>(),
+    row::<ListChildren>(),
+    row::<PlotPoints>(),
+    row::<ReadCells>(),
+    row::<scan::PlanScan>(),
+    row::<scan::ScanPart>(),
+    row::<scan::Verify>(),
+];
+
+#[cfg(feature = "full")]
+const HEAVY: &[JobRow] = &[];
+
+pub const LIGHT: JobTable = &[COMMON];
+#[cfg(feature = "full")]
+pub const FULL: JobTable = &[COMMON, HEAVY];

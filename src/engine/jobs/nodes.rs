@@ -1,0 +1,152 @@
+//! Jobs that look at the tree.
+
+use std::ops::Range;
+
+use futures::stream::{self, StreamExt};
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::ArrayInfo;
+use crate::engine::{Engine, Job, Location, Place, Updates};
+use crate::model::{Content, Fact, FieldPath, Node, Outline, Value};
+use crate::{Error, Result, task};
+
+const CHILDREN_AT_ONCE: usize = 8;
+
+/// Everything about a node but its children and cells.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Describe(pub Place);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Description {
+    pub outline: Outline,
+    pub facts: Vec<Fact>,
+    /// In full, unlike the outline's.
+    pub value: Option<Value>,
+    /// Also for a list that can be seen as an array.
+    pub array: Option<ArrayInfo>,
+    /// Where an alias leads.
+    pub anchor: Option<FieldPath>,
+}
+
+impl Job for Describe {
+    const NAME: &str = "describe";
+    type Output = Description;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Description> {
+        let Self(place) = self;
+        let node = engine.node(&place).await?;
+        let array = node.as_array().await.map_err(|error| place.blame(error))?;
+        let anchor = node.shared.as_ref().and_then(|shared| shared.anchor.as_ref()).map(|(up, down)| {
+            let document = place.path.ancestor(place.path.keys().len().saturating_sub(*up));
+            document.keys().iter().chain(down.keys()).cloned().collect()
+        });
+        Ok(Description {
+            outline: node.outline(),
+            value: if let Content::Value(value) = &node.content { Some(value.clone()) } else { None },
+            array: array.as_ref().map(ArrayInfo::from),
+            facts: node.facts,
+            anchor,
+        })
+    }
+}
+
+/// Fewer come back where the children end.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ListChildren {
+    pub place: Place,
+    pub range: Range<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Child {
+    pub key: String,
+    pub outline: Result<Outline>,
+}
+
+impl Child {
+    /// From its hint, if it has one.
+    pub async fn of(parent: &Node, index: u64) -> Option<Self> {
+        task::pace().await;
+        if let Content::Group(members) = &parent.content
+            && index < members.count() as u64
+            && let Some(hint) = members.hint(index as usize)
+        {
+            return Some(Self { key: members.key(index as usize), outline: Ok(hint) });
+        }
+        let (key, child) = parent.child_at(index).await?;
+        Some(Self { key, outline: child.map(|child| child.outline()) })
+    }
+}
+
+impl Job for ListChildren {
+    const NAME: &str = "list children";
+    type Output = Vec<Child>;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<Child>> {
+        let node = engine.node(&self.place).await?;
+        // The items of a list usually share one stream.
+        let at_once = if matches!(node.content, Content::Group(_)) { CHILDREN_AT_ONCE } else { 1 };
+        let mut answers = stream::iter(self.range).map(|index| Child::of(&node, index)).buffered(at_once);
+        let mut children = Vec::new();
+        while let Some(Some(child)) = answers.next().await {
+            if child.outline.as_ref().is_err_and(|error| *error.cause() == Error::NeedsFullWorker) {
+                return Err(Error::NeedsFullWorker);
+            }
+            children.push(child);
+        }
+        Ok(children)
+    }
+}
+
+/// May take a pass over a list of unknown length.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct CountChildren(pub Place);
+
+impl Job for CountChildren {
+    const NAME: &str = "count children";
+    type Output = u64;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<u64> {
+        engine.node(&self.0).await?.child_count().await.map_err(|error| self.0.blame(error))
+    }
+}
+
+/// Where a node comes among its parent's children, if it is listed there.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct FindChild(pub Place);
+
+impl Job for FindChild {
+    const NAME: &str = "find child";
+    type Output = Option<u64>;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<u64>> {
+        let (Some(parent), Some(key)) = (self.0.parent(), self.0.path.last()) else { return Ok(None) };
+        let parent = engine.node(&parent).await?;
+        Ok(match (&parent.content, parent.outline().dtype) {
+            (Content::Group(members), _) => (0..members.count()).find(|at| members.key(*at) == key).map(|at| at as u64),
+            (_, Some(crate::model::DType::Record(record))) => {
+                record.fields.iter().position(|field| field.name == key).map(|at| at as u64)
+            }
+            _ => key.parse().ok(),
+        })
+    }
+}
+
+/// Frees what one worker holds of a file.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Close(pub Location);
+
+impl Job for Close {
+    const NAME: &str = "close";
+    type Output = ();
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<()> {
+        engine.close(&self.0);
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! The front end's side: workers started on demand, and jobs as futures that cancel when dropped.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use futures::StreamExt;
+use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
+
+use super::Job;
+use super::wire::{self, JobId, Order, Report};
+use crate::{Error, Result, task};
+
+/// For the caches of all workers together.
+const CACHE_BYTES: usize = 320 << 20;
+
+pub trait Spawner {
+    /// Starts a worker, with the `full` tables or the light ones, that answers to `inbox`.
+    fn spawn(&self, full: bool, inbox: Inbox) -> Box<dyn Port>;
+}
+
+/// The way to one worker. Dropping it ends the worker.
+pub trait Port {
+    fn send(&self, message: Vec<u8>);
+}
+
+/// Sorts one worker's messages by job.
+#[derive(Clone, Default)]
+pub struct Inbox(Arc<Mutex<Routes>>);
+
+#[derive(Default)]
+struct Routes {
+    jobs: HashMap<JobId, UnboundedSender<Vec<u8>>>,
+    failure: Option<Error>,
+}
+
+impl Inbox {
+    pub fn deliver(&self, message: Vec<u8>) {
+        if let Ok((id, _)) = wire::decode::<JobId>(&message) {
+            self.with(|routes| drop(routes.jobs.get(&id).map(|job| job.unbounded_send(message))));
+        }
+    }
+
+    /// Fails the worker's jobs. The pool starts another for the next one.
+    pub fn fail(&self, failure: Error) {
+        self.with(|routes| *routes = Routes { jobs: HashMap::new(), failure: Some(failure) });
+    }
+
+    fn with<T>(&self, change: impl FnOnce(&mut Routes) -> T) -> T {
+        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+struct Worker {
+    port: Box<dyn Port>,
+    inbox: Inbox,
+    is_full: bool,
+}
+
+impl Worker {
+    fn order(&self, order: &Order) {
+        wire::encode(order).into_iter().for_each(|message| self.port.send(message));
+    }
+}
+
+/// One job under way.
+struct Ticket {
+    worker: Rc<Worker>,
+    id: JobId,
+    messages: UnboundedReceiver<Vec<u8>>,
+    ended: bool,
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.worker.inbox.with(|routes| routes.jobs.remove(&self.id));
+        if !self.ended {
+            self.worker.order(&Order::Cancel(self.id));
+        }
+    }
+}
+
+pub struct Pool {
+    spawner: Box<dyn Spawner>,
+    workers: RefCell<Vec<Option<Rc<Worker>>>>,
+    wants_full: Cell<bool>,
+    next_id: Cell<JobId>,
+}
+
+impl Pool {
+    pub fn new(spawner: impl Spawner + 'static, size: usize) -> Self {
+        let workers = RefCell::new(vec![None; size.max(1)]);
+        Self { spawner: Box::new(spawner), workers, wants_full: Cell::new(false), next_id: Cell::new(0) }
+    }
+
+    pub fn size(&self) -> usize {
+        self.workers.borrow().len()
+    }
+
+    /// Starts the first `count` workers now, so that they are ready when a file arrives.
+    pub fn warm_up(&self, count: usize) {
+        (0..count.min(self.size())).for_each(|index| drop(self.worker(index)));
+    }
+
+    /// The workers that have been started.
+    pub fn started(&self) -> Vec<usize> {
+        (0..).zip(&*self.workers.borrow()).filter_map(|(index, worker)| worker.as_ref().map(|_| index)).collect()
+    }
+
+    /// Runs `job` on the first worker, which has the open files warm, and ignores its updates.
+    pub async fn run<J: Job>(&self, job: &J) -> Result<J::Output> {
+        self.run_on(0, job, async |_| Ok(())).await
+    }
+
+    /// The job's progress goes to [`task::report`]. A failure of `on_update` cancels it.
+    pub async fn run_on<J: Job>(
+        &self,
+        worker: usize,
+        job: &J,
+        mut on_update: impl AsyncFnMut(J::Update) -> Result<()>,
+    ) -> Result<J::Output> {
+        let job = wire::encode(job)?;
+        let mut ticket = self.start(worker, J::NAME, &job)?;
+        loop {
+            let (message, is_update) = self.next_answer(&mut ticket, worker, J::NAME, &job).await?;
+            let payload = wire::decode::<(JobId, Report)>(&message)?.1;
+            if !is_update {
+                return Ok(wire::decode(payload)?.0);
+            }
+            on_update(wire::decode(payload)?.0).await?;
+            ticket.worker.order(&Order::Consumed(ticket.id));
+        }
+    }
+
+    /// The next message that is an update or the output, and whether it is an update. Kept apart from
+    /// [`Self::run_on`] so that it is compiled once and not once a job.
+    async fn next_answer(&self, ticket: &mut Ticket, worker: usize, name: &str, job: &[u8]) -> Result<(Vec<u8>, bool)> {
+        while let Some(message) = ticket.messages.next().await {
+            let report = wire::decode::<(JobId, Report)>(&message)?.0.1;
+            ticket.ended = matches!(report, Report::Done | Report::Failed(_));
+            match report {
+                Report::Progress(progress) => task::report(&progress.stage, progress.done, progress.total),
+                Report::Update | Report::Done => return Ok((message, !ticket.ended)),
+                Report::Failed(error) if *error.cause() == Error::NeedsFullWorker && !ticket.worker.is_full => {
+                    self.wants_full.set(true);
+                    *ticket = self.start(worker, name, job)?;
+                }
+                Report::Failed(error) => return Err(error),
+            }
+        }
+        let failure = ticket.worker.inbox.with(|routes| routes.failure.clone());
+        Err(failure.unwrap_or_else(|| Error::WorkerDied("it gave no reason".to_owned())))
+    }
+
+    fn start(&self, worker: usize, name: &str, job: &[u8]) -> Result<Ticket> {
+        let (worker, id) = (self.worker(worker), self.next_id.replace(self.next_id.get().wrapping_add(1)));
+        let (sender, messages) = mpsc::unbounded();
+        worker.inbox.with(|routes| routes.failure.is_none().then(|| routes.jobs.insert(id, sender)));
+        worker.port.send([&wire::encode(&Order::Run(id, name.to_owned()))?, job].concat());
+        Ok(Ticket { worker, id, messages, ended: false })
+    }
+
+    /// A worker that has died, or is too light, is replaced. It lives on until its jobs end.
+    fn worker(&self, index: usize) -> Rc<Worker> {
+        let (size, is_full) = (self.size(), self.wants_full.get());
+        let slot = &mut self.workers.borrow_mut()[index % size];
+        slot.take_if(|worker| worker.is_full != is_full || worker.inbox.with(|routes| routes.failure.is_some()));
+        let spawn = || {
+            let inbox = Inbox::default();
+            let worker = Worker { port: self.spawner.spawn(is_full, inbox.clone()), inbox, is_full };
+            // The first worker answers every look at the data; the others only help with passes.
+            let shares = if index.is_multiple_of(size) { size + 1 } else { 1 };
+            worker.order(&Order::CacheBudget(CACHE_BYTES / (2 * size) * shares));
+            Rc::new(worker)
+        };
+        slot.get_or_insert_with(spawn).clone()
+    }
+}

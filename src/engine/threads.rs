@@ -1,0 +1,82 @@
+//! The command line's workers: threads that read from disk.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::task::Poll;
+
+use async_trait::async_trait;
+use futures::channel::mpsc::{self, UnboundedSender};
+use futures::executor::block_on;
+
+use super::{Engine, Host, Inbox, JobTable, Location, Pool, Port, Spawner, serve};
+use crate::container::{Directory, Folder, Member};
+use crate::format::{Input, Readers};
+use crate::source::FileSource;
+use crate::{Error, Result, task};
+
+/// Enough for the deepest nesting allowed, in a build without optimisation.
+const STACK_BYTES: usize = 64 << 20;
+const MOST_THREADS: usize = 16;
+
+#[derive(Clone, Copy)]
+struct Threads {
+    readers: Readers,
+    jobs: JobTable,
+}
+
+impl Pool {
+    /// With a thread for each core.
+    pub fn of_threads(readers: Readers, jobs: JobTable) -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self::new(Threads { readers, jobs }, cores.min(MOST_THREADS))
+    }
+}
+
+impl Spawner for Threads {
+    fn spawn(&self, _full: bool, inbox: Inbox) -> Box<dyn Port> {
+        let (Self { readers, jobs }, (port, orders)) = (*self, mpsc::unbounded());
+        let (replies, failures) = (inbox.clone(), inbox.clone());
+        let work = move || {
+            task::set_pause(|| Box::pin(yield_once()));
+            let work = serve(Engine::new(readers, Disk), jobs, orders, move |message| replies.deliver(message));
+            if catch_unwind(AssertUnwindSafe(|| block_on(work))).is_err() {
+                failures.fail(Error::WorkerDied("it panicked".to_owned()));
+            }
+        };
+        if let Err(error) = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
+            inbox.fail(error.into());
+        }
+        Box::new(port)
+    }
+}
+
+impl Port for UnboundedSender<Vec<u8>> {
+    fn send(&self, message: Vec<u8>) {
+        // If the thread is gone, its inbox already says why.
+        let _ = self.unbounded_send(message);
+    }
+}
+
+async fn yield_once() {
+    let mut yielded = false;
+    std::future::poll_fn(|context| {
+        context.waker().wake_by_ref();
+        if std::mem::replace(&mut yielded, true) { Poll::Ready(()) } else { Poll::Pending }
+    })
+    .await;
+}
+
+pub struct Disk;
+
+#[async_trait(?Send)]
+impl Host for Disk {
+    async fn open(&self, location: &Location) -> Result<Input> {
+        match location {
+            Location::Path(path) if path.is_dir() => Ok(Input::Folder(Folder::new(Directory(path.clone())))),
+            Location::Path(path) => {
+                let folder = path.parent().map(|parent| Folder::new(Directory(std::path::Path::new(".").join(parent))));
+                Ok(Input::File(Member { folder, ..Member::new(&location.name(), FileSource::open(path)?) }))
+            }
+            Location::Url(_) | Location::Held { .. } => Err(Error::Request("only the page can open this".to_owned())),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! A worker's loop, the same in a thread and in a web worker.
+
+use std::collections::HashMap;
+use std::pin::pin;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::channel::mpsc::{self, UnboundedSender};
+use futures::future::{AbortHandle, abortable};
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, Stream, StreamExt};
+
+use super::job::Line;
+use super::wire::{self, JobId, Order, Report};
+use super::{Engine, JobTable};
+use crate::Error;
+use crate::source::cache;
+use crate::task::{self, Throttle};
+
+const UPDATES_UNDER_WAY: usize = 4;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Runs the jobs that `orders` bring, side by side, until the orders end.
+pub async fn serve(engine: Engine, jobs: JobTable, orders: impl Stream<Item = Vec<u8>>, post: impl Fn(Vec<u8>) + 'static) {
+    let post: Rc<dyn Fn(Vec<u8>)> = Rc::new(post);
+    let mut orders = pin!(orders.fuse());
+    let mut running = FuturesUnordered::new();
+    let mut controls: HashMap<JobId, (AbortHandle, UnboundedSender<()>)> = HashMap::new();
+    loop {
+        let message = futures::select_biased! {
+            message = orders.next() => match message {
+                Some(message) => message,
+                None => return,
+            },
+            id = running.select_next_some() => {
+                controls.remove(&id);
+                continue;
+            }
+        };
+        match wire::decode::<Order>(&message) {
+            Ok((Order::Run(id, name), job)) => {
+                let (permit, permits) = mpsc::unbounded();
+                (0..UPDATES_UNDER_WAY).for_each(|_| drop(permit.unbounded_send(())));
+                let line = Line { id, post: post.clone(), permits: permits.into() };
+                let (work, abort) = abortable(run(&engine, jobs, name, job.to_vec(), line));
+                controls.insert(id, (abort, permit));
+                running.push(work.map(move |_| id));
+            }
+            Ok((Order::Cancel(id), _)) => controls.remove(&id).into_iter().for_each(|(abort, _)| abort.abort()),
+            Ok((Order::Consumed(id), _)) => drop(controls.get(&id).map(|(_, permit)| permit.unbounded_send(()))),
+            Ok((Order::CacheBudget(bytes), _)) => cache::set_budget(bytes),
+            Err(_) => return,
+        }
+    }
+}
+
+async fn run(engine: &Engine, jobs: JobTable, name: String, job: Vec<u8>, line: Line) {
+    let (id, post) = (line.id, line.post.clone());
+    let report = {
+        let post = post.clone();
+        move |report: Report| wire::encode(&(id, report)).into_iter().for_each(&*post)
+    };
+    let Some(row) = jobs.iter().copied().flatten().find(|row| row.name == name) else {
+        return report(Report::Failed(Error::NeedsFullWorker));
+    };
+    let (throttle, report_progress) = (Throttle::new(PROGRESS_INTERVAL, PROGRESS_INTERVAL), report.clone());
+    let listener = Rc::new(move |progress| {
+        if throttle.is_due() {
+            report_progress(Report::Progress(progress));
+        }
+    });
+    match task::watching(listener, (row.run)(engine, &job, line)).await {
+        Ok(done) => post(done),
+        Err(error) => report(Report::Failed(error)),
+    }
+}

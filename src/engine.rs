@@ -80,7 +80,8 @@ impl Engine {
 
     pub async fn array(&self, subject: &Subject) -> Result<Array> {
         let not_an_array = || Error::Request("this is not an array".to_owned());
-        let array = async { subject.lens.apply(&self.node(&subject.place).await?.as_array().await?.ok_or_else(not_an_array)?) };
+        let array =
+            async { subject.lens.apply(&self.node(&subject.place).await?.as_array().await?.ok_or_else(not_an_array)?) };
         array.await.map_err(|error| subject.place.blame(error))
     }
 

@@ -65,14 +65,16 @@ pub enum Mark {
 }
 
 impl Mark {
-    pub const ALL: [Self; 5] = [Self::NaN, Self::PositiveInfinity, Self::NegativeInfinity, Self::Fill, Self::NotPositive];
+    pub const ALL: [Self; 5] =
+        [Self::NaN, Self::PositiveInfinity, Self::NegativeInfinity, Self::Fill, Self::NotPositive];
 
     pub fn name(self) -> &'static str {
         ["NaN", "+inf", "−inf", "fill", "≤ 0"][self as usize]
     }
 
     pub fn colour(self) -> Rgba {
-        [[255, 0, 255, 255], [255, 128, 0, 255], [0, 255, 255, 255], [176, 168, 152, 255], [112, 112, 112, 255]][self as usize]
+        [[255, 0, 255, 255], [255, 128, 0, 255], [0, 255, 255, 255], [176, 168, 152, 255], [112, 112, 112, 255]]
+            [self as usize]
     }
 }
 
@@ -161,7 +163,13 @@ impl Colouring {
     pub const MOST_CATEGORIES: usize = 12;
 
     /// What suits the data, for each choice that is not made.
-    pub fn suited(dtype: &DType, statistics: &Statistics, map: Option<ColourMap>, scale: Scale, fill: Option<f64>) -> Self {
+    pub fn suited(
+        dtype: &DType,
+        statistics: &Statistics,
+        map: Option<ColourMap>,
+        scale: Scale,
+        fill: Option<f64>,
+    ) -> Self {
         let values = fill.map_or_else(|| statistics.distribution.clone(), |fill| statistics.distribution.without(fill));
         let extremes = if fill.is_some() { values.quantile(0.0).zip(values.quantile(1.0)) } else { statistics.range() };
         let (min, max) = extremes.unwrap_or((0.0, 1.0));
@@ -197,7 +205,9 @@ impl Colouring {
     pub fn shown(&self, pixel: &Pixel) -> Option<f64> {
         let mean = pixel.mean()?;
         Some(match self.shade {
-            Shade::Auto if self.is_outlier(pixel) && pixel.max - self.fences.1 >= self.fences.0 - pixel.min => pixel.max,
+            Shade::Auto if self.is_outlier(pixel) && pixel.max - self.fences.1 >= self.fences.0 - pixel.min => {
+                pixel.max
+            }
             Shade::Auto if self.is_outlier(pixel) => pixel.min,
             // An average of categories would be a category that the pixel may not hold.
             Shade::Auto if self.map == ColourMap::Categories && mean - pixel.min < pixel.max - mean => pixel.min,
@@ -220,9 +230,13 @@ impl Colouring {
             (None, None) => [0; 4],
             (Some(mark), shown) if mark != Mark::Fill || shown.is_none() => mark.colour(),
             (_, shown) => match shown.unwrap_or_default() {
-                value if self.map == ColourMap::Categories => colours[self.categories.partition_point(|own| *own < value)],
+                value if self.map == ColourMap::Categories => {
+                    colours[self.categories.partition_point(|own| *own < value)]
+                }
                 value if self.scale == Scale::Log && value <= 0.0 => Mark::NotPositive.colour(),
-                value => colours[(((self.scale.forward(value, self.range) - low) * steps_per_unit) as usize).min(STEPS - 1)],
+                value => {
+                    colours[(((self.scale.forward(value, self.range) - low) * steps_per_unit) as usize).min(STEPS - 1)]
+                }
             },
         }
     }

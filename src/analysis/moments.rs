@@ -32,7 +32,8 @@ impl Moments {
         let count = self.count + other.count;
         let (own, others) = (self.count as f64 / count as f64, other.count as f64 / count as f64);
         let half_gap = other.mean / 2.0 - self.mean / 2.0;
-        let parts = [self.deviation * own.sqrt(), other.deviation * others.sqrt(), half_gap * (4.0 * own * others).sqrt()];
+        let parts =
+            [self.deviation * own.sqrt(), other.deviation * others.sqrt(), half_gap * (4.0 * own * others).sqrt()];
         let largest = parts.iter().fold(f64::MIN_POSITIVE, |largest, part| largest.max(part.abs()));
         let deviation = largest * parts.iter().map(|part| (part / largest) * (part / largest)).sum::<f64>().sqrt();
         *self = Self { count, mean: self.mean + half_gap * others + half_gap * others, deviation };

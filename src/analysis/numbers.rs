@@ -26,7 +26,9 @@ impl Converter {
     /// `dtype` must be real.
     pub fn new(dtype: &DType) -> Self {
         let table = match dtype {
-            DType::Float(float) if float.size() == 1 => (0..=u8::MAX).map(|byte| float.decode(&[byte]) as f32).collect(),
+            DType::Float(float) if float.size() == 1 => {
+                (0..=u8::MAX).map(|byte| float.decode(&[byte]) as f32).collect()
+            }
             _ => Vec::new(),
         };
         Self { dtype: dtype.clone(), narrow: Vec::new(), wide: Vec::new(), table }

@@ -49,7 +49,13 @@ impl Pixel {
     pub fn mean(&self) -> Option<f64> {
         // Bounded, since the sum is rounded and may even have overflowed.
         let mean = self.sum / self.count() as i64 as f64;
-        (self.count() > 0).then_some(if mean > self.max { self.max } else if mean >= self.min { mean } else { self.min })
+        (self.count() > 0).then_some(if mean > self.max {
+            self.max
+        } else if mean >= self.min {
+            mean
+        } else {
+            self.min
+        })
     }
 
     pub fn has(&self, mark: Mark) -> bool {
@@ -97,7 +103,8 @@ fn from_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Pixel>, 
 impl Picture {
     /// With at most `most[axis]` pixels along each axis, none of them read yet.
     pub fn new(cells: &[u64], order: &[usize], most: &[u64]) -> Result<Self> {
-        let factors: Vec<u64> = cells.iter().zip(most).map(|(cells, most)| cells.div_ceil((*most).max(1)).max(1)).collect();
+        let factors: Vec<u64> =
+            cells.iter().zip(most).map(|(cells, most)| cells.div_ceil((*most).max(1)).max(1)).collect();
         let shape: Vec<u64> = cells.iter().zip(&factors).map(|(cells, factor)| cells.div_ceil(*factor)).collect();
         if most.len() != cells.len() || cell_count(&shape).is_none_or(|pixels| pixels > MOST_PIXELS) {
             return Err(Error::Request(format!("a picture of {most:?} pixels does not suit the shape {cells:?}")));
@@ -132,7 +139,8 @@ impl Picture {
     pub fn plane(&self, panel: &[u64], merged: [u64; 2]) -> impl Iterator<Item = Pixel> {
         let (corner, [height, width]) = (self.offset(panel), self.plane_shape(merged));
         let [[rows, columns], [row_stride, column_stride], [tall, wide]] =
-            [last_two(&self.shape, 1), last_two(&self.strides, 0), merged].map(|pair| pair.map(|number| number as usize));
+            [last_two(&self.shape, 1), last_two(&self.strides, 0), merged]
+                .map(|pair| pair.map(|number| number as usize));
         let pixel = move |top: usize, left: usize| {
             let mut pixel = Pixel::UNREAD;
             for row in top..rows.min(top + tall) {

@@ -59,7 +59,8 @@ impl Reduced {
             let values = convert(&self.inner.read(&tile).await?);
             let mut rest = &values[..];
             while !rest.is_empty() {
-                let (into, run) = (&mut folded[(line / depth) as usize * width + column..], (width - column).min(rest.len()));
+                let (into, run) =
+                    (&mut folded[(line / depth) as usize * width + column..], (width - column).min(rest.len()));
                 into.iter_mut().zip(&rest[..run]).for_each(|(kept, value)| *kept = combine(*kept, *value));
                 rest = &rest[run..];
                 (line, column) = if column + run == width { (line + 1, 0) } else { (line, column + run) };
@@ -74,7 +75,9 @@ impl Reduced {
         let missing = (!matches!(self.inner.dtype(), DType::Int(_) | DType::Bool)).then_some(i128::from(NOT_A_TIME));
         let is_min = self.reduction == Reduction::Min;
         let convert = |cells: &Cells| cells.bytes().chunks_exact(int.size()).map(|cell| int.decode(cell)).collect();
-        let combine = |kept: i128, value: i128| match Some(kept) != missing && (Some(value) == missing || (value < kept) == is_min) {
+        let combine = |kept: i128, value: i128| match Some(kept) != missing
+            && (Some(value) == missing || (value < kept) == is_min)
+        {
             true => value,
             false => kept,
         };
@@ -94,7 +97,8 @@ impl Storage for Reduced {
             }
             (reduction, DType::Float(float)) => {
                 let sign = if reduction == Reduction::Min { 1.0 } else { -1.0 };
-                let combine = |kept: f64, value: f64| if sign * value < sign * kept || value.is_nan() { value } else { kept };
+                let combine =
+                    |kept: f64, value: f64| if sign * value < sign * kept || value.is_nan() { value } else { kept };
                 let mut bytes = Vec::new();
                 for value in self.fold(region, sign * f64::INFINITY, convert, combine).await? {
                     float.encode(value, &mut bytes);

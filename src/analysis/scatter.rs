@@ -27,7 +27,8 @@ pub async fn scatter(x: &Array, y: &Array, bounds: Option<[(f64, f64); 2]>, side
     }
     let mut extent = [(f64::INFINITY, f64::NEG_INFINITY); 2];
     if bounds.is_none() {
-        let widen = |point: [f64; 2]| extent = [0, 1].map(|at| (extent[at].0.min(point[at]), extent[at].1.max(point[at])));
+        let widen =
+            |point: [f64; 2]| extent = [0, 1].map(|at| (extent[at].0.min(point[at]), extent[at].1.max(point[at])));
         each_point(x, y, widen).await?;
     }
     let (bounds, side) = (bounds.unwrap_or(extent.map(padded)), side.clamp(1, MOST_SIDE));

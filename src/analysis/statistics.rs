@@ -96,7 +96,9 @@ impl Statistics {
 fn compare(a: &Value, b: &Value) -> Option<Ordering> {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
-        (Value::DateTime(a, _) | Value::Duration(a, _), Value::DateTime(b, _) | Value::Duration(b, _)) => Some(a.cmp(b)),
+        (Value::DateTime(a, _) | Value::Duration(a, _), Value::DateTime(b, _) | Value::Duration(b, _)) => {
+            Some(a.cmp(b))
+        }
         _ => a.as_f64().partial_cmp(&b.as_f64()),
     }
 }
@@ -121,7 +123,11 @@ type Leader = Option<(f64, usize)>;
 
 impl Gatherer {
     pub fn new(dtype: &DType) -> Self {
-        Self { dtype: dtype.clone(), figures: Statistics::default(), tally: Tally::new(!matches!(dtype, DType::Float(_))) }
+        Self {
+            dtype: dtype.clone(),
+            figures: Statistics::default(),
+            tally: Tally::new(!matches!(dtype, DType::Float(_))),
+        }
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -153,7 +159,8 @@ impl Gatherer {
         for (leader, wins) in [(lowest, Ordering::Less), (highest, Ordering::Greater)] {
             let kept = if wins.is_lt() { &mut self.figures.min } else { &mut self.figures.max };
             let kept_number = kept.as_ref().and_then(|kept| kept.value.as_f64());
-            let rival = leader.filter(|(best, _)| kept_number.is_none_or(|kept| best.partial_cmp(&kept) != Some(wins.reverse())));
+            let rival = leader
+                .filter(|(best, _)| kept_number.is_none_or(|kept| best.partial_cmp(&kept) != Some(wins.reverse())));
             let position = rival.and_then(|(best, from)| locate(&self.dtype, numbers, cells, best, from, wins));
             let cell = |at: usize| self.dtype.decode(&cells[at * self.dtype.size()..][..self.dtype.size()]);
             keep_extreme(kept, position.map(|at| Extreme { value: cell(at), index: index_of(at) }), wins);
@@ -174,7 +181,13 @@ impl Gatherer {
     }
 
     /// Counts each NaN and infinity `times` over, and leaves the other values in `finite`.
-    fn set_aside_non_finite<T: Real>(&mut self, run: &[T], finite: &mut Vec<T>, index_of: &dyn Fn(usize) -> Vec<u64>, times: u64) {
+    fn set_aside_non_finite<T: Real>(
+        &mut self,
+        run: &[T],
+        finite: &mut Vec<T>,
+        index_of: &dyn Fn(usize) -> Vec<u64>,
+        times: u64,
+    ) {
         finite.resize(run.len(), T::ZERO);
         let (mut kept, mut nan) = (0, 0);
         // Without branches, since NaN often comes at random.
@@ -198,7 +211,14 @@ impl Gatherer {
 }
 
 /// Where, from `from` on, the extreme that rounds to `best` is.
-fn locate<T: Real>(dtype: &DType, numbers: &[T], cells: &[u8], best: f64, from: usize, wins: Ordering) -> Option<usize> {
+fn locate<T: Real>(
+    dtype: &DType,
+    numbers: &[T],
+    cells: &[u8],
+    best: f64,
+    from: usize,
+    wins: Ordering,
+) -> Option<usize> {
     let mut matches = (from..numbers.len()).filter(|at| numbers[*at].into() == best);
     let int = match dtype {
         DType::Int(int) => *int,

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::analysis::Lens;
 use crate::model::FieldPath;
+use crate::source::Address;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Location {
@@ -15,7 +15,10 @@ pub enum Location {
     /// A folder's ends in `/`.
     Url(String),
     /// A file or folder that the page holds.
-    Held { id: u32, name: String },
+    Held {
+        id: u32,
+        name: String,
+    },
 }
 
 /// A file or folder, with whatever changes how it is read.
@@ -43,7 +46,7 @@ impl Location {
     /// From what a user typed on the command line.
     pub fn parse(argument: &std::ffi::OsStr) -> Self {
         match argument.to_str() {
-            Some(url) if url.starts_with("http://") || url.starts_with("https://") => Self::Url(url.to_owned()),
+            Some(url) if Address::is_url(url) => Self::Url(url.to_owned()),
             _ => Self::Path(argument.into()),
         }
     }
@@ -52,10 +55,7 @@ impl Location {
     pub fn name(&self) -> String {
         match self {
             Self::Path(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
-            Self::Url(url) => {
-                let path = url.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
-                percent_decode_str(path.rsplit('/').next().unwrap_or_default()).decode_utf8_lossy().into_owned()
-            }
+            Self::Url(url) => Address::parse(url).map_or_else(|_| url.clone(), |address| address.name()),
             Self::Held { name, .. } => name.clone(),
         }
     }

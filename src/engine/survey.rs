@@ -25,7 +25,8 @@ pub struct Survey {
 /// The same state of the same pass.
 impl PartialEq for Survey {
     fn eq(&self, other: &Self) -> bool {
-        let pointers = |survey: &Self| (survey.statistics.as_ref().map(Rc::as_ptr), survey.picture.as_ref().map(Rc::as_ptr));
+        let pointers =
+            |survey: &Self| (survey.statistics.as_ref().map(Rc::as_ptr), survey.picture.as_ref().map(Rc::as_ptr));
         self.edition == other.edition && pointers(self) == pointers(other)
     }
 }

@@ -76,7 +76,8 @@ impl Host for Disk {
                 let folder = path.parent().map(|parent| Folder::new(Directory(std::path::Path::new(".").join(parent))));
                 Ok(Input::File(Member { folder, ..Member::new(&location.name(), FileSource::open(path)?) }))
             }
-            Location::Url(_) | Location::Held { .. } => Err(Error::Request("only the page can open this".to_owned())),
+            Location::Url(url) => Input::from_url(url).await,
+            Location::Held { .. } => Err(Error::Request("only the page can open this".to_owned())),
         }
     }
 }

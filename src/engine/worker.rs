@@ -21,7 +21,12 @@ const UPDATES_UNDER_WAY: usize = 4;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs the jobs that `orders` bring, side by side, until the orders end.
-pub async fn serve(engine: Engine, jobs: JobTable, orders: impl Stream<Item = Vec<u8>>, post: impl Fn(Vec<u8>) + 'static) {
+pub async fn serve(
+    engine: Engine,
+    jobs: JobTable,
+    orders: impl Stream<Item = Vec<u8>>,
+    post: impl Fn(Vec<u8>) + 'static,
+) {
     let post: Rc<dyn Fn(Vec<u8>)> = Rc::new(post);
     let mut orders = pin!(orders.fuse());
     let mut running = FuturesUnordered::new();

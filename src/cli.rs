@@ -4,6 +4,9 @@ mod export;
 mod info;
 mod input;
 mod output;
+mod published;
+mod serve;
+mod site;
 mod terminal;
 
 use std::process::ExitCode;
@@ -15,9 +18,12 @@ use crate::format::Readers;
 
 #[derive(Parser)]
 #[command(version, about, after_help = "Exit codes: 0 success, 1 faults or differences found, 2 refused.")]
+#[command(args_conflicts_with_subcommands = true, arg_required_else_help = true)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Arguments,
 }
 
 #[derive(Subcommand)]
@@ -38,7 +44,9 @@ pub enum Outcome {
 }
 
 pub fn main(readers: Readers) -> ExitCode {
-    let outcome = futures::executor::block_on(Arguments::parse().command.run(readers)).unwrap_or_else(|error| {
+    let Arguments { command, serve } = Arguments::parse();
+    let outcome = command.map_or_else(|| serve.run(), |command| futures::executor::block_on(command.run(readers)));
+    let outcome = outcome.unwrap_or_else(|error| {
         terminal::complain(&error);
         Outcome::Refused
     });

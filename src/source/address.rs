@@ -60,7 +60,8 @@ impl Address {
     /// The name of the file or folder, as people read it.
     pub fn name(&self) -> String {
         // Zenodo's API puts `/content` after the name.
-        let path = self.path.strip_suffix("/content").filter(|path| path.contains("/files/")).unwrap_or(&self.path);
+        let path =
+            self.path.strip_suffix("/content").filter(|path| path.starts_with("/api/records/")).unwrap_or(&self.path);
         path.rsplit('/').find(|part| !part.is_empty()).map_or_else(|| self.authority().to_owned(), decode)
     }
 

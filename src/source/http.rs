@@ -116,6 +116,9 @@ impl Reply {
 
     /// What to tell the user about a status that is no success.
     pub fn refusal(&self) -> Error {
+        if self.is_local() && self.status >= 400 {
+            return Error::Io(String::from_utf8_lossy(&self.body).into_owned());
+        }
         let meaning = match self.status {
             401 | 403 => {
                 "it is private, or its link has expired; ndpeek never logs in, so download it and open the copy"

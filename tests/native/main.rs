@@ -2,5 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod fixtures;
+mod remote;
+mod serve;
 #[path = "../support/mod.rs"]
 mod support;

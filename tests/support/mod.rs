@@ -1,6 +1,9 @@
 //! What the native tests and the browser tests share.
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+pub mod host;
+pub mod server;
+
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -60,4 +63,16 @@ pub fn python(folder: &Path, code: &str) -> String {
     let modules = env::join_paths([in_project("tests/python"), fixture("make")]).unwrap();
     let mut command = Command::new(cache.join("ndpeek/venv/bin/python"));
     Ran::of(command.args(["-B", "-c", code]).current_dir(folder).env("PYTHONPATH", modules)).success()
+}
+
+/// Waits for what another thread or process is about to bring about.
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    for _ in 0..3000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("it did not happen within 30 s");
 }

@@ -9,7 +9,7 @@ pub fn data_address(url: &str) -> Result<Address> {
     let rewritten = match address.authority().trim_start_matches("www.") {
         "huggingface.co" | "hf.co" => hugging_face(&parts).map(|path| ("https://huggingface.co", path)),
         "github.com" => github(&parts).map(|path| ("https://raw.githubusercontent.com", path)),
-        "zenodo.org" => zenodo(&parts).map(|path| ("https://zenodo.org", path)),
+        "zenodo.org" => zenodo(&parts, &address.query).map(|path| ("https://zenodo.org", path)),
         _ => None,
     };
     Ok(rewritten.map_or(address, |(origin, path)| Address { origin: origin.to_owned(), path, query: String::new() }))
@@ -34,9 +34,13 @@ fn github(parts: &[&str]) -> Option<String> {
 }
 
 /// Only the API's URL allows other origins.
-fn zenodo(parts: &[&str]) -> Option<String> {
-    let ["records" | "record", record, "files" | "preview", name @ ..] = parts else { return None };
-    Some(format!("/api/records/{record}/files/{}/content", name.join("/")))
+fn zenodo(parts: &[&str], query: &str) -> Option<String> {
+    let ["records" | "record", record, rest @ ..] = parts else { return None };
+    let name = match rest {
+        ["files" | "preview", name @ ..] => name.join("/"),
+        _ => query.split(['?', '&']).find_map(|pair| pair.strip_prefix("preview_file="))?.replace('+', "%20"),
+    };
+    Some(format!("/api/records/{record}/files/{name}/content"))
 }
 
 /// A `tree` page shows a folder.

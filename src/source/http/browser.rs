@@ -15,7 +15,7 @@ use super::Reply;
 use crate::{Error, Result};
 
 const CORS_ADVICE: &str = "The likely cause is CORS: the host does not let other sites read its files. Download the \
-    file and drop it here, or run ndpeek on the URL, or have its owner send Access-Control-Allow-Origin";
+    file and drop it here, or have its owner send Access-Control-Allow-Origin";
 
 #[wasm_bindgen]
 extern "C" {

@@ -1,0 +1,58 @@
+//! Puts the built page into release builds of the command line. Debug builds read `dist/` when they run.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(embedded_site)");
+    if env::var("PROFILE")? != "release" || env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" {
+        return Ok(());
+    }
+    println!("cargo::rerun-if-changed=dist");
+    let project = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    // Cargo leaves this file in the checkouts that it makes for `cargo install --git`.
+    let must_have_site = project.join(".cargo-ok").exists() || env::var_os("CARGO_FEATURE_BUILD_SITE").is_some();
+    let site = match project.join("dist") {
+        dist if dist.join("index.html").exists() => dist,
+        _ if must_have_site => build_site(&project, &out)?,
+        _ => {
+            println!("cargo::warning=this binary lacks the page; use `make build` or `--features build-site`");
+            return Ok(());
+        }
+    };
+    fs::write(out.join("site.rs"), format!("&[{}]", table_rows(&site, "")?))?;
+    println!("cargo::rustc-cfg=embedded_site");
+    Ok(())
+}
+
+fn build_site(project: &Path, out: &Path) -> Result<PathBuf> {
+    let site = out.join("site");
+    let mut command = Command::new(project.join("scripts/build-site"));
+    // What this build says about its own compiler must not reach the wasm build, which may use another.
+    for name in ["CARGO", "CARGO_ENCODED_RUSTFLAGS", "RUSTC", "RUSTC_WORKSPACE_WRAPPER", "RUSTDOC", "RUSTFLAGS"] {
+        command.env_remove(name);
+    }
+    // A target folder of its own, since this build holds the lock on the usual one.
+    let status = command.arg(&site).env("CARGO_TARGET_DIR", out.join("target")).stdout(std::io::stderr()).status()?;
+    if status.success() { Ok(site) } else { Err(format!("scripts/build-site failed ({status})").into()) }
+}
+
+fn table_rows(folder: &Path, prefix: &str) -> Result<String> {
+    let mut rows = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().display()));
+        rows.push(match path.is_dir() {
+            true => table_rows(&path, &format!("{name}/"))?,
+            false => format!("({name:?}, include_bytes!({path:?})),\n"),
+        });
+    }
+    rows.sort();
+    Ok(rows.concat())
+}

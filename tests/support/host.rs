@@ -1,0 +1,279 @@
+//! A static host on loopback that can be given the habits of real ones, and that logs what it is asked.
+//! It speaks HTTP by hand, since some of the habits are faults that no server library would commit.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::net::{TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, UNIX_EPOCH};
+
+use ndpeek::source::address::{decode, encode};
+
+const KEYS_PER_PAGE: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Habit {
+    /// As `python -m http.server` and Zenodo's API.
+    NoRanges,
+    /// As GitHub's release assets.
+    NoCors,
+    /// What a browser sees of a host that exposes no headers: neither `Content-Range` nor `ETag`.
+    HiddenHeaders,
+    /// As GitHub Pages, which states the length of a gzipped copy.
+    WrongHeadLength,
+    /// As a URL signed for GET.
+    RefusesHead,
+    /// As Hugging Face: each request is redirected to a URL that is good for its range alone.
+    SignedRedirects,
+    /// Every other request gets 429.
+    RateLimited,
+    /// Every other response breaks off halfway.
+    DropsConnections,
+    /// No range is longer than 100 kB.
+    CapsRanges,
+    /// Ranges are of a compressed copy, as Firefox has met on GitHub Pages.
+    EncodedRanges,
+    /// Bodies trickle.
+    Slow,
+    /// Folders have an HTML index.
+    Index,
+    /// Folders are listed as S3 lists them. The bucket's path is `/` or `/NAME/`.
+    Bucket(&'static str),
+    /// As a bucket that may not be listed, which denies the keys that it lacks.
+    DeniesMissing,
+    /// Sends the header by which `ndpeek FILE` marks its files.
+    Local,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Logged {
+    pub method: String,
+    pub target: String,
+    /// By lower-case name.
+    pub headers: HashMap<String, String>,
+    pub sent_bytes: u64,
+    /// Whether the client hung up before the body's end.
+    pub abandoned: bool,
+}
+
+#[derive(Clone)]
+pub struct Host {
+    pub origin: String,
+    root: PathBuf,
+    habits: Vec<Habit>,
+    log: Arc<Mutex<Vec<Logged>>>,
+}
+
+struct Answer {
+    status: u16,
+    headers: Vec<(&'static str, String)>,
+    length: u64,
+    body: Box<dyn Read>,
+}
+
+impl Answer {
+    fn text(status: u16, media_type: &str, text: impl Into<String>) -> Self {
+        let text = text.into();
+        let headers = vec![("Content-Type", media_type.to_owned())];
+        Self { status, headers, length: text.len() as u64, body: Box::new(io::Cursor::new(text)) }
+    }
+
+    fn empty(status: u16) -> Self {
+        Self::text(status, "text/plain", "")
+    }
+
+    fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.headers.push((name, value.to_string()));
+        self
+    }
+}
+
+impl Host {
+    pub fn serve(root: &Path, habits: &[Habit]) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let origin = format!("http://{}", listener.local_addr().unwrap());
+        let host = Self { origin, root: root.to_owned(), habits: habits.to_vec(), log: Arc::default() };
+        let serving = host.clone();
+        thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let host = serving.clone();
+                thread::spawn(move || host.converse(&stream));
+            }
+        });
+        host
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("{}/{path}", self.origin)
+    }
+
+    pub fn log(&self) -> Vec<Logged> {
+        self.log.lock().unwrap().clone()
+    }
+
+    pub fn sent_bytes(&self) -> u64 {
+        self.log().iter().map(|request| request.sent_bytes).sum()
+    }
+
+    fn has(&self, habit: Habit) -> bool {
+        self.habits.contains(&habit)
+    }
+
+    fn converse(&self, mut stream: &TcpStream) -> Option<()> {
+        let mut lines = BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+        let first = lines.next()?;
+        let [method, target, _] = first.split(' ').collect::<Vec<_>>()[..] else { return None };
+        let header = |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
+        let headers = lines.filter_map(header).collect();
+        let request = Logged { method: method.to_owned(), target: target.to_owned(), headers, ..Logged::default() };
+        let number = {
+            let mut log = self.log.lock().unwrap();
+            log.push(request.clone());
+            log.len() - 1
+        };
+        let is_odd_try = self.log()[..=number].iter().filter(|other| is_same(other, &request)).count() % 2 == 1;
+
+        let mut answer = match is_odd_try && self.has(Habit::RateLimited) {
+            true => Answer::empty(429).with("Retry-After", 0),
+            false => self.answer(&request),
+        };
+        stream.write_all(self.head(&answer).as_bytes()).ok()?;
+        let breaks_off = is_odd_try && self.has(Habit::DropsConnections);
+        let mut left = if method == "HEAD" { 0 } else { answer.length / if breaks_off { 2 } else { 1 } };
+        while left > 0 {
+            let mut piece = vec![0; left.min(32 << 10) as usize];
+            answer.body.read_exact(&mut piece).ok()?;
+            left -= piece.len() as u64;
+            self.log.lock().unwrap()[number].sent_bytes += piece.len() as u64;
+            if stream.write_all(&piece).is_err() {
+                self.log.lock().unwrap()[number].abandoned = true;
+                return None;
+            }
+            if self.has(Habit::Slow) {
+                thread::sleep(Duration::from_millis(20));
+            }
+        }
+        Some(())
+    }
+
+    fn head(&self, Answer { status, headers, length, .. }: &Answer) -> String {
+        let mut head = format!("HTTP/1.1 {status} Status\r\nConnection: close\r\nContent-Length: {length}\r\n");
+        for (name, value) in headers {
+            if !(self.has(Habit::HiddenHeaders) && matches!(*name, "Content-Range" | "ETag")) {
+                head += &format!("{name}: {value}\r\n");
+            }
+        }
+        if !self.has(Habit::NoCors) {
+            head += "Access-Control-Allow-Origin: *\r\nAccess-Control-Expose-Headers: *\r\n";
+        }
+        head + if self.has(Habit::Local) { "X-Ndpeek-Local: 1\r\n\r\n" } else { "\r\n" }
+    }
+
+    fn answer(&self, request: &Logged) -> Answer {
+        let (path, query) = request.target.split_once('?').unwrap_or((&request.target, ""));
+        let query: HashMap<_, _> = query.split('&').filter_map(|pair| pair.split_once('=')).collect();
+        let range = request.headers.get("range").map_or("", String::as_str);
+        let on_disk = self.root.join(&decode(path)[1..]);
+        let is_bucket = |habit: &Habit| matches!(habit, Habit::Bucket(bucket) if *bucket == path);
+        match query.get("signed") {
+            // A preflight, which many hosts fail.
+            _ if request.method == "OPTIONS" => Answer::empty(403),
+            _ if request.method == "HEAD" && self.has(Habit::RefusesHead) => Answer::empty(403),
+            None if self.has(Habit::SignedRedirects) => {
+                Answer::empty(302).with("Location", format!("{path}?signed={}", encode(range)))
+            }
+            Some(signed) if decode(signed) != range => Answer::empty(403),
+            _ if query.contains_key("list-type") && self.habits.iter().any(is_bucket) => bucket_page(&on_disk, &query),
+            _ if on_disk.is_file() => self.file(&on_disk, range, request.method == "HEAD"),
+            _ if on_disk.is_dir() && self.has(Habit::Index) && path.ends_with('/') => index(&on_disk, path),
+            _ if on_disk.is_dir() && self.has(Habit::Index) => Answer::empty(301).with("Location", format!("{path}/")),
+            _ if self.has(Habit::DeniesMissing) => {
+                Answer::text(403, "application/xml", "<Error><Code>AccessDenied</Code></Error>")
+            }
+            _ => Answer::empty(404),
+        }
+    }
+
+    fn file(&self, path: &Path, range: &str, is_head: bool) -> Answer {
+        let mut file = File::open(path).unwrap();
+        let metadata = file.metadata().unwrap();
+        let (size, modified) = (metadata.len(), metadata.modified().unwrap().duration_since(UNIX_EPOCH).unwrap());
+        let media_types =
+            [("html", "text/html"), ("js", "text/javascript"), ("css", "text/css"), ("wasm", "application/wasm")];
+        let known = media_types.iter().find(|(extension, _)| path.extension().is_some_and(|found| found == *extension));
+        let answer = Answer::text(200, known.map_or("application/octet-stream", |known| known.1), "")
+            .with("ETag", format!("\"{}\"", modified.as_nanos()));
+
+        let bounds = range.strip_prefix("bytes=").and_then(|range| range.split_once('-'));
+        let Some((first, last)) = bounds.filter(|_| !self.has(Habit::NoRanges)) else {
+            let length = if is_head && self.has(Habit::WrongHeadLength) { size / 2 } else { size };
+            return Answer { length, body: Box::new(file), ..answer };
+        };
+        let start: u64 = first.parse().expect("a suffix range needs a preflight");
+        let cap = if self.has(Habit::CapsRanges) { start + 100_000 } else { size };
+        let end = last.parse().map_or(size, |last: u64| last + 1).min(size).min(cap);
+        if start >= end {
+            return Answer::empty(416).with("Content-Range", format!("bytes */{size}"));
+        }
+        file.seek(SeekFrom::Start(start)).unwrap();
+        let answer = Answer { status: 206, length: end - start, body: Box::new(file), ..answer }
+            .with("Content-Range", format!("bytes {start}-{}/{size}", end - 1));
+        match self.has(Habit::EncodedRanges) {
+            true => Answer { body: Box::new(io::repeat(0xEE)), ..answer }.with("Content-Encoding", "gzip"),
+            false => answer,
+        }
+    }
+}
+
+fn is_same(one: &Logged, other: &Logged) -> bool {
+    (&one.method, &one.target, one.headers.get("range")) == (&other.method, &other.target, other.headers.get("range"))
+}
+
+/// Sorted. A folder's name ends in `/`.
+fn names(folder: &Path) -> Vec<String> {
+    let name = |entry: fs::DirEntry| {
+        format!("{}{}", entry.file_name().display(), if entry.path().is_dir() { "/" } else { "" })
+    };
+    let mut names: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(name).collect();
+    names.sort();
+    names
+}
+
+/// With the links that Apache, nginx and others add, and each way in which they spell a child.
+fn index(folder: &Path, path: &str) -> Answer {
+    let mut page =
+        r#"<a href="?C=N;O=D">Name</a> <a href="../">Up</a> <a href="/">Top</a> <a href="mailto:x@y">Mail</a>
+        <a href="https://example.org/elsewhere">Server</a> <link href="style.css">"#
+            .to_owned();
+    for (number, name) in names(folder).iter().enumerate() {
+        let target = encode(name).replace("%2F", "/").replace("%26", "&amp;");
+        let target = [target.clone(), format!("./{target}"), format!("{path}{target}")][number % 3].clone();
+        page += &format!("<a href=\"{target}\"><img src=icon.gif></a> <A class=file HREF='{target}'>a name</A>\n");
+    }
+    Answer::text(200, "text/html; charset=utf-8", page)
+}
+
+fn bucket_page(bucket: &Path, query: &HashMap<&str, &str>) -> Answer {
+    let prefix = decode(query["prefix"]);
+    let first = query.get("continuation-token").map_or(0, |token| decode(token)["at=".len()..].parse().unwrap());
+    let names = names(&bucket.join(&prefix));
+    let mut page = format!("<ListBucketResult xmlns=\"s3\"><Prefix>{prefix}</Prefix>");
+    for name in names.iter().skip(first).take(KEYS_PER_PAGE) {
+        let key = format!("{prefix}{name}").replace('&', "&amp;");
+        let size = bucket.join(&prefix).join(name).metadata().unwrap().len();
+        page += &match name.ends_with('/') {
+            true => format!("<CommonPrefixes><Prefix>{key}</Prefix></CommonPrefixes>"),
+            false => format!("<Contents><Key>{key}</Key><Size>{size}</Size></Contents>"),
+        };
+    }
+    let next = first + KEYS_PER_PAGE;
+    page += &format!("<IsTruncated>{}</IsTruncated>", next < names.len());
+    Answer::text(
+        200,
+        "application/xml",
+        format!("{page}<NextContinuationToken>at={next}</NextContinuationToken></ListBucketResult>"),
+    )
+}

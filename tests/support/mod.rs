@@ -1,6 +1,7 @@
 //! What the native tests and the browser tests share.
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+pub mod cases;
 pub mod host;
 pub mod server;
 

@@ -1,0 +1,35 @@
+# Each target first installs whatever it lacks; see scripts/setup.
+BUILD := scripts/setup build
+TEST := scripts/setup test
+SHELL_SCRIPTS := .ci/run $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
+
+.PHONY: build site serve test lint bench
+.NOTPARALLEL:
+
+# dist/ and target/release/ndpeek, which carries the site inside it.
+build: site
+	$(BUILD) cargo build --release --locked
+
+site:
+	$(BUILD) scripts/build-site
+
+# make serve FILES="run.zanj weights.npz"
+serve: build
+	target/release/ndpeek $(FILES)
+
+test: lint site
+	$(TEST) cargo test --locked
+	$(TEST) scripts/check-oldest-rust
+
+lint:
+	$(TEST) cargo fmt --check
+	$(TEST) cargo clippy --locked --all-targets -- -D warnings
+	$(TEST) cargo clippy --locked --target wasm32-unknown-unknown --features page,worker --lib -- -D warnings
+	$(TEST) ruff format --check
+	$(TEST) ruff check
+	$(TEST) mypy
+	$(TEST) shellcheck $(SHELL_SCRIPTS)
+
+# make bench ARGS="--size small statistics"; ARGS=--help lists the rows.
+bench: build
+	scripts/setup bench python -m bench $(ARGS)

@@ -1,0 +1,306 @@
+//! A page in a browser of its own, and what a user can do with it. An error on the page fails the test.
+//! Elements are named by CSS selectors, and each method waits for its element to appear.
+#![allow(dead_code, reason = "it serves tests that are run one at a time")]
+
+mod driver;
+mod pointer;
+mod server;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub use self::driver::Browser;
+use self::driver::Driver;
+use self::server::Server;
+use crate::support::{fixture, in_project};
+
+const PATIENCE: Duration = Duration::from_secs(40);
+const FILE_INPUT: &str = "input[type=file]:not([webkitdirectory])";
+const ELEMENT_KEY: &str = "element-6066-11e4-a52e-4f735466cecf";
+
+/// WebDriver's codes for keys, for [`Page::press`] and [`Page::fill`].
+pub mod key {
+    pub const ENTER: &str = "\u{e007}";
+    pub const ESCAPE: &str = "\u{e00c}";
+    pub const TAB: &str = "\u{e004}";
+    pub const SHIFT: &str = "\u{e008}";
+    pub const CONTROL: &str = "\u{e009}";
+    pub const END: &str = "\u{e010}";
+    pub const HOME: &str = "\u{e011}";
+    pub const LEFT: &str = "\u{e012}";
+    pub const UP: &str = "\u{e013}";
+    pub const RIGHT: &str = "\u{e014}";
+    pub const DOWN: &str = "\u{e015}";
+}
+
+pub struct Page {
+    pub driver: Driver,
+    pub server: Server,
+    files: TempDir,
+    downloads: TempDir,
+}
+
+/// For the inside of a link.
+pub fn escaped(text: &str) -> String {
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
+}
+
+/// Runs a test of a main flow in Chromium, then in Firefox.
+pub fn in_each_browser(test: impl Fn(&Page)) {
+    for browser in [Browser::Chromium, Browser::Firefox] {
+        println!("in {browser:?}");
+        test(&Page::in_browser(browser));
+    }
+}
+
+impl Page {
+    /// The empty page, in Chromium.
+    pub fn new() -> Self {
+        Self::in_browser(Browser::Chromium)
+    }
+
+    pub fn in_browser(browser: Browser) -> Self {
+        let site = std::env::var_os("NDPEEK_SITE").map_or_else(|| in_project("dist"), PathBuf::from);
+        assert!(site.join("index.html").exists(), "there is no site in {}; run make build", site.display());
+        let (files, downloads) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+        let mounts = vec![("/any/where/", site), ("/fixtures/", fixture("")), ("/files/", files.path().to_owned())];
+        let page =
+            Self { driver: Driver::start(browser, downloads.path()), server: Server::start(mounts), files, downloads };
+        page.visit("");
+        page
+    }
+
+    /// A folder for the test's own files, which [`Self::url_of`] can then link to.
+    pub fn files(&self) -> &Path {
+        self.files.path()
+    }
+
+    /// Where a fixture, or something in [`Self::files`], is served.
+    pub fn url_of(&self, file: &Path) -> String {
+        self.server.url_of(file)
+    }
+
+    /// Follows a link to the viewer. `state` is what comes after the `#`; the page is not loaded again.
+    pub fn visit(&self, state: &str) {
+        self.go_to(&format!("{}/any/where/#{state}", self.server.origin));
+        self.element(FILE_INPUT);
+    }
+
+    pub fn go_to(&self, url: &str) {
+        self.driver.post("url", json!({ "url": url }));
+        self.driver.watch_for_errors();
+    }
+
+    /// Opens a field by link, and waits until it has settled. `view` is more of the link, such as "&view=line".
+    pub fn open(&self, file: &Path, path: &str, view: &str) {
+        self.visit(&format!("src={}&path={}{view}", escaped(&self.url_of(file)), escaped(path)));
+        self.settle_on(path);
+    }
+
+    /// What comes after the `#`.
+    pub fn state(&self) -> String {
+        self.eval("location.hash.slice(1)").as_str().unwrap().to_owned()
+    }
+
+    pub fn back(&self) {
+        self.driver.post("back", json!({}));
+    }
+
+    pub fn reload(&self) {
+        self.driver.post("refresh", json!({}));
+        self.driver.watch_for_errors();
+    }
+
+    /// Gives files to the file picker, or one folder to the folder picker.
+    pub fn pick(&self, files: &[&Path]) {
+        self.give(if files[0].is_dir() { "input[webkitdirectory]" } else { FILE_INPUT }, files);
+    }
+
+    /// Drops files on the element.
+    pub fn drop_files(&self, selector: &str, files: &[&Path]) {
+        self.eval("document.body.append(Object.assign(document.createElement('input'), {type: 'file', multiple: true, id: 'held'}))");
+        self.give("#held", files);
+        let script = "const held = document.getElementById('held'), dataTransfer = new DataTransfer();
+            for (const file of held.files) dataTransfer.items.add(file);
+            held.remove();
+            for (const type of ['dragenter', 'dragover', 'drop'])
+                arguments[0].dispatchEvent(new DragEvent(type, {dataTransfer, bubbles: true, cancelable: true}));";
+        self.driver.run(script, json!([self.element(selector)]));
+    }
+
+    /// Gives files to a file input.
+    pub fn give(&self, selector: &str, files: &[&Path]) {
+        let names: Vec<String> = files.iter().map(|file| file.canonicalize().unwrap().display().to_string()).collect();
+        self.on(&self.element(selector), "value", json!({ "text": names.join("\n") }));
+    }
+
+    /// The value of a JavaScript expression, awaited if it is a promise.
+    pub fn eval(&self, expression: &str) -> Value {
+        self.driver.run(&format!("return ({expression})"), json!([]))
+    }
+
+    /// The first truthy value of a JavaScript expression.
+    #[track_caller]
+    pub fn wait_for(&self, expression: &str) -> Value {
+        let truthy = || Some(self.eval(&format!("({expression}) || null"))).filter(|value| !value.is_null());
+        self.wait_until(expression, truthy)
+    }
+
+    #[track_caller]
+    pub fn wait_until<T>(&self, what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+        let start = Instant::now();
+        while start.elapsed() < PATIENCE {
+            match attempt() {
+                Some(found) => return found,
+                None => thread::sleep(Duration::from_millis(20) + start.elapsed() / 10),
+            }
+        }
+        let (shown, errors) = (self.eval("document.body.innerText"), self.driver.errors());
+        panic!("gave up waiting for {what}\nerrors: {errors:?}\nthe page says: {shown}")
+    }
+
+    /// Waits until the picture and the figures of whatever is selected are final.
+    #[track_caller]
+    pub fn settle(&self) {
+        // What was last done needs a frame to make the page busy.
+        self.eval("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
+        self.element("main[aria-busy=false]");
+    }
+
+    #[track_caller]
+    pub fn settle_on(&self, path: &str) {
+        self.wait_for(&format!("document.querySelector('main')?.dataset.path === {}", json!(path)));
+        self.settle();
+    }
+
+    #[track_caller]
+    pub fn element(&self, selector: &str) -> Value {
+        self.wait_for(&format!("document.querySelector({})", json!(selector)))
+    }
+
+    /// The visible control whose label or text is `name`, or else begins with it.
+    #[track_caller]
+    pub fn control(&self, name: &str) -> Value {
+        let finder = "name => {
+            const all = [...document.querySelectorAll('button, a, input, select, textarea, summary, [role]')]
+                .filter(control => control.checkVisibility() && !control.matches('[role]:has(button, [role=treeitem])'));
+            const label = control => (control.ariaLabel ?? (control.labels?.[0] ?? control).innerText).trim();
+            return all.find(control => label(control) === name) ?? all.find(control => label(control).startsWith(name));
+        }";
+        self.wait_for(&format!("({finder})({})", json!(name)))
+    }
+
+    #[track_caller]
+    pub fn click(&self, selector: &str) {
+        self.on(&self.element(selector), "click", json!({}));
+    }
+
+    /// Clicks the [`Self::control`] of that name.
+    #[track_caller]
+    pub fn click_on(&self, name: &str) {
+        self.on(&self.control(name), "click", json!({}));
+    }
+
+    /// Types over what the [`Self::control`] of that name holds. In a `select`, this picks the option.
+    #[track_caller]
+    pub fn fill(&self, name: &str, text: &str) {
+        let control = self.control(name);
+        self.driver.run("arguments[0].focus(); arguments[0].select?.()", json!([control]));
+        text.chars().for_each(|key| self.press(&[&key.to_string()]));
+    }
+
+    /// Holds the keys down together, then lets go.
+    pub fn press(&self, keys: &[&str]) {
+        let down = keys.iter().map(|key| json!({ "type": "keyDown", "value": key }));
+        let up = keys.iter().rev().map(|key| json!({ "type": "keyUp", "value": key }));
+        self.driver.act("key", down.chain(up).collect());
+    }
+
+    #[track_caller]
+    pub fn text(&self, selector: &str) -> String {
+        self.element(selector);
+        self.texts(selector).into_iter().next().unwrap_or_default()
+    }
+
+    /// Of every match at this moment.
+    pub fn texts(&self, selector: &str) -> Vec<String> {
+        let texts =
+            format!("[...document.querySelectorAll({})].map(e => e.innerText ?? e.textContent)", json!(selector));
+        serde_json::from_value(self.eval(&texts)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait_for_text(&self, selector: &str, part: &str) {
+        let found = || self.texts(selector).into_iter().find(|text| text.contains(part));
+        self.wait_until(&format!("{part:?} in {selector}"), found);
+    }
+
+    #[track_caller]
+    pub fn attribute(&self, selector: &str, name: &str) -> Option<String> {
+        let value =
+            self.driver.run("return arguments[0].getAttribute(arguments[1])", json!([self.element(selector), name]));
+        value.as_str().map(str::to_owned)
+    }
+
+    /// The JSON text of one of the selected array's statistics.
+    #[track_caller]
+    pub fn stat(&self, name: &str) -> String {
+        self.attribute(&format!("main [data-stat={name}]"), "data-value").unwrap()
+    }
+
+    /// The red, green, blue and alpha of a canvas, at shares of its width and height.
+    #[track_caller]
+    pub fn pixel(&self, selector: &str, [x, y]: [f64; 2]) -> [u8; 4] {
+        let script = "const [canvas, x, y] = arguments;
+            return [...canvas.getContext('2d').getImageData(x * canvas.width, y * canvas.height, 1, 1).data]";
+        serde_json::from_value(self.driver.run(script, json!([self.element(selector), x, y]))).unwrap()
+    }
+
+    /// Every pixel of a canvas, row by row.
+    #[track_caller]
+    pub fn pixels(&self, selector: &str) -> Vec<[u8; 4]> {
+        let script = "const canvas = arguments[0];
+            return new Uint8Array(canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data).toBase64()";
+        decoded(&self.driver.run(script, json!([self.element(selector)]))).as_chunks().0.to_vec()
+    }
+
+    pub fn resize(&self, width: u32, height: u32) {
+        self.driver.post("window/rect", json!({ "width": width, "height": height }));
+    }
+
+    pub fn screenshot(&self, png: &Path) {
+        fs::write(png, decoded(&self.driver.get("screenshot"))).unwrap();
+    }
+
+    /// Waits for the browser to finish saving a file of that name.
+    #[track_caller]
+    pub fn download(&self, name: &str) -> PathBuf {
+        let file = self.downloads.path().join(name);
+        // Firefox first makes an empty file of that name.
+        self.wait_until(&format!("the download of {name}"), || file.metadata().ok().filter(|file| file.len() > 0));
+        file
+    }
+
+    fn on(&self, element: &Value, command: &str, body: Value) {
+        self.driver.post(&format!("element/{}/{command}", element[ELEMENT_KEY].as_str().unwrap()), body);
+    }
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        if !thread::panicking() {
+            assert_eq!(self.driver.errors(), [""; 0], "the page had errors");
+        }
+    }
+}
+
+fn decoded(base64: &Value) -> Vec<u8> {
+    base64::prelude::BASE64_STANDARD.decode(base64.as_str().unwrap()).unwrap()
+}

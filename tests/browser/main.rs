@@ -1,0 +1,8 @@
+//! Every test of the page, in real browsers over WebDriver. They need the built site: `dist/`, or `NDPEEK_SITE`.
+#![allow(clippy::unwrap_used)]
+
+mod harness;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod fixtures;

@@ -2,7 +2,12 @@
 
 mod folder;
 pub mod numpy;
+mod pickle;
 pub mod readers;
+mod safetensors;
+mod shards;
+mod sparse;
+mod torch;
 
 use bytes::Bytes;
 use futures::future::LocalBoxFuture;

@@ -36,6 +36,28 @@ pub fn shape(shape: &[u64]) -> String {
     }
 }
 
+/// Sorts names with their numbers by value, so that `h.2` comes before `h.10`.
+pub fn natural_key(name: &str) -> String {
+    let mut key = String::new();
+    for run in digit_runs(name) {
+        if run.starts_with(|first: char| first.is_ascii_digit()) {
+            key.extend(std::iter::repeat_n('0', 20_usize.saturating_sub(run.len())));
+        }
+        key += run;
+    }
+    key
+}
+
+/// `name` cut wherever digits begin or end.
+pub fn digit_runs(mut name: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let is_digits = name.chars().next()?.is_ascii_digit();
+        let run;
+        (run, name) = name.split_at(name.find(|next: char| next.is_ascii_digit() != is_digits).unwrap_or(name.len()));
+        Some(run)
+    })
+}
+
 fn scaled(number: u64, units: &[&str; 7]) -> String {
     let (mut value, mut unit) = (number as f64, 0);
     while value >= 999.5 {

@@ -6,6 +6,7 @@ mod literal;
 mod long_double;
 pub mod npy;
 pub mod npz;
+mod scipy;
 
 pub use self::descr::Descr;
-pub use self::literal::Literal;
+pub use self::literal::{Literal, unescape};

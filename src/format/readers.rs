@@ -8,8 +8,16 @@ use crate::Error;
 macro_rules! table {
     ($heavy:ident) => {
         Readers {
-            files: &[folder::ZIP, super::numpy::npy::READER],
+            files: &[
+                folder::ZIP,
+                super::numpy::npy::READER,
+                super::safetensors::READER,
+                super::shards::INDEX,
+                super::pickle::READER,
+            ],
             folders: &[
+                super::torch::READER,
+                super::shards::FOLDER,
                 // Last, since other formats are zips of `.npy` members too.
                 super::numpy::npz::READER,
             ],

@@ -1,5 +1,6 @@
 //! One place in the tree, and the steps from it to its children.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -50,6 +51,14 @@ pub struct Shared {
     pub id: (usize, usize),
     /// For an alias, where its anchor is: up this many keys from here, then down this path.
     pub anchor: Option<(usize, FieldPath)>,
+}
+
+impl Shared {
+    /// A number that no other document on this thread has.
+    pub fn new_document() -> usize {
+        thread_local!(static DOCUMENTS: Cell<usize> = const { Cell::new(0) });
+        DOCUMENTS.replace(DOCUMENTS.get() + 1)
+    }
 }
 
 impl From<Content> for Node {

@@ -55,11 +55,8 @@ fn malformed(cause: impl ToString) -> Error {
 }
 
 fn plain(text: &str) -> Result<Descr> {
-    if let Some(dtype) = DType::from_name(text.strip_prefix("torch.").unwrap_or(text)) {
-        return Ok(dtype.into());
-    }
     let unknown = || Error::Unsupported(format!("the dtype {text:.60} is not supported"));
-    let dtype = from_code(text).ok_or_else(unknown)?;
+    let dtype = from_code(text).or_else(|| DType::from_name(text.trim_start_matches("torch."))).ok_or_else(unknown)?;
     limits::check_whole("a cell", dtype.size() as u64)?;
     Ok(Descr { dtype, byte_order: if text.starts_with('>') { ByteOrder::Big } else { ByteOrder::Little } })
 }

@@ -113,7 +113,7 @@ impl Parser<'_> {
         let mut text = String::new();
         loop {
             match characters.next() {
-                Some('\\') => text.push(escaped(&mut characters).ok_or_else(|| self.unexpected())?),
+                Some('\\') => text.push(unescape(&mut characters).ok_or_else(|| self.unexpected())?),
                 Some(character) if character == quote => break,
                 Some(character) => text.push(character),
                 None => return Err(self.unexpected()),
@@ -136,7 +136,7 @@ impl Parser<'_> {
 }
 
 /// What follows a backslash, for the escapes that `repr` writes.
-pub fn escaped(characters: &mut impl Iterator<Item = char>) -> Option<char> {
+pub fn unescape(characters: &mut impl Iterator<Item = char>) -> Option<char> {
     let digits = match characters.next()? {
         'x' => 2,
         'u' => 4,

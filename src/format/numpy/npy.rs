@@ -1,6 +1,7 @@
 //! One array: a header that is a Python literal, then the cells or a pickle of them.
 
 use super::{Descr, Literal, long_double};
+use crate::format::pickle::Pickle;
 use crate::format::{FileReader, STORAGE};
 use crate::model::{ByteOrder, Content, DType, FloatType, Node, PythonStep, Strided};
 use crate::source::SourceRef;
@@ -91,7 +92,7 @@ impl Header {
     async fn open(self, source: SourceRef) -> Result<Node> {
         limits::check_axes(self.shape.len())?;
         let node = match self.descr.holds_objects() {
-            true => return Err(Error::Unsupported("arrays of objects are not supported".to_owned())),
+            true => Pickle::read(source, self.data_start).await?.into_node().await?,
             false => self.descr.array_in(source, self.data_start, self.shape, self.fortran_order).await?,
         };
         Ok(node.with_fact(STORAGE, "Format", format!("npy {}.0", self.version)))

@@ -4,10 +4,10 @@ use async_trait::async_trait;
 use indexmap::IndexMap;
 
 use super::npy::{self, Header};
-use crate::Result;
 use crate::container::{Entry, Folder};
 use crate::format::{FolderReader, STORAGE, with_member_facts};
-use crate::model::{Kind, Members, Node, Outline, PythonStep};
+use crate::model::{Array, Content, Kind, Members, Node, Outline, PythonStep};
+use crate::{Error, Result};
 
 const SUFFIX: &str = ".npy";
 const ALLOW_PICKLE: &str = "def allowing_pickles(npz):\n    npz.allow_pickle = True\n    return npz";
@@ -59,7 +59,17 @@ impl Npz {
         npy::load_step(false)
     }
 
+    pub async fn array(&self, key: &str) -> Result<Array> {
+        match self.find(key).await.map_err(|error| error.within(key))?.map(|node| node.content) {
+            Some(Content::Array(array)) => Ok(array),
+            _ => Err(Error::MissingMember(format!("the array {key}"))),
+        }
+    }
+
     async fn open(self) -> Result<Node> {
+        if let Some(sparse) = super::scipy::open(&self).await? {
+            return Ok(sparse);
+        }
         Ok(Node::group(self).with_fact(STORAGE, "Format", "npz").reached_by(Self::load_step()))
     }
 }

@@ -1,0 +1,150 @@
+//! The named children of a dict or an object.
+
+use indexmap::IndexMap;
+
+use super::object::{Call, Item, Object, Pickle};
+use super::scalar::Scalar;
+use crate::Result;
+use crate::model::{PythonStep, python_string};
+
+/// The text of a key that is not a string stops after so many parts, since shared tuples can spell a vast one.
+const MOST_KEY_PARTS: usize = 64;
+const LONGEST_KEY_PART: usize = 200;
+
+#[derive(Default)]
+pub struct Entries(pub IndexMap<String, (Reach, Item)>);
+
+/// How Python gets from the parent to a child.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Text,
+    Int(i64),
+    /// By its place among a dict's values.
+    Place(usize),
+    Attribute,
+    /// By its place in what `__reduce_ex__` returns.
+    Reduced(usize),
+    Itself,
+}
+
+impl Reach {
+    pub fn step(self, key: &str) -> PythonStep {
+        match self {
+            Self::Text => PythonStep::key(key),
+            Self::Int(number) => PythonStep::new(&[], "", &format!("[{number}]")),
+            Self::Place(place) => PythonStep::new(&[], "list(", &format!(".values())[{place}]")),
+            Self::Attribute => PythonStep::new(&[], "getattr(", &format!(", {})", python_string(key))),
+            Self::Reduced(place) => PythonStep::new(&[], "", &format!(".__reduce_ex__(2)[{place}]")),
+            Self::Itself => PythonStep::default(),
+        }
+    }
+}
+
+impl Entries {
+    pub async fn of(pickle: &Pickle, item: Item) -> Result<Self> {
+        let mut entries = Self::default();
+        match (pickle.call(item), pickle.object(item)) {
+            (Some((class, arguments, call)), _) => entries.add_object(pickle, class, arguments, call).await?,
+            (_, Some(Object::Persistent(identifier))) => {
+                entries.add("identifier".to_owned(), Reach::Itself, *identifier)
+            }
+            _ => entries.add_pairs(pickle, pickle.pairs(item).unwrap_or_default()).await?,
+        }
+        Ok(entries)
+    }
+
+    async fn add_object(&mut self, pickle: &Pickle, class: &str, arguments: &[Item], call: &Call) -> Result<()> {
+        match (class, arguments) {
+            ("collections.Counter", [dict]) | ("copyreg._reconstructor", [_, _, dict]) => {
+                self.add_pairs(pickle, pickle.pairs(*dict).unwrap_or_default()).await?;
+            }
+            // Python 2 passed a list of pairs.
+            ("collections.OrderedDict", [list]) => {
+                let pairs = pickle.items(*list).unwrap_or_default().iter().filter_map(|pair| pickle.items(*pair));
+                let pairs: Vec<Item> = pairs.filter(|pair| pair.len() == 2).flatten().copied().collect();
+                self.add_pairs(pickle, &pairs).await?;
+            }
+            ("collections.defaultdict", _) | (_, []) => {}
+            _ if call.assigned.is_empty() && pickle.pairs(call.state).is_none() => {
+                self.add("args".to_owned(), Reach::Reduced(1), call.arguments);
+            }
+            _ => {}
+        }
+        self.add_pairs(pickle, &call.assigned).await?;
+        // All that a state dict keeps there is its modules' version numbers.
+        if class != "collections.OrderedDict" {
+            self.add_state(pickle, call.state).await?;
+        }
+        Ok(())
+    }
+
+    /// An object's `__dict__`, that and its slots, or whatever its `__getstate__` chose.
+    async fn add_state(&mut self, pickle: &Pickle, state: Item) -> Result<()> {
+        let is_dict = |item: &Item| matches!(item, Item::None) || pickle.pairs(*item).is_some();
+        let dicts = pickle.items(state).filter(|parts| parts.len() == 2).unwrap_or(std::slice::from_ref(&state));
+        if !dicts.iter().all(is_dict) {
+            self.add("state".to_owned(), Reach::Reduced(2), state);
+            return Ok(());
+        }
+        for [name, value] in dicts.iter().flat_map(|dict| pickle.pairs(*dict).unwrap_or_default().as_chunks().0) {
+            // A dict whose items are attributes too holds each twice.
+            self.0.entry(key_text(pickle, *name).await?).or_insert((Reach::Attribute, *value));
+        }
+        Ok(())
+    }
+
+    async fn add_pairs(&mut self, pickle: &Pickle, pairs: &[Item]) -> Result<()> {
+        for [key, value] in pairs.as_chunks().0 {
+            let reach = match (key, pickle.object(*key)) {
+                (Item::Int(number), _) => Reach::Int(*number),
+                (_, Some(Object::Text(_) | Object::OldText(_))) => Reach::Text,
+                _ => Reach::Place(self.0.len()),
+            };
+            self.add(key_text(pickle, *key).await?, reach, *value);
+        }
+        Ok(())
+    }
+
+    /// Different keys can have one text, as `1` and `"1"` do.
+    fn add(&mut self, mut key: String, mut reach: Reach, value: Item) {
+        while self.0.contains_key(&key) {
+            (key, reach) = (format!("{key} (#{})", self.0.len()), Reach::Place(self.0.len()));
+        }
+        self.0.insert(key, (reach, value));
+    }
+}
+
+/// As Python's `str` gives it, for values and tuples of them.
+async fn key_text(pickle: &Pickle, key: Item) -> Result<String> {
+    enum Part {
+        Item(Item),
+        Punctuation(&'static str),
+    }
+    if let Some(scalar) = Scalar::of(pickle, key) {
+        return Ok(scalar.read(pickle).await?.to_string());
+    }
+    let (mut text, mut pending) = (String::new(), vec![Part::Item(key)]);
+    for _ in 0..MOST_KEY_PARTS {
+        let item = match pending.pop() {
+            None => return Ok(text),
+            Some(Part::Item(item)) => item,
+            Some(Part::Punctuation(mark)) => {
+                text += mark;
+                continue;
+            }
+        };
+        if let Some(scalar) = Scalar::of(pickle, item) {
+            let value = scalar.read(pickle).await?.abbreviated(LONGEST_KEY_PART);
+            text += &value.as_str().map_or_else(|| value.to_string(), |inner| format!("'{inner}'"));
+            continue;
+        }
+        let (class, items) = pickle.call(item).map_or(("", pickle.sequence(item)), |(class, items, _)| (class, items));
+        text = text + class.rsplit('.').next().unwrap_or_default() + "(";
+        pending.push(Part::Punctuation(if class.is_empty() && items.len() == 1 { ",)" } else { ")" }));
+        for (place, item) in items.iter().enumerate().take(MOST_KEY_PARTS).rev() {
+            pending.push(Part::Item(*item));
+            pending.extend((place > 0).then_some(Part::Punctuation(", ")));
+        }
+    }
+    Ok(if pending.is_empty() { text } else { text + "…" })
+}

@@ -1,0 +1,129 @@
+//! An array that holds objects, whose data is a flat list in C order.
+
+use std::rc::Rc;
+
+use async_trait::async_trait;
+
+use super::object::{Item, Pickle};
+use super::scalar::Scalar;
+use super::tree::{self, Sequence};
+use super::{malformed, ndarray};
+use crate::model::{
+    Array, ByteOrder, Cells, DType, Field, Node, Profile, PythonStep, Record, Region, Storage, Value, c_strides,
+    cell_count,
+};
+use crate::source::Access;
+use crate::{Result, limits, task};
+
+/// With no axes it is the object itself; with containers in it, a list; otherwise an array.
+pub async fn node(pickle: &Rc<Pickle>, dtype: &DType, shape: Vec<u64>, data: Item) -> Result<Node> {
+    let items = pickle.items(data).filter(|items| cell_count(&shape) == Some(items.len() as u64));
+    let items = items.ok_or_else(|| malformed("an array's objects do not fill its shape"))?;
+    if let DType::Record(record) = dtype
+        && let Some(array) = records(pickle, record, &shape, items).await?
+    {
+        return Ok(array.into());
+    }
+    if shape.is_empty() {
+        // An array can hold itself, so this is not followed to a second such array.
+        let inner = match ndarray::Pickled::of(pickle, items[0]).filter(|inner| inner.is_one_object(pickle)) {
+            Some(_) => Sequence::node(pickle, data, vec![1]).reached_by(PythonStep::new(&[], "[", "]")),
+            None => Box::pin(tree::node(pickle, items[0])).await?,
+        };
+        return Ok(inner.reached_by(PythonStep::new(&[], "", ".item()")));
+    }
+    if !items.iter().all(|item| Scalar::of(pickle, *item).is_some()) {
+        return Ok(Sequence::node(pickle, data, shape).labelled("object array"));
+    }
+    let storage = Scalars { pickle: pickle.clone(), data, strides: c_strides(&shape) };
+    Ok(Array::new(DType::Object, shape, storage)?.into())
+}
+
+struct Scalars {
+    pickle: Rc<Pickle>,
+    data: Item,
+    strides: Vec<u64>,
+}
+
+#[async_trait(?Send)]
+impl Storage for Scalars {
+    async fn read(&self, region: &Region) -> Result<Cells> {
+        let items = self.pickle.sequence(self.data);
+        let run = region.shape().pop().unwrap_or(1);
+        let mut reader = Reader::new(&self.pickle);
+        for first in (0..region.cell_count()).step_by(run as usize) {
+            let start: u64 = region.index_of(first).iter().zip(&self.strides).map(|(at, stride)| at * stride).sum();
+            for item in &items[start as usize..][..run as usize] {
+                reader.push(*item).await?;
+            }
+        }
+        Ok(Cells::Objects(reader.values))
+    }
+
+    fn profile(&self) -> Profile {
+        Profile { access: Access { in_memory: true, ..Access::default() }, ..Profile::default() }
+    }
+}
+
+/// Copies values out of a pickle, in which one long string may stand in any number of cells.
+struct Reader<'a> {
+    pickle: &'a Pickle,
+    values: Vec<Value>,
+    bytes: u64,
+}
+
+impl<'a> Reader<'a> {
+    fn new(pickle: &'a Pickle) -> Self {
+        Self { pickle, values: Vec::new(), bytes: 0 }
+    }
+
+    /// Passes over anything but a value.
+    async fn push(&mut self, item: Item) -> Result<()> {
+        let Some(scalar) = Scalar::of(self.pickle, item) else { return Ok(()) };
+        let value = scalar.read(self.pickle).await?;
+        self.bytes += match &value {
+            Value::Text(text) | Value::BigInt(text) => text.len() as u64,
+            Value::Bytes(bytes) => bytes.len() as u64,
+            _ => 0,
+        };
+        limits::check_whole("a region", self.bytes)?;
+        self.values.push(value);
+        Ok(())
+    }
+}
+
+/// Records are pickled as tuples. They make an array if their objects are all strings, as `to_records` gives.
+async fn records(pickle: &Pickle, record: &Record, shape: &[u64], rows: &[Item]) -> Result<Option<Array>> {
+    let (mut packed, mut columns) = (Record { fields: Vec::new(), size: 0 }, Vec::new());
+    for (place, field) in record.fields.iter().enumerate() {
+        let mut column = Reader::new(pickle);
+        for item in rows.iter().filter_map(|row| pickle.items(*row)?.get(place)) {
+            column.push(*item).await?;
+        }
+        let dtype = if field.dtype == DType::Object { text_dtype(&column.values) } else { Some(field.dtype.clone()) };
+        let Some(dtype) = dtype.filter(|_| column.values.len() == rows.len()) else { return Ok(None) };
+        let offset = packed.size;
+        packed.size = limits::check_whole("a record", offset as u64 + dtype.size() as u64)?;
+        limits::check_whole("an array of records", packed.size as u64 * rows.len() as u64)?;
+        let Ok(cells) = Cells::from_values(&dtype, column.values) else { return Ok(None) };
+        columns.push(cells);
+        packed.fields.push(Field { dtype, offset, byte_order: ByteOrder::Little, ..field.clone() });
+        task::pace().await;
+    }
+    let mut bytes = Vec::with_capacity(packed.size * rows.len());
+    for row in 0..rows.len() {
+        for (field, cells) in packed.fields.iter().zip(&columns) {
+            bytes.extend_from_slice(&cells.bytes()[row * field.dtype.size()..][..field.dtype.size()]);
+        }
+    }
+    let has_subarrays = packed.fields.iter().any(|field| !field.shape.is_empty());
+    (!has_subarrays)
+        .then(|| Array::from_bytes(DType::Record(packed), ByteOrder::Little, shape.to_vec(), bytes))
+        .transpose()
+}
+
+/// The fixed-width type that holds these exactly, if there is one.
+fn text_dtype(values: &[Value]) -> Option<DType> {
+    let length = |value: &Value| Some(value.as_str().filter(|text| !text.ends_with('\0'))?.chars().count());
+    values.iter().try_fold(1, |longest, value| Some(length(value)?.max(longest))).map(DType::Unicode)
+}

@@ -1,0 +1,117 @@
+//! The objects that are one value each.
+
+use super::blob::Blob;
+use super::object::{Item, Object, Pickle};
+use super::{malformed, ndarray};
+use crate::Result;
+use crate::model::{Cells, DType, FloatType, TimeBase, TimeUnit, Value};
+
+const MICROSECONDS: TimeUnit = TimeUnit::of(TimeBase::Micro);
+const SECONDS_A_DAY: i64 = 86_400;
+
+/// A value that has been recognised, which is cheap, but not read or copied yet.
+pub enum Scalar<'a> {
+    Ready(Value),
+    BigInt(&'a Result<Value>),
+    Text(&'a str),
+    Bytes(&'a Blob),
+    OldText(&'a Blob),
+    NumPy { dtype: Item, cell: &'a Blob },
+}
+
+impl<'a> Scalar<'a> {
+    pub fn of(pickle: &'a Pickle, item: Item) -> Option<Self> {
+        Some(match item {
+            Item::None => Self::Ready(Value::Null),
+            Item::Bool(flag) => Self::Ready(Value::Bool(flag)),
+            Item::Int(number) => Self::Ready(Value::Int(number.into())),
+            Item::Float(number) => Self::Ready(Value::float(number)),
+            Item::Object(_) => match pickle.object(item)? {
+                Object::BigInt(number) => Self::BigInt(number),
+                Object::Text(text) | Object::Global(text) => Self::Text(text),
+                Object::Bytes(blob) => Self::Bytes(blob),
+                Object::OldText(blob) => Self::OldText(blob),
+                _ => match pickle.call(item)? {
+                    ("numpy.core.multiarray.scalar", [dtype, cell], _) => {
+                        Self::NumPy { dtype: *dtype, cell: pickle.blob(*cell)? }
+                    }
+                    ("decimal.Decimal" | "torch.device" | "torch.serialization._get_layout", [text], _) => {
+                        Self::Text(pickle.text(*text)?)
+                    }
+                    (class, arguments, _) => Self::Ready(rebuilt(pickle, item, class, arguments)?),
+                },
+            },
+        })
+    }
+
+    pub async fn read(self, pickle: &Pickle) -> Result<Value> {
+        Ok(match self {
+            Self::Ready(value) => value,
+            Self::BigInt(number) => number.clone()?,
+            Self::Text(text) => Value::Text(text.to_owned()),
+            Self::Bytes(blob) => Value::Bytes(blob.read(&pickle.source).await?),
+            Self::OldText(blob) => String::from_utf8(blob.read(&pickle.source).await?)
+                .map_or_else(|error| Value::Bytes(error.into_bytes()), Value::Text),
+            Self::NumPy { dtype, cell } => {
+                let (descr, cell) = (ndarray::descr(pickle, dtype)?, cell.read(&pickle.source).await?);
+                if cell.len() < descr.dtype.size() || descr.dtype == DType::Object {
+                    return Err(malformed("a NumPy scalar does not suit its dtype"));
+                }
+                Cells::from_stored(&descr.dtype, descr.byte_order, cell.into()).value(&descr.dtype, 0)
+            }
+        })
+    }
+}
+
+/// The values of the standard library and of NumPy that are pickled as calls.
+fn rebuilt(pickle: &Pickle, item: Item, class: &str, arguments: &[Item]) -> Option<Value> {
+    let state = |item: &Item| pickle.blob(*item)?.held();
+    Some(match (class, arguments) {
+        ("builtins.complex", [Item::Float(real), Item::Float(imaginary)]) => {
+            Value::Complex(*real, *imaginary, FloatType::F64)
+        }
+        ("datetime.date", [date]) => Value::DateTime(days(state(date)?)?, TimeUnit::of(TimeBase::Day)),
+        ("datetime.datetime", [moment]) => Value::DateTime(microseconds(state(moment)?)?, MICROSECONDS),
+        ("datetime.datetime", [moment, zone]) => {
+            let ("datetime.timezone", [offset, ..], _) = pickle.call(*zone)? else { return None };
+            let minutes = duration(pickle.call(*offset)?.1)? / 60_000_000;
+            let (local, sign) =
+                (MICROSECONDS.date_text(microseconds(state(moment)?)?), if minutes < 0 { '-' } else { '+' });
+            Value::Text(format!("{local}{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60))
+        }
+        ("datetime.timedelta", _) => Value::Duration(duration(arguments)?, MICROSECONDS),
+        ("torch.device", [kind, Item::Int(index)]) => Value::Text(format!("{}:{index}", pickle.text(*kind)?)),
+        ("numpy.dtype", _) => Value::Text(ndarray::descr(pickle, item).ok()?.dtype.to_string()),
+        _ if class.starts_with("pathlib.") && arguments.len() <= crate::limits::NESTING => {
+            let parts = arguments.iter().map(|part| pickle.text(*part).filter(|part| part.len() <= 4096));
+            let separator = if class.contains("Windows") { "\\" } else { "/" };
+            let join = |path: String, part: &str| match path.is_empty() || path.ends_with(separator) {
+                true => path + part,
+                false => path + separator + part,
+            };
+            Value::Text(parts.collect::<Option<Vec<_>>>()?.into_iter().fold(String::new(), join))
+        }
+        _ => return None,
+    })
+}
+
+/// Since 1970, from the state of a `date` or the start of that of a `datetime`.
+fn days(state: &[u8]) -> Option<i64> {
+    let [high, low, month, day] = state.first_chunk()?.map(i64::from);
+    // The month's top bit says which of a repeated hour is meant. From March on, a leap day ends its year.
+    let months = 12 * (256 * high + low) + (month & 0x7F) - 3;
+    let (year, month) = (months / 12, months % 12);
+    Some(365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469)
+}
+
+fn microseconds(state: &[u8]) -> Option<i64> {
+    let [hour, minute, second, high, middle, low] = state.get(4..)?.first_chunk()?.map(i64::from);
+    let seconds = days(state)? * SECONDS_A_DAY + hour * 3600 + minute * 60 + second;
+    Some(seconds * 1_000_000 + (high << 16) + (middle << 8) + low)
+}
+
+/// In microseconds.
+fn duration(arguments: &[Item]) -> Option<i64> {
+    let [Item::Int(days), Item::Int(seconds), Item::Int(microseconds)] = arguments else { return None };
+    days.checked_mul(SECONDS_A_DAY)?.checked_add(*seconds)?.checked_mul(1_000_000)?.checked_add(*microseconds)
+}

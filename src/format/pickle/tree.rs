@@ -1,0 +1,139 @@
+//! A pickle's objects as nodes. Each is made when asked for, so shared objects and cycles stay references.
+
+use std::rc::Rc;
+
+use async_trait::async_trait;
+
+use super::entries::Entries;
+use super::object::{Item, Object, Pickle};
+use super::scalar::Scalar;
+use super::{ndarray, tensor};
+use crate::Result;
+use crate::format::STORAGE;
+use crate::model::{Items, Members, Node, Outline, PythonStep, Shared};
+
+pub async fn node(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
+    if let Some(scalar) = Scalar::of(pickle, item) {
+        return Ok(scalar.read(pickle).await?.into());
+    }
+    let mut node = match (tensor::node(pickle, item).await?, ndarray::Pickled::of(pickle, item)) {
+        (Some(tensor), _) => tensor,
+        (_, Some(array)) => array.node(pickle).await?,
+        _ => container(pickle, item).await?,
+    };
+    if let Some(index) = pickle.shared_index(item).filter(|_| node.outline().len != Some(0)) {
+        node.shared = Some(Shared { id: (pickle.number, index), anchor: None });
+    }
+    Ok(node)
+}
+
+async fn container(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
+    let list = |holder: Item| Sequence::node(pickle, holder, vec![pickle.sequence(holder).len() as u64]);
+    let set = |holder: Item| list(holder).labelled("set").reached_by(PythonStep::new(&[], "list(", ")"));
+    let Some((class, arguments, call)) = pickle.call(item) else {
+        return match pickle.object(item) {
+            Some(Object::Set(_)) => Ok(set(item)),
+            Some(Object::List(_) | Object::Tuple(_)) => Ok(list(item)),
+            _ => group(pickle, item).await,
+        };
+    };
+    let node = match (class, arguments) {
+        ("collections.OrderedDict", _) => return group(pickle, item).await,
+        ("builtins.set" | "builtins.frozenset", [items]) => return Ok(set(*items)),
+        _ if !call.appended.is_empty() => list(item),
+        ("collections.deque", []) => list(item),
+        ("torch.Size" | "collections.deque", [items, ..]) => list(*items),
+        ("copyreg._reconstructor", [_, _, items]) if pickle.items(*items).is_some() => list(*items),
+        // A named tuple.
+        (_, [_, ..]) if call.is_new && matches!(call.state, Item::None) => list(call.arguments),
+        _ => group(pickle, item).await?,
+    };
+    let class = match (class, arguments) {
+        ("copyreg._reconstructor", [own, ..]) => pickle.global(*own).unwrap_or(class),
+        _ => class,
+    };
+    Ok(node.labelled(class.rsplit('.').next().unwrap_or(class)).with_fact(STORAGE, "Class", class))
+}
+
+async fn group(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
+    let index = pickle.shared_index(item);
+    let known = index.and_then(|index| pickle.shared_entries.borrow().get(&index).cloned());
+    let entries = match known {
+        Some(entries) => entries,
+        None => Rc::new(Entries::of(pickle, item).await?),
+    };
+    pickle.shared_entries.borrow_mut().extend(index.map(|index| (index, entries.clone())));
+    Ok(Node::group(Group { pickle: pickle.clone(), entries }))
+}
+
+struct Group {
+    pickle: Rc<Pickle>,
+    entries: Rc<Entries>,
+}
+
+#[async_trait(?Send)]
+impl Members for Group {
+    fn count(&self) -> usize {
+        self.entries.0.len()
+    }
+
+    fn key(&self, index: usize) -> String {
+        self.entries.0.get_index(index).map(|(key, _)| key.clone()).unwrap_or_default()
+    }
+
+    async fn get(&self, index: usize) -> Result<Node> {
+        let (reach, item) = self.entries.0[index];
+        Ok(node(&self.pickle, item).await?.reached_by(reach.step(&self.key(index))))
+    }
+
+    async fn find(&self, key: &str) -> Result<Option<Node>> {
+        match self.entries.0.get_index_of(key) {
+            Some(index) => self.get(index).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn hint(&self, index: usize) -> Option<Outline> {
+        tensor::hint(&self.pickle, self.entries.0[index].1)
+    }
+}
+
+/// Some of the items of a list, as lists nested to a shape.
+pub struct Sequence {
+    pickle: Rc<Pickle>,
+    holder: Item,
+    start: u64,
+    shape: Vec<u64>,
+}
+
+impl Sequence {
+    /// `holder` must have the items to fill `shape`, which has an axis.
+    pub fn node(pickle: &Rc<Pickle>, holder: Item, shape: Vec<u64>) -> Node {
+        Node::list(Self { pickle: pickle.clone(), holder, start: 0, shape })
+    }
+}
+
+#[async_trait(?Send)]
+impl Items for Sequence {
+    fn known_count(&self) -> Option<u64> {
+        Some(self.shape[0])
+    }
+
+    async fn count(&self) -> Result<u64> {
+        Ok(self.shape[0])
+    }
+
+    async fn get(&self, index: u64) -> Result<Option<Node>> {
+        if index >= self.shape[0] {
+            return Ok(None);
+        }
+        let (pickle, holder, shape) = (self.pickle.clone(), self.holder, self.shape[1..].to_vec());
+        let start = self.start + index * shape.iter().product::<u64>();
+        if !shape.is_empty() {
+            return Ok(Some(Node::list(Self { pickle, holder, start, shape })));
+        }
+        let item = node(&pickle, pickle.sequence(holder)[start as usize]).await?;
+        let has_steps = !item.python.is_empty();
+        Ok(Some(if has_steps { item.reached_by(PythonStep::new(&[], "", &format!("[{index}]"))) } else { item }))
+    }
+}

@@ -1,9 +1,11 @@
 //! The command line. Each subcommand is a file with its `Arguments` and their `run`.
 
+mod completions;
 mod export;
 mod info;
 mod input;
 mod output;
+mod progress;
 mod published;
 mod serve;
 mod site;
@@ -12,8 +14,10 @@ mod terminal;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use futures::executor::block_on;
 
 use crate::Result;
+use crate::engine::{JobTable, Pool};
 use crate::format::Readers;
 
 #[derive(Parser)]
@@ -32,6 +36,8 @@ enum Command {
     Info(info::Arguments),
     /// Save a field in another format
     Export(export::Arguments),
+    /// Print a script that completes ndpeek's commands in a shell
+    Completions(completions::Arguments),
 }
 
 /// How a command ended. The number is the exit code.
@@ -43,9 +49,12 @@ pub enum Outcome {
     Refused = 2,
 }
 
-pub fn main(readers: Readers) -> ExitCode {
+pub fn main(readers: Readers, jobs: JobTable) -> ExitCode {
     let Arguments { command, serve } = Arguments::parse();
-    let outcome = command.map_or_else(|| serve.run(), |command| futures::executor::block_on(command.run(readers)));
+    let outcome = match command {
+        Some(command) => block_on(progress::shown(command.run(&Pool::of_threads(readers, jobs)))),
+        None => serve.run(),
+    };
     let outcome = outcome.unwrap_or_else(|error| {
         terminal::complain(&error);
         Outcome::Refused
@@ -54,10 +63,11 @@ pub fn main(readers: Readers) -> ExitCode {
 }
 
 impl Command {
-    async fn run(self, readers: Readers) -> Result<Outcome> {
+    async fn run(self, pool: &Pool) -> Result<Outcome> {
         match self {
-            Self::Info(arguments) => arguments.run(readers).await,
-            Self::Export(arguments) => arguments.run(readers).await,
+            Self::Info(arguments) => arguments.run(pool).await,
+            Self::Export(arguments) => arguments.run(pool).await,
+            Self::Completions(arguments) => arguments.run(),
         }
     }
 }

@@ -7,6 +7,8 @@ mod json;
 mod npy;
 mod npz;
 mod part;
+mod png;
+pub mod python;
 mod repeats;
 mod runs;
 mod sink;
@@ -16,8 +18,10 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::part::part;
+pub use self::png::Colours;
 pub use self::sink::Sink;
-use crate::model::{Array, Content, DType, Node, Slice, Value};
+use crate::model::{Array, Content, DType, FieldPath, IntType, Node, Value};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,10 +32,11 @@ pub enum Format {
     Csv,
     Json,
     JsonLines,
+    Png,
 }
 
 impl Format {
-    pub const ALL: [Self; 6] = [Self::Npy, Self::Npz, Self::Zanj, Self::Csv, Self::Json, Self::JsonLines];
+    pub const ALL: [Self; 7] = [Self::Npy, Self::Npz, Self::Zanj, Self::Csv, Self::Json, Self::JsonLines, Self::Png];
 
     pub fn extension(self) -> &'static str {
         match self {
@@ -41,6 +46,7 @@ impl Format {
             Self::Csv => "csv",
             Self::Json => "json",
             Self::JsonLines => "jsonl",
+            Self::Png => "png",
         }
     }
 }
@@ -57,9 +63,8 @@ impl FromStr for Format {
     }
 }
 
-/// Writes the `slice` of `node`. `name` is its key in a format that cannot hold it bare.
-pub async fn write(format: Format, node: &Node, slice: &Slice, name: &str, sink: &mut dyn Sink) -> Result<()> {
-    let node = part::of(node, slice).await?;
+/// `name` is the node's key in a format that cannot hold it bare.
+pub async fn write(format: Format, node: Node, name: &str, colours: &Colours, sink: &mut dyn Sink) -> Result<()> {
     match format {
         Format::Npy => npy::Npy::of(require_array(&node).await?).await?.write(sink).await,
         Format::Npz => npz::write(node, name, sink).await,
@@ -67,6 +72,7 @@ pub async fn write(format: Format, node: &Node, slice: &Slice, name: &str, sink:
         Format::Csv => csv::write(&node, sink).await,
         Format::Json => json::write_document(&node, sink).await,
         Format::JsonLines => json::write_lines(&node, sink).await,
+        Format::Png => png::write(&require_array(&node).await?, colours, sink).await,
     }
 }
 
@@ -83,7 +89,7 @@ fn scalar_array(value: &Value) -> Result<Array> {
     let dtype = match value {
         Value::Bool(_) => DType::Bool,
         Value::Int(number) if i64::try_from(*number).is_ok() => DType::I64,
-        Value::Int(number) if u64::try_from(*number).is_ok() => DType::Int(crate::model::IntType::U64),
+        Value::Int(number) if u64::try_from(*number).is_ok() => DType::Int(IntType::U64),
         Value::Float(_, float) => DType::Float(*float),
         Value::Complex(.., float) => DType::Complex(*float),
         Value::DateTime(_, unit) => DType::DateTime(*unit),
@@ -97,4 +103,13 @@ fn scalar_array(value: &Value) -> Result<Array> {
 
 fn opaque() -> Error {
     Error::Unsupported("this is not a kind of file that ndpeek reads, so it cannot be exported".to_owned())
+}
+
+/// The writers name fields from the top of what they write. This names them from the top of the file.
+pub fn placed_under(top: &FieldPath, error: Error) -> Error {
+    match error {
+        Error::Within { place, cause } if place.starts_with('/') => cause.within(format!("{top}{place}")),
+        _ if top.is_root() => error,
+        _ => error.within(top),
+    }
 }

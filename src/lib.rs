@@ -16,10 +16,9 @@ pub mod format;
 
 pub mod analysis;
 
-pub mod engine;
-
-#[cfg(feature = "full")]
 pub mod export;
+
+pub mod engine;
 
 #[cfg(all(feature = "full", not(target_arch = "wasm32")))]
 pub mod cli;

@@ -1,10 +1,22 @@
 //! `ndpeek info`
 
+mod json;
+mod text;
+
+use std::rc::Rc;
+
 use super::input::Field;
 use super::{Outcome, terminal};
 use crate::Result;
-use crate::format::Readers;
-use crate::model::{Content, DType, Node, Walk};
+use crate::analysis::{ArrayInfo, Statistics, Wanted};
+use crate::engine::jobs::{Describe, Description, Recipe, Sketch};
+use crate::engine::{self, Place, Pool};
+use crate::limits;
+
+/// How much of a tree is shown without `--all`.
+const DEPTH: usize = 4;
+const MOST_FIELDS: u64 = 200;
+const MOST_ITEMS: u64 = 3;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,56 +25,53 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// How many levels of the tree to show [default: 4]
+    #[arg(long, conflicts_with = "json")]
+    depth: Option<usize>,
+    /// Show every field and item, and read an array for its statistics whatever that costs
+    #[arg(long)]
+    all: bool,
+    /// Print the lines of Python that load the field
+    #[arg(long, conflicts_with_all = ["json", "depth", "all"])]
+    python: bool,
 }
 
 impl Arguments {
-    pub async fn run(self, readers: Readers) -> Result<Outcome> {
-        let node = self.field.open(readers).await?;
-        if self.json {
-            terminal::print(&terminal::safe_json(&json(&node).await.map_err(|error| self.field.blame(error))?))?;
-            return Ok(Outcome::Success);
-        }
-        let mut walk = Walk::new(self.field.path.clone(), node);
-        while let Some(visit) = walk.next().await {
-            let summary = visit.node.as_ref().map_or_else(ToString::to_string, |node| node.outline().summary());
-            terminal::print(&terminal::safe(format!("{}  {summary}", visit.path)))?;
-            walk.enter(&visit);
-        }
+    pub async fn run(self, pool: &Pool) -> Result<Outcome> {
+        let lines = self.lines(pool).await.map_err(|error| self.field.blame(error))?;
+        terminal::print(&lines.join("\n"))?;
         Ok(Outcome::Success)
     }
-}
 
-async fn json(node: &Node) -> Result<String> {
-    use serde_json::json;
-    let mut fields = vec![("kind", json!(node.kind().name()).to_string())];
-    fields.extend(node.label.as_ref().map(|label| ("type", json!(label).to_string())));
-    match &node.content {
-        Content::Group(members) => {
-            let keys: Vec<String> = (0..members.count()).map(|index| members.key(index)).collect();
-            fields.push(("keys", json!(keys).to_string()));
+    async fn lines(&self, pool: &Pool) -> Result<Vec<String>> {
+        let place = self.field.place();
+        if self.python {
+            return Ok(vec![pool.run(&Recipe { place, slice: Default::default() }).await?]);
         }
-        Content::List(items) => fields.push(("len", items.count().await?.to_string())),
-        Content::Table(items) => {
-            let mut columns = indexmap::IndexSet::new();
-            for row in 0..items.count().await? {
-                if let Ok(Some(Node { content: Content::Group(cells), .. })) = items.get(row).await {
-                    columns.extend((0..cells.count()).map(|index| cells.key(index)));
-                }
-            }
-            fields.push(("len", items.count().await?.to_string()));
-            fields.push(("columns", json!(Vec::from_iter(columns)).to_string()));
+        let description = pool.run(&Describe(place.clone())).await?;
+        let statistics = self.statistics(pool, &place, &description).await?;
+        if self.json {
+            let object = json::object(pool, &place, &description, statistics.as_deref()).await?;
+            return Ok(vec![terminal::safe_json(&object)]);
         }
-        Content::Array(array) => {
-            array.verify(&[]).await?;
-            fields.push(("dtype", json!(array.dtype().to_string()).to_string()));
-            fields.push(("shape", json!(array.shape()).to_string()));
-            if let DType::Record(record) = array.dtype() {
-                fields.push(("keys", json!(Vec::from_iter(record.fields.iter().map(|field| &field.name))).to_string()));
-            }
-        }
-        Content::Value(value) => fields.push(("value", value.to_json())),
-        Content::Opaque { bytes } => fields.push(("bytes", bytes.to_string())),
+        let mut lines = text::tree(&pool.run(&self.sketch(place)).await?);
+        lines.extend(text::details(&description, statistics.as_deref()));
+        Ok(lines.iter().map(terminal::safe).collect())
     }
-    let fields: Vec<String> = fields.iter().map(|(name, value)| format!("\"{name}\": {value}")).collect();
-    Ok(format!("{{{}}}", fields.join(", ")))
+
+    async fn statistics(&self, pool: &Pool, place: &Place, node: &Description) -> Result<Option<Rc<Statistics>>> {
+        let is_worth_reading =
+            |array: &ArrayInfo| array.dtype.is_real() && (self.all || !array.is_costly(&array.whole()));
+        if !node.array.as_ref().is_some_and(is_worth_reading) {
+            return Ok(None);
+        }
+        let wanted = Wanted { statistics: true, ..Wanted::default() };
+        Ok(engine::survey(pool, &place.clone().into(), &wanted, &|_| ()).await?.statistics)
+    }
+
+    fn sketch(&self, place: Place) -> Sketch {
+        let (depth, most_fields, most_items) =
+            if self.all { (limits::NESTING, u64::MAX, u64::MAX) } else { (DEPTH, MOST_FIELDS, MOST_ITEMS) };
+        Sketch { place, depth: self.depth.unwrap_or(depth).min(limits::NESTING), most_fields, most_items }
+    }
 }

@@ -1,45 +1,30 @@
 //! The FILE and PATH that commands take.
 
-use std::path::Path;
+use std::ffi::OsString;
 
 use clap::ValueHint;
 
-use crate::container::{Directory, Folder};
-use crate::format::{Input, Readers};
-use crate::model::{FieldPath, Node};
-use crate::source::Address;
-use crate::{Error, Result};
+use crate::Error;
+use crate::engine::{Document, Location, Place};
+use crate::model::FieldPath;
 
 #[derive(clap::Args)]
 pub struct Field {
     /// A file, a folder or a URL
     #[arg(value_hint = ValueHint::AnyPath)]
-    pub file: String,
+    pub file: OsString,
     /// A field in it, as a JSON Pointer such as /state_dict/ln.bias [default: the root]
     #[arg(default_value = "", hide_default_value = true)]
     pub path: FieldPath,
 }
 
 impl Field {
-    pub async fn open(&self, readers: Readers) -> Result<Node> {
-        let node = async { readers.open(locate(&self.file).await?).await?.resolve(&self.path).await };
-        node.await.map_err(|error| error.within(&self.file))
+    pub fn place(&self) -> Place {
+        Document::new(Location::parse(&self.file)).at(self.path.clone())
     }
 
-    /// Names this file and field as the place of `error`.
+    /// Names the file in an error from the engine, which has named the field.
     pub fn blame(&self, error: Error) -> Error {
-        if self.path.is_root() { error } else { error.within(&self.path) }.within(&self.file)
+        error.within(self.file.display())
     }
-}
-
-async fn locate(file: &str) -> Result<Input> {
-    if Address::is_url(file) {
-        return Input::from_url(file).await;
-    }
-    let path = Path::new(file);
-    if path.metadata()?.is_dir() {
-        return Ok(Input::Folder(Folder::new(Directory(path.to_owned()))));
-    }
-    let neighbours = Folder::new(Directory(Path::new(".").join(path.parent().unwrap_or(path))));
-    neighbours.require(&path.file_name().unwrap_or_default().to_string_lossy()).await.map(Input::File)
 }

@@ -10,6 +10,9 @@ use tempfile::NamedTempFile;
 use crate::export::Sink;
 use crate::{Error, Result};
 
+/// As shells report Ctrl-C.
+const INTERRUPTED: i32 = 130;
+
 pub struct OutputFile {
     draft: NamedTempFile,
     path: PathBuf,
@@ -17,7 +20,7 @@ pub struct OutputFile {
 
 impl OutputFile {
     /// `inputs` are the files and folders that the command reads.
-    pub fn create(path: &Path, inputs: &[&str]) -> Result<Self> {
+    pub fn create(path: &Path, inputs: &[&dyn AsRef<Path>]) -> Result<Self> {
         refuse_to_replace(path, inputs)?;
         let mut builder = tempfile::Builder::new();
         // The umask then decides, as for any new file. A temporary file would be private to its owner.
@@ -25,7 +28,9 @@ impl OutputFile {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         let draft = folder.metadata().and_then(|_| builder.prefix(".ndpeek-").tempfile_in(folder));
-        Ok(Self { draft: draft.map_err(|error| Error::from(error).within(path.display()))?, path: path.to_owned() })
+        let draft = draft.map_err(|error| Error::from(error).within(path.display()))?;
+        remove_if_interrupted(draft.path().to_owned());
+        Ok(Self { draft, path: path.to_owned() })
     }
 
     /// Without this, dropping it leaves nothing behind.
@@ -42,10 +47,18 @@ impl Sink for OutputFile {
     }
 }
 
-fn refuse_to_replace(path: &Path, inputs: &[&str]) -> Result<()> {
+/// A signal ends the process without dropping anything. A command has one output, so one handler is enough.
+fn remove_if_interrupted(draft: PathBuf) {
+    let _ = ctrlc::set_handler(move || {
+        let _ = std::fs::remove_file(&draft);
+        std::process::exit(INTERRUPTED);
+    });
+}
+
+fn refuse_to_replace(path: &Path, inputs: &[&dyn AsRef<Path>]) -> Result<()> {
     let Ok(existing) = path.canonicalize() else { return Ok(()) };
     let refusal = |cause: &str| Err(Error::Request(format!("{cause}; choose another name")).within(path.display()));
-    if inputs.iter().filter_map(|input| Path::new(input).canonicalize().ok()).any(|input| existing.starts_with(input)) {
+    if inputs.iter().filter_map(|input| input.as_ref().canonicalize().ok()).any(|input| existing.starts_with(input)) {
         return refusal("the output would replace an input");
     }
     if existing.is_file() { Ok(()) } else { refusal("this exists and is not a regular file") }

@@ -28,6 +28,7 @@ fn escaping(text: &str, escape: fn(char) -> String) -> String {
 
 /// Prints a line. Whatever in it comes from a file must have gone through [`safe`] or [`safe_json`].
 pub fn print(line: &str) -> Result<()> {
+    super::progress::clear();
     match writeln!(io::stdout(), "{line}") {
         // A reader such as `head` has seen enough. The exit code must still tell the outcome.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),

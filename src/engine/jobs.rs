@@ -1,11 +1,15 @@
 //! The jobs, and the tables of them. A job that the light worker lacks is run on the full one.
 
 mod arrays;
+mod export;
 mod nodes;
 pub(super) mod scan;
+mod sketch;
 
 pub use self::arrays::{CountCategories, PlotPoints, ReadCells};
+pub use self::export::{Export, Recipe};
 pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindChild, ListChildren};
+pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
 use super::JobTable;
 use super::job::{JobRow, row};
 
@@ -18,13 +22,14 @@ const COMMON: &[JobRow] = &[
     row::<ListChildren>(),
     row::<PlotPoints>(),
     row::<ReadCells>(),
+    row::<Recipe>(),
     row::<scan::PlanScan>(),
     row::<scan::ScanPart>(),
     row::<scan::Verify>(),
 ];
 
 #[cfg(feature = "full")]
-const HEAVY: &[JobRow] = &[];
+const HEAVY: &[JobRow] = &[row::<Export>(), row::<ListNames>(), row::<Sketch>()];
 
 pub const LIGHT: JobTable = &[COMMON];
 #[cfg(feature = "full")]

@@ -1,16 +1,14 @@
 //! A zip written front to back, and safe names for its members.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::io::{self, Write};
-use std::rc::Rc;
+use std::io::Write;
 
 use async_trait::async_trait;
 use bytes::Bytes;
 use zip::write::{SimpleFileOptions, StreamWriter};
 use zip::{CompressionMethod, ZipWriter};
 
-use super::Sink;
+use super::sink::{Outbox, Sink};
 use crate::{Error, Result, limits};
 
 /// Higher levels take twice as long, and gain next to nothing on numbers.
@@ -25,24 +23,9 @@ pub struct Archive<'a> {
     sink: &'a mut dyn Sink,
 }
 
-/// The library writes without waiting, so its output rests here on the way to the sink.
-#[derive(Clone, Default)]
-struct Outbox(Rc<RefCell<Vec<u8>>>);
-
-impl Write for Outbox {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().extend_from_slice(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 impl<'a> Archive<'a> {
     pub fn new(method: CompressionMethod, sink: &'a mut dyn Sink) -> Self {
-        let level = (method == CompressionMethod::Deflated).then_some(DEFLATE_LEVEL);
+        let level = (method == CompressionMethod::DEFLATE).then_some(DEFLATE_LEVEL);
         // Any member may pass 4 GiB, and a header that has gone out cannot be changed.
         let options = SimpleFileOptions::default().compression_method(method).compression_level(level).large_file(true);
         let outbox = Outbox::default();
@@ -55,7 +38,7 @@ impl<'a> Archive<'a> {
 
     pub async fn finish(self) -> Result<()> {
         self.zip.finish().map_err(|error| Error::Io(error.to_string()))?;
-        self.sink.write(self.outbox.0.take().into()).await
+        self.sink.write(self.outbox.take()).await
     }
 }
 
@@ -63,7 +46,7 @@ impl<'a> Archive<'a> {
 impl Sink for Archive<'_> {
     async fn write(&mut self, bytes: Bytes) -> Result<()> {
         self.zip.write_all(&bytes)?;
-        self.sink.write(self.outbox.0.take().into()).await
+        self.sink.write(self.outbox.take()).await
     }
 }
 

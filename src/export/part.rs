@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use crate::model::{Content, Items, Node, Selector, Slice, Span};
+use crate::analysis::Lens;
+use crate::model::{Content, Items, Node, Selector, Span};
 use crate::{Error, Result};
 
 struct SomeItems {
@@ -12,11 +13,12 @@ struct SomeItems {
     span: Span,
 }
 
-/// One index or range takes items from any list or table. More than one needs an array.
-pub async fn of(node: &Node, slice: &Slice) -> Result<Node> {
-    match (&node.content, &slice.0[..]) {
-        (_, [] | [Selector::Ellipsis]) => Ok(node.clone()),
-        (Content::List(all) | Content::Table(all), [selector]) => {
+/// One index or range takes items from any list or table. Anything more needs an array.
+pub async fn part(node: &Node, lens: &Lens) -> Result<Node> {
+    let only_slices = *lens == Lens { slice: lens.slice.clone(), ..Lens::default() };
+    match (&node.content, &lens.slice.0[..]) {
+        (_, [] | [Selector::Ellipsis]) if only_slices => Ok(node.clone()),
+        (Content::List(all) | Content::Table(all), [selector]) if only_slices => {
             let items = SomeItems { all: all.clone(), span: selector.resolve(all.count().await?)? };
             let content = match node.content {
                 _ if !items.span.keeps_axis => return items.get(0).await?.ok_or(Error::Changed),
@@ -26,8 +28,8 @@ pub async fn of(node: &Node, slice: &Slice) -> Result<Node> {
             Ok(Node { content, shared: None, ..node.clone() })
         }
         _ => match node.as_array().await? {
-            Some(array) => array.slice(slice).map(Node::from),
-            None => Err(Error::Request(format!("this {} cannot be sliced as [{slice}]", node.kind().name()))),
+            Some(array) => lens.apply(&array).map(Node::from),
+            None => Err(Error::Request(format!("this {} cannot be sliced as [{}]", node.kind().name(), lens.slice))),
         },
     }
 }

@@ -1,5 +1,9 @@
 //! Where an export goes.
 
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::rc::Rc;
+
 use async_trait::async_trait;
 use bytes::Bytes;
 
@@ -45,5 +49,26 @@ impl<'a> Batched<'a> {
         let batch = Bytes::copy_from_slice(self.text.as_bytes());
         self.text.clear();
         self.sink.write(batch).await
+    }
+}
+
+/// Libraries write without waiting, so their output rests here on the way to the sink.
+#[derive(Clone, Default)]
+pub struct Outbox(Rc<RefCell<Vec<u8>>>);
+
+impl Outbox {
+    pub fn take(&self) -> Bytes {
+        self.0.take().into()
+    }
+}
+
+impl Write for Outbox {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().extend_from_slice(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

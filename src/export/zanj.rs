@@ -55,10 +55,10 @@ pub async fn is_wrapped(node: &Node) -> Result<bool> {
     })
 }
 
-pub(super) async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
+pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
     let root =
         if is_wrapped(&node).await? { Node::group(Fields::from([(name.to_owned(), node.into())])) } else { node };
-    let (zanj, mut archive) = (Zanj::default(), Archive::new(CompressionMethod::Deflated, sink));
+    let (zanj, mut archive) = (Zanj::default(), Archive::new(CompressionMethod::DEFLATE, sink));
     archive.start("__zanj__.json")?;
     let mut json = Json { indented: true, ..zanj.json(&mut archive, Repeats::default()) };
     json.node(&root).await?;

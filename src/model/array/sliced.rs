@@ -112,6 +112,10 @@ impl Storage for Sliced {
     }
 
     async fn verify(&self, others: &[Piece]) -> Result<()> {
+        // The checksum is over the whole, and a part is asked for so as not to download that.
+        if self.share < 1.0 && self.inner.profile().access.remote {
+            return Ok(());
+        }
         self.inner.verify(others).await
     }
 }

@@ -1,0 +1,80 @@
+//! A tree, and one node's details, as lines for people.
+
+use super::json::by_section;
+use crate::analysis::Statistics;
+use crate::engine::jobs::{Description, Line, Says};
+use crate::human;
+use crate::model::Value;
+
+/// A longer name pushes its own summary aside, and not every other.
+const WIDEST_COLUMN: usize = 48;
+const SUMMARY_CHARACTERS: usize = 72;
+
+pub fn tree(lines: &[Line]) -> Vec<String> {
+    // For each level above the line, whether more lines follow at that level.
+    let mut continues = Vec::new();
+    let mut rows = Vec::new();
+    for line in lines {
+        continues.truncate(line.depth.saturating_sub(1));
+        let mut name: String = continues.iter().map(|continues| if *continues { "│  " } else { "   " }).collect();
+        if line.depth > 0 {
+            name += if line.is_last { "└─ " } else { "├─ " };
+            continues.push(!line.is_last);
+        }
+        rows.push((name + &line.key, summary(&line.says)));
+    }
+    aligned(&rows)
+}
+
+fn summary(says: &Says) -> String {
+    match says {
+        Says::Node(outline) => {
+            let summary = Value::Text(outline.summary()).abbreviated(SUMMARY_CHARACTERS);
+            outline.label.as_ref().map_or_else(|| summary.to_string(), |label| format!("{label} · {summary}"))
+        }
+        Says::SameAs(path) if path.is_root() => "the same as the root".to_owned(),
+        Says::SameAs(path) => format!("the same as {path}"),
+        Says::Failed(error) => format!("error: {error}"),
+        Says::More(Some(count)) => format!("{} more", human::count(*count)),
+        Says::More(None) => "more".to_owned(),
+    }
+}
+
+pub fn details(node: &Description, statistics: Option<&Statistics>) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut section = |heading: &str, rows: Vec<(String, String)>| {
+        lines.extend([String::new(), heading.to_owned()]);
+        lines.extend(aligned(&rows).iter().map(|row| format!("  {row}")));
+    };
+    if let Some(statistics) = statistics {
+        section(
+            "Statistics",
+            statistics.named().iter().map(|(name, value)| ((*name).into(), value.to_string())).collect(),
+        );
+    } else if let Some(array) = node.array.as_ref().filter(|array| array.dtype.is_real()) {
+        let cost = human::bytes(array.cost(&array.whole()));
+        section(&format!("Statistics would read {cost}; ask for them with --all"), Vec::new());
+    }
+    for (heading, facts) in by_section(&node.facts) {
+        let rows = facts.iter().flat_map(|(name, text)| {
+            std::iter::once(*name)
+                .chain(std::iter::repeat(""))
+                .map(String::from)
+                .zip(text.split('\n').map(String::from))
+        });
+        section(heading, rows.collect());
+    }
+    // The tree has only its beginning.
+    let full = node.value.as_ref().map(Value::to_string).filter(|text| text.len() > SUMMARY_CHARACTERS - 2);
+    if let Some(text) = full {
+        lines.push(String::new());
+        lines.extend(text.lines().map(str::to_owned));
+    }
+    lines
+}
+
+fn aligned(rows: &[(String, String)]) -> Vec<String> {
+    let widths = rows.iter().map(|(name, _)| name.chars().count());
+    let width = widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or(0);
+    rows.iter().map(|(name, text)| format!("{name:width$}  {text}")).collect()
+}

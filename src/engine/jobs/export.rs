@@ -1,0 +1,81 @@
+//! Jobs that take data away: as a file, or as the Python that loads it.
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::engine::{Engine, Job, Location, Place, Subject, Updates};
+use crate::export::python::{Origin, Script};
+use crate::export::{self, Colours, Format, Sink};
+use crate::model::Slice;
+use crate::source::Address;
+
+/// Each message is copied on its way, which is cheapest while it is in cache.
+const MESSAGE_BYTES: usize = 1 << 20;
+
+/// The file comes as updates. If the job fails, they are to be thrown away.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Export {
+    pub subject: Subject,
+    pub format: Format,
+    pub colours: Colours,
+}
+
+impl Job for Export {
+    const NAME: &str = "export";
+    type Output = ();
+    type Update = Bytes;
+
+    async fn run(self, engine: &Engine, mut updates: &Updates<Bytes>) -> Result<()> {
+        let Subject { place, lens } = &self.subject;
+        let node = engine.node(place).await?;
+        let name = place.path.last().unwrap_or("data");
+        let written = async {
+            export::write(self.format, export::part(&node, lens).await?, name, &self.colours, &mut updates).await
+        };
+        written.await.map_err(|error| export::placed_under(&place.path, error))
+    }
+}
+
+#[async_trait(?Send)]
+impl Sink for &Updates<Bytes> {
+    async fn write(&mut self, mut bytes: Bytes) -> Result<()> {
+        while !bytes.is_empty() {
+            self.send(&bytes.split_to(bytes.len().min(MESSAGE_BYTES))).await?;
+        }
+        Ok(())
+    }
+}
+
+/// The lines of Python that load a field, or a slice of it, into `value`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub place: Place,
+    pub slice: Slice,
+}
+
+impl Job for Recipe {
+    const NAME: &str = "recipe";
+    type Output = String;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<String> {
+        let Place { document, path } = &self.place;
+        let mut script = Script::new(origin(&document.location), engine.node(&document.at(path.ancestor(0))).await?);
+        for (depth, key) in (1..).zip(path.keys()) {
+            script.descend(key, engine.node(&document.at(path.ancestor(depth))).await?);
+        }
+        Ok(script.finish(&self.slice))
+    }
+}
+
+fn origin(location: &Location) -> Origin {
+    // A file on loopback is one that `ndpeek FILE` is serving, and its URL will not outlast that.
+    let is_download = |url| Address::parse(url).is_ok_and(|address| !address.is_loopback() && !address.is_folder());
+    match location {
+        Location::Path(path) => Origin::Path(path.to_string_lossy().into_owned()),
+        Location::Url(url) if is_download(url) => Origin::Url(url.clone()),
+        _ => Origin::Path(location.name()),
+    }
+}

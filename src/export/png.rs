@@ -1,0 +1,121 @@
+//! A picture with a pixel for each cell: a heatmap of two axes, or an image of three with RGB or RGBA channels.
+
+use std::io::Write;
+
+use serde::{Deserialize, Serialize};
+
+use super::sink::{Outbox, Sink};
+use crate::analysis::{self, ColourMap, Colouring, Lens, Mark, Part, Picture, Pixel, Rgba, Scale, Statistics, Wanted};
+use crate::model::{Array, DType, Region, Selector, Slice};
+use crate::{Error, Result, task};
+
+/// Browsers and most viewers show nothing larger. Past it, a pixel stands for several cells, as in the page.
+const LONGEST_SIDE: u64 = 32_767;
+/// The picture is made in bands of about this many pixels.
+const BAND_PIXELS: u64 = 1 << 20;
+
+/// Whatever is not chosen comes from the data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Colours {
+    pub map: Option<ColourMap>,
+    pub scale: Scale,
+    pub range: Option<(f64, f64)>,
+}
+
+pub async fn write(array: &Array, colours: &Colours, sink: &mut dyn Sink) -> Result<()> {
+    let array = rows_first(array)?;
+    let (rows, columns) = (array.shape()[0], array.shape()[1]);
+    let fill = array.notes.fill.as_ref().and_then(|fill| fill.as_f64());
+    let paint = painting(&array, &analysis::statistics(&array).await?, colours, fill);
+    let [tall, wide] = [rows, columns].map(|cells| cells.div_ceil(LONGEST_SIDE));
+    let (height, width) = (rows.div_ceil(tall), columns.div_ceil(wide));
+
+    let outbox = Outbox::default();
+    let mut encoder = png::Encoder::new(outbox.clone(), width as u32, height as u32);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    let mut file = encoder.write_header().map_err(failure)?;
+    let mut stream = file.stream_writer_with_size(64 << 10).map_err(failure)?;
+    let band_rows = (BAND_PIXELS / width / array.shape().get(2).unwrap_or(&1)).max(1) * tall;
+    for top in (0..rows.div_ceil(band_rows)).map(|band| band * band_rows) {
+        task::report("Exporting", top, rows);
+        let mut region = array.whole();
+        region.0[0] = top..rows.min(top + band_rows);
+        let picture = band(&array, &region, [tall, wide], fill).await?;
+        stream.write_all(paint(&picture).as_flattened())?;
+        sink.write(outbox.take()).await?;
+    }
+    stream.finish().map_err(failure)?;
+    file.finish().map_err(failure)?;
+    sink.write(outbox.take()).await
+}
+
+fn failure(error: png::EncodingError) -> Error {
+    Error::Io(error.to_string())
+}
+
+/// As rows and columns, then any channels.
+fn rows_first(array: &Array) -> Result<Array> {
+    let refusal = |cause: &str| Err(Error::Request(cause.to_owned()));
+    let mut spare = array.shape().len().saturating_sub(2);
+    let squeezed = array.shape().iter().map(|length| match *length == 1 && spare > 0 {
+        true => {
+            spare -= 1;
+            Selector::Index(0)
+        }
+        false => Selector::ALL,
+    });
+    let array =
+        Lens { slice: Slice(squeezed.collect()), part: Some(Part::Magnitude), ..Lens::default() }.apply(array)?;
+    match array.shape() {
+        _ if array.cell_count() == 0 => refusal("an empty array has no picture"),
+        _ if !array.dtype().is_real() => refusal(&format!("an array of {} has no picture", array.dtype())),
+        [_, _] | [_, _, 3 | 4] => Ok(array),
+        [3 | 4, _, _] => Ok(array.transposed(&[1, 2, 0])),
+        _ => refusal("a picture needs two axes, or three with 3 or 4 channels first or last; take a slice"),
+    }
+}
+
+async fn band(array: &Array, region: &Region, factors: [u64; 2], fill: Option<f64>) -> Result<Picture> {
+    let cells = array.slice(&region.into())?;
+    let most = cells.shape().iter().zip(factors.into_iter().chain([1])).map(|(cells, factor)| cells.div_ceil(factor));
+    let wanted = Wanted { statistics: false, picture: Some(most.collect()), fill };
+    let fold = analysis::scan(&cells, 0..cells.tiling().count(), &wanted, async |_, _| Ok(())).await?;
+    fold.picture.ok_or(Error::Changed)
+}
+
+type Painting = Box<dyn Fn(&Picture) -> Vec<Rgba>>;
+
+fn painting(array: &Array, statistics: &Statistics, colours: &Colours, fill: Option<f64>) -> Painting {
+    let Some(&channels) = array.shape().get(2) else {
+        let mut colouring = Colouring::suited(array.dtype(), statistics, colours.map, colours.scale, fill);
+        if let Some(range) = colours.range {
+            colouring.range = colours.scale.fit(range, statistics.distribution.least_positive());
+        }
+        return Box::new(move |picture| colouring.paint(picture, &[]));
+    };
+    let (low, high) = colours.range.unwrap_or_else(|| match statistics.range().unwrap_or((0.0, 1.0)) {
+        _ if *array.dtype() == DType::U8 => (0.0, 255.0),
+        (0.0.., ..=1.0) => (0.0, 1.0),
+        (0.0.., ..=255.0) => (0.0, 255.0),
+        range => range,
+    });
+    let colour = move |picture: &Picture, row, column| {
+        let mut colour = [u8::MAX; 4];
+        for channel in 0..channels {
+            let pixel: &Pixel = picture.pixel(&[row, column, channel]);
+            match pixel.mark().filter(|mark| *mark != Mark::Fill) {
+                Some(mark) => return mark.colour(),
+                None => {
+                    let value = pixel.mean().or(fill).unwrap_or(low);
+                    colour[channel as usize] = (Scale::Linear.share(value, (low, high)) * 255.0).round() as u8;
+                }
+            }
+        }
+        colour
+    };
+    Box::new(move |picture| {
+        let row = |row| (0..picture.shape[1]).map(move |column| colour(picture, row, column));
+        (0..picture.shape[0]).flat_map(row).collect()
+    })
+}

@@ -1,0 +1,82 @@
+//! The lines of Python that load one field, chained from the steps that each node on the way to it carries.
+
+use indexmap::IndexSet;
+
+use crate::model::{Kind, Node, PythonStep, Selector, Slice, python_string};
+
+/// Python's parser gives up at 200 levels of brackets, and people well before.
+const LONGEST_EXPRESSION: usize = 72;
+
+pub enum Origin {
+    Path(String),
+    Url(String),
+}
+
+pub struct Script {
+    setup: IndexSet<String>,
+    statements: Vec<String>,
+    expression: String,
+    /// What the expression stands for.
+    node: Node,
+}
+
+impl Script {
+    pub fn new(origin: Origin, root: Node) -> Self {
+        let mut setup = IndexSet::from(["from pathlib import Path".to_owned()]);
+        let expression = match origin {
+            Origin::Path(path) => format!("Path({})", python_string(&path)),
+            Origin::Url(url) => {
+                setup.insert("from urllib.request import urlretrieve".to_owned());
+                format!("Path(urlretrieve({})[0])", python_string(&url))
+            }
+        };
+        let mut script = Self { setup, statements: Vec::new(), expression, node: root.clone() };
+        root.python.iter().for_each(|step| script.take(step));
+        script
+    }
+
+    pub fn descend(&mut self, key: &str, child: Node) {
+        if child.python.is_empty() {
+            let index = key.parse::<u64>().ok().filter(|_| matches!(self.node.kind(), Kind::List | Kind::Table));
+            self.take(&index.map_or_else(|| PythonStep::key(key), |index| subscript(&index)));
+        }
+        child.python.iter().for_each(|step| self.take(step));
+        self.node = child;
+    }
+
+    pub fn finish(mut self, slice: &Slice) -> String {
+        let needed = slice.0.iter().rposition(|selector| *selector != Selector::ALL).map_or(0, |last| last + 1);
+        // After an ellipsis, even a whole axis tells which axes the others are.
+        let slice =
+            if slice.0.contains(&Selector::Ellipsis) { slice.clone() } else { Slice(slice.0[..needed].to_vec()) };
+        if slice.0.len() > 1 && self.node.kind() != Kind::Array {
+            self.take(&PythonStep::new(&["import numpy as np"], "np.asarray(", ")"));
+        }
+        if !slice.0.is_empty() {
+            self.take(&subscript(&slice));
+        }
+        self.assign();
+        let is_import = |line: &String| line.starts_with("import ") || line.starts_with("from ");
+        let (imports, definitions): (Vec<_>, Vec<_>) = self.setup.into_iter().partition(is_import);
+        let paragraphs = [imports, definitions, self.statements].into_iter().filter(|lines| !lines.is_empty());
+        paragraphs.map(|lines| lines.join("\n")).collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn take(&mut self, step: &PythonStep) {
+        if self.expression.len() + step.before.len() + step.after.len() > LONGEST_EXPRESSION {
+            self.assign();
+        }
+        self.setup.extend(step.setup.iter().cloned());
+        self.expression = format!("{}{}{}", step.before, self.expression, step.after);
+    }
+
+    fn assign(&mut self) {
+        if self.expression != "value" {
+            self.statements.push(format!("value = {}", std::mem::replace(&mut self.expression, "value".to_owned())));
+        }
+    }
+}
+
+fn subscript(index: &dyn std::fmt::Display) -> PythonStep {
+    PythonStep::new(&[], "", &format!("[{index}]"))
+}

@@ -4,21 +4,21 @@
 
 mod driver;
 mod pointer;
-mod server;
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use base64::Engine;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+pub use ndpeek::source::address::encode as escaped;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub use self::driver::Browser;
 use self::driver::Driver;
-use self::server::Server;
+use crate::support::host::{Habit, Host};
 use crate::support::{fixture, in_project};
 
 const PATIENCE: Duration = Duration::from_secs(40);
@@ -42,14 +42,10 @@ pub mod key {
 
 pub struct Page {
     pub driver: Driver,
-    pub server: Server,
-    files: TempDir,
-    downloads: TempDir,
-}
-
-/// For the inside of a link.
-pub fn escaped(text: &str) -> String {
-    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
+    /// Serves the site, the fixtures and [`Self::files`].
+    pub host: Host,
+    files: PathBuf,
+    root: TempDir,
 }
 
 /// Runs a test of a main flow in Chromium, then in Firefox.
@@ -69,27 +65,34 @@ impl Page {
     pub fn in_browser(browser: Browser) -> Self {
         let site = std::env::var_os("NDPEEK_SITE").map_or_else(|| in_project("dist"), PathBuf::from);
         assert!(site.join("index.html").exists(), "there is no site in {}; run make build", site.display());
-        let (files, downloads) = (TempDir::new().unwrap(), TempDir::new().unwrap());
-        let mounts = vec![("/any/where/", site), ("/fixtures/", fixture("")), ("/files/", files.path().to_owned())];
+        let root = TempDir::new().unwrap();
+        ["any", "files", "downloads"].iter().for_each(|folder| fs::create_dir(root.path().join(folder)).unwrap());
+        // Under a sub-path, as on most static hosts.
+        symlink(site.canonicalize().unwrap(), root.path().join("any/where")).unwrap();
+        symlink(fixture(""), root.path().join("fixtures")).unwrap();
+        let driver = Driver::start(browser, &root.path().join("downloads"));
         let page =
-            Self { driver: Driver::start(browser, downloads.path()), server: Server::start(mounts), files, downloads };
+            Self { driver, host: Host::serve(root.path(), &[Habit::Index]), files: root.path().join("files"), root };
         page.visit("");
         page
     }
 
     /// A folder for the test's own files, which [`Self::url_of`] can then link to.
     pub fn files(&self) -> &Path {
-        self.files.path()
+        &self.files
     }
 
     /// Where a fixture, or something in [`Self::files`], is served.
     pub fn url_of(&self, file: &Path) -> String {
-        self.server.url_of(file)
+        let among_fixtures = file.strip_prefix(fixture("")).map(|name| Path::new("fixtures").join(name));
+        let served = among_fixtures.unwrap_or_else(|_| file.strip_prefix(self.root.path()).unwrap().to_owned());
+        let parts: Vec<String> = served.iter().map(|part| escaped(part.to_str().unwrap())).collect();
+        self.host.url(&parts.join("/")) + if file.is_dir() { "/" } else { "" }
     }
 
     /// Follows a link to the viewer. `state` is what comes after the `#`; the page is not loaded again.
     pub fn visit(&self, state: &str) {
-        self.go_to(&format!("{}/any/where/#{state}", self.server.origin));
+        self.go_to(&format!("{}/any/where/#{state}", self.host.origin));
         self.element(FILE_INPUT);
     }
 
@@ -282,7 +285,7 @@ impl Page {
     /// Waits for the browser to finish saving a file of that name.
     #[track_caller]
     pub fn download(&self, name: &str) -> PathBuf {
-        let file = self.downloads.path().join(name);
+        let file = self.root.path().join("downloads").join(name);
         // Firefox first makes an empty file of that name.
         self.wait_until(&format!("the download of {name}"), || file.metadata().ok().filter(|file| file.len() > 0));
         file

@@ -187,6 +187,7 @@ impl Host {
             }
             Some(signed) if decode(signed) != range => Answer::empty(403),
             _ if query.contains_key("list-type") && self.habits.iter().any(is_bucket) => bucket_page(&on_disk, &query),
+            _ if on_disk.join("index.html").is_file() => self.file(&on_disk.join("index.html"), range, false),
             _ if on_disk.is_file() => self.file(&on_disk, range, request.method == "HEAD"),
             _ if on_disk.is_dir() && self.has(Habit::Index) && path.ends_with('/') => index(&on_disk, path),
             _ if on_disk.is_dir() && self.has(Habit::Index) => Answer::empty(301).with("Location", format!("{path}/")),
@@ -201,8 +202,13 @@ impl Host {
         let mut file = File::open(path).unwrap();
         let metadata = file.metadata().unwrap();
         let (size, modified) = (metadata.len(), metadata.modified().unwrap().duration_since(UNIX_EPOCH).unwrap());
-        let media_types =
-            [("html", "text/html"), ("js", "text/javascript"), ("css", "text/css"), ("wasm", "application/wasm")];
+        let media_types = [
+            ("html", "text/html"),
+            ("js", "text/javascript"),
+            ("css", "text/css"),
+            ("wasm", "application/wasm"),
+            ("svg", "image/svg+xml"),
+        ];
         let known = media_types.iter().find(|(extension, _)| path.extension().is_some_and(|found| found == *extension));
         let answer = Answer::text(200, known.map_or("application/octet-stream", |known| known.1), "")
             .with("ETag", format!("\"{}\"", modified.as_nanos()));

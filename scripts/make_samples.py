@@ -40,16 +40,16 @@ INDEX = [
 
 
 @serializable_dataclass
-class TransformerConfig(SerializableDataclass):  # type: ignore[misc]
-    n_layers: int = 2
-    n_heads: int = 6
-    d_model: int = 48
-    d_head: int = 8
-    d_mlp: int = 192
-    d_vocab: int = 256
-    n_ctx: int = 96
-    activation: str = "gelu"
-    tie_embeddings: bool = False
+class TransformerConfig(SerializableDataclass):
+    n_layers: int
+    n_heads: int
+    d_model: int
+    d_head: int
+    d_mlp: int
+    d_vocab: int
+    n_ctx: int
+    activation: str
+    tie_embeddings: bool
 
 
 def smooth_noise(rng: Rng, shape: tuple[int, int], roughness: float) -> Array:
@@ -99,7 +99,9 @@ def loss_curve(rng: Rng, steps: Array, pace: float) -> Array:
 
 
 def training_run(rng: Rng) -> dict[str, Any]:
-    config, tokens, steps = TransformerConfig(), PROMPT.split(), np.arange(0, 12_000, 8)
+    sizes = {"n_layers": 2, "n_heads": 6, "d_model": 48, "d_head": 8, "d_mlp": 192, "d_vocab": 256, "n_ctx": 96}
+    config = TransformerConfig(**sizes, activation="gelu", tie_embeddings=False)
+    tokens, steps = PROMPT.split(), np.arange(0, 12_000, 8)
     loss = loss_curve(rng, steps, 1)
     rate = 3e-3 * np.minimum(steps / 400, (1 + np.cos(np.pi * steps / steps[-1])) / 2)
     columns = {
@@ -120,12 +122,13 @@ def training_run(rng: Rng) -> dict[str, Any]:
 
 
 def sea_temperature(rng: Rng, latitude: Array, longitude: Array) -> Array:
-    """By season, in °C, with NaN over land."""
+    """By season, in °C, with NaN where clouds hid the sea."""
     shape = (len(latitude), len(longitude))
     sun = latitude[:, None] - np.array([-9, 0, 9, 0])[:, None, None]
     eddies = smooth_noise(rng, shape, 1.2) + 0.4 * np.stack([smooth_noise(rng, shape, 1.6) for _ in sun])
     field = np.maximum(1 + 27 * np.cos(np.radians(sun + 5 * eddies)) ** 2, 0.5)
-    return np.where(smooth_noise(rng, shape, 0.7) > 0.75, np.nan, np.round(field * 16) / 16).astype("f4")
+    clouds = np.stack([smooth_noise(rng, shape, 1.3) > 2.4 for _ in sun])
+    return np.where(clouds, np.nan, np.round(field * 16) / 16).astype("f4")
 
 
 def micrograph(rng: Rng, side: int) -> Array:

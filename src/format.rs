@@ -8,6 +8,9 @@ mod safetensors;
 mod shards;
 mod sparse;
 mod torch;
+#[cfg(feature = "full")]
+mod zarr;
+mod zarr_signs;
 
 use bytes::Bytes;
 use futures::future::LocalBoxFuture;

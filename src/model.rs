@@ -14,7 +14,7 @@ mod walk;
 
 pub use self::array::{
     Array, Block, Cells, ChunkGrid, Filling, Mosaic, Notes, Profile, Region, Selector, Slice, Span, Storage, Strided,
-    Tiling, c_strides, cell_count,
+    Tiling, c_strides, cell_count, inverse, permuted,
 };
 pub use self::children::{Fields, Items, Lazy, Members};
 pub use self::dtype::{ByteOrder, DType, Field, IntType, Record};

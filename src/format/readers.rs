@@ -16,6 +16,7 @@ macro_rules! table {
                 super::pickle::READER,
             ],
             folders: &[
+                $heavy!(FolderReader, super::zarr_signs::claims, super::zarr::open),
                 super::torch::READER,
                 super::shards::FOLDER,
                 // Last, since other formats are zips of `.npy` members too.

@@ -184,11 +184,13 @@ impl Array {
     }
 }
 
-fn permuted<T: Clone>(items: &[T], axes: &[usize]) -> Vec<T> {
+/// Item n of the result is item `axes[n]`.
+pub fn permuted<T: Clone>(items: &[T], axes: &[usize]) -> Vec<T> {
     axes.iter().map(|axis| items[*axis].clone()).collect()
 }
 
-fn inverse(axes: &[usize]) -> Vec<usize> {
+/// The permutation that undoes `axes`.
+pub fn inverse(axes: &[usize]) -> Vec<usize> {
     let mut inverse = vec![0; axes.len()];
     for (place, axis) in axes.iter().enumerate() {
         inverse[*axis] = place;

@@ -1,0 +1,23 @@
+//! Zarr stores, version 2 and 3: <https://zarr-specs.readthedocs.io>.
+//!
+//! zarrs supplies the metadata, chunk keys, fill values and checksums, and any array codec that has no faster path
+//! here. Its stores must be `Send`, which ndpeek's sources are not, so chunks are fetched here.
+
+mod array;
+mod census;
+mod chunks;
+mod codec;
+mod data_type;
+mod document;
+mod group;
+mod layout;
+mod metadata;
+mod shard;
+mod store;
+
+pub use self::store::open;
+use crate::Error;
+
+fn malformed(cause: impl ToString) -> Error {
+    Error::malformed("Zarr", cause)
+}

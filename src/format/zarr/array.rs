@@ -1,0 +1,49 @@
+//! An array's node, with the facts of how it is stored.
+
+use std::rc::Rc;
+
+use super::chunks::Chunks;
+use super::document::Document;
+use super::metadata::Metadata;
+use super::store::Place;
+use crate::format::STORAGE;
+use crate::model::{Array, Fact, Node, Notes, PythonStep, inverse, permuted};
+use crate::{Result, human};
+
+/// A larger array is left to Python as a `zarr.Array`, which reads only what is indexed.
+const LOADED_WHOLE_BYTES: u64 = 1 << 30;
+
+pub async fn open(place: Place, document: &Document) -> Result<Node> {
+    let chunks = Chunks::new(place, Metadata::new(document)?).await?;
+    let Metadata { shape, dtype, axis_names, .. } = &chunks.metadata;
+    let notes = Notes { axis_names: axis_names.clone(), ..Notes::default() };
+    let (facts, order) = (facts(&chunks), chunks.layout.chunk.order.clone());
+    let mut array = Array::new(dtype.clone(), permuted(shape, &order), chunks)?.transposed(&inverse(&order));
+    array.notes = Rc::new(notes);
+    let load = (array.bytes() <= LOADED_WHOLE_BYTES).then(|| PythonStep::new(&[], "", "[...]"));
+    Ok(Node { facts, python: Vec::from_iter(load), ..array.into() })
+}
+
+fn facts(Chunks { metadata, layout, census, .. }: &Chunks) -> Vec<Fact> {
+    let grid = |unit: &[u64]| {
+        let counts: Vec<u64> = metadata.shape.iter().zip(unit).map(|(whole, length)| whole.div_ceil(*length)).collect();
+        format!("{}, in a grid of {}", human::shape(unit), human::shape(&counts))
+    };
+    let mut storage = Vec::new();
+    if !metadata.axis_names.is_empty() {
+        let names: Vec<&str> = metadata.axis_names.iter().map(|name| name.as_deref().unwrap_or("unnamed")).collect();
+        storage.push(("Dimensions", names.join(", ")));
+    }
+    for (level, sharding) in layout.shardings.iter().enumerate() {
+        storage.push((if level == 0 { "Shards" } else { "Inner shards" }, grid(&sharding.shard.shape)));
+    }
+    storage
+        .push(("Chunks", format!("{}; {} each", grid(&layout.chunk.shape), human::bytes(layout.codec.plain_bytes()))));
+    storage.push(("Stored", census.presence(if layout.shardings.is_empty() { "chunk" } else { "shard" })));
+    storage.extend(census.compression().map(|text| ("Compression", text)));
+    storage.push(("Fill value", metadata.fill.value(&metadata.dtype, 0).abbreviated(200).to_string()));
+
+    let fact = |section: &str, name: &str, text: String| Fact { section: section.into(), name: name.into(), text };
+    let codecs = layout.steps.iter().map(|(name, text)| fact("Codecs, in the order of writing", name, text.clone()));
+    storage.into_iter().map(|(name, text)| fact(STORAGE, name, text)).chain(codecs).collect()
+}

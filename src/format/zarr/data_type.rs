@@ -1,0 +1,123 @@
+//! Data types and fill values, in the model's terms.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use zarrs::array::{DataType, FillValueMetadata};
+use zarrs::metadata::v3::MetadataV3;
+
+use super::malformed;
+use super::metadata::{settings, unsupported};
+use crate::Result;
+use crate::format::numpy::{Descr, Literal};
+use crate::model::{ByteOrder, Cells, DType, Record, Value};
+
+pub fn from_v2(descr: &Json) -> Result<Descr> {
+    match Descr::from_literal(&Literal::from(descr))? {
+        found if found.holds_objects() && found.dtype != DType::Object => Err(unsupported("dtype", &descr.to_string())),
+        found => Ok(found),
+    }
+}
+
+pub fn from_v3(data_type: &Json, codecs: &[MetadataV3]) -> Result<DType> {
+    let mut dtype = from_v2(&to_descr(data_type)?)?.dtype;
+    if codecs.iter().any(|codec| is_big_endian(&settings(codec))) {
+        make_fields_big_endian(&mut dtype);
+    }
+    Ok(dtype)
+}
+
+/// NumPy's spelling of a version 3 data type.
+fn to_descr(data_type: &Json) -> Result<Json> {
+    let name = data_type.get("name").unwrap_or(data_type).as_str().unwrap_or_default();
+    let settings = &data_type["configuration"];
+    let length = || settings["length_bytes"].as_u64().ok_or_else(|| malformed(format!("{name} has no length")));
+    let unit = || match settings["unit"].as_str().unwrap_or_default() {
+        "generic" => String::new(),
+        unit => format!("[{}{}]", settings["scale_factor"].as_u64().unwrap_or(1), unit.replace('μ', "u")),
+    };
+    let field = |field: &Json| {
+        let (name, data_type) = (field.get("name").unwrap_or(&field[0]), field.get("data_type").unwrap_or(&field[1]));
+        Ok(json!([name, to_descr(data_type)?]))
+    };
+    let raw_bits = name.strip_prefix('r').and_then(|bits| bits.parse::<u64>().ok()).filter(|bits| bits % 8 == 0);
+    Ok(Json::String(match name {
+        "string" | "bytes" | "variable_length_bytes" => "O".to_owned(),
+        "fixed_length_utf32" => format!("U{}", length()? / 4),
+        "null_terminated_bytes" => format!("S{}", length()?),
+        "raw_bytes" => format!("V{}", length()?),
+        "numpy.datetime64" => format!("M8{}", unit()),
+        "numpy.timedelta64" => format!("m8{}", unit()),
+        "complex_float32" => "c8".to_owned(),
+        "complex_float64" => "c16".to_owned(),
+        "struct" | "structured" => return settings["fields"].as_array().into_iter().flatten().map(field).collect(),
+        _ if DType::from_name(name).is_some() => name.to_owned(),
+        _ => format!("V{}", raw_bits.ok_or_else(|| unsupported("data type", name))? / 8),
+    }))
+}
+
+/// Whether a codec with these settings, or one inside it, stores cells big-endian.
+fn is_big_endian(settings: &Json) -> bool {
+    let mut inner = settings["codecs"].as_array().into_iter().flatten();
+    settings["endian"] == "big" || inner.any(|codec| is_big_endian(&codec["configuration"]))
+}
+
+fn make_fields_big_endian(dtype: &mut DType) {
+    if let DType::Record(record) = dtype {
+        for field in &mut record.fields {
+            field.byte_order = ByteOrder::Big;
+            make_fields_big_endian(&mut field.dtype);
+        }
+    }
+}
+
+/// zarrs's own form of a number, a boolean, or a time as its count.
+pub fn to_zarrs(dtype: &DType) -> Option<DataType> {
+    let name = if let DType::DateTime(_) | DType::Duration(_) = dtype { "int64" } else { &dtype.to_string() };
+    DataType::from_metadata(&MetadataV3::new(name)).ok().filter(DataType::is_fixed)
+}
+
+/// The one cell that an absent chunk is full of.
+pub fn fill(dtype: &DType, json: &Json) -> Result<Cells> {
+    let misfit = || malformed(format!("the fill value {:.80} does not fit {dtype}", json.to_string()));
+    let value = match (dtype, json) {
+        (DType::Unicode(_) | DType::Object, Json::String(text)) => Value::Text(text.clone()),
+        (DType::Object, _) => Value::Text(String::new()),
+        // zarr-python 2 writes 0 for any dtype when it is given no fill value.
+        _ if json.is_null() || *json == 0 => return Ok(Cells::Packed(vec![0; dtype.size()].into())),
+        (DType::Bytes(_) | DType::Void(_) | DType::Record(_), Json::String(text)) => {
+            Value::Bytes(BASE64_STANDARD.decode(text).map_err(|_| misfit())?)
+        }
+        (DType::Void(_), Json::Array(_)) => Value::Bytes(Vec::deserialize(json).map_err(|_| misfit())?),
+        (DType::Record(record), Json::Object(_)) => Value::Bytes(record_fill(record, json)?),
+        (DType::DateTime(_) | DType::Duration(_), _) if json == "NaT" => Value::Null,
+        (_, Json::Bool(flag)) => Value::Bool(*flag),
+        (_, Json::Number(number)) => match (number.as_i128(), number.as_f64().unwrap_or_default()) {
+            (Some(integer), _) => Value::Int(integer),
+            (_, float) if float.fract() == 0.0 && !matches!(dtype, DType::Float(_) | DType::Complex(_)) => {
+                Value::Int(float as i128)
+            }
+            (_, float) => Value::float(float),
+        },
+        _ => {
+            let spelled = FillValueMetadata::deserialize(json).map_err(|_| misfit())?;
+            let cell = to_zarrs(dtype).and_then(|data_type| data_type.fill_value_v3(&spelled).ok());
+            let cell = cell.filter(|cell| cell.size() == dtype.size()).ok_or_else(misfit)?;
+            return Ok(Cells::Packed(cell.as_ne_bytes().to_vec().into()));
+        }
+    };
+    Cells::from_values(dtype, vec![value]).map_err(|_| misfit())
+}
+
+/// From a value for each field. In version 3, fields have neither gaps nor shapes.
+fn record_fill(record: &Record, json: &Json) -> Result<Vec<u8>> {
+    let mut cell = Vec::new();
+    for field in &record.fields {
+        let mut bytes = fill(&field.dtype, &json[&field.name])?.bytes().to_vec();
+        if field.byte_order == ByteOrder::Big {
+            field.dtype.swap_bytes(&mut bytes);
+        }
+        cell.extend(bytes);
+    }
+    Ok(cell)
+}

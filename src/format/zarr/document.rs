@@ -1,0 +1,135 @@
+//! The JSON that describes one node, from its own files or from consolidated metadata.
+
+use std::collections::HashMap;
+
+use futures::join;
+use jiter::JsonValue;
+use serde_json::{Map, Value as Json};
+
+use super::malformed;
+use crate::container::Folder;
+use crate::format::STORAGE;
+use crate::format::zarr_signs::NODE_FILES;
+use crate::model::{Node, Value};
+use crate::{Error, Result, limits};
+
+const ATTRIBUTE_CHARACTERS: usize = 20_000;
+
+#[derive(Clone, Default)]
+pub struct Document {
+    /// As in `zarr.json`, `.zarray` or `.zgroup`, less the attributes.
+    pub fields: Map<String, Json>,
+    pub attributes: Map<String, Json>,
+}
+
+/// The nodes under a group, by their paths from it.
+pub type Consolidated = HashMap<String, Document>;
+
+impl Document {
+    /// `None` if the folder has no metadata of its own.
+    pub async fn read(folder: &Folder) -> Result<Option<Self>> {
+        let mut refusal = None;
+        for name in NODE_FILES {
+            let found = match name {
+                "zarr.json" => read_object(folder, name).await.map(|fields| fields.map(Self::from_v3)),
+                ".zmetadata" => Self::read_consolidated_v2(folder).await.map(|mut all| all.as_mut()?.remove("")),
+                _ => Self::read_v2(folder, name).await,
+            };
+            match found {
+                Ok(None) => {}
+                // Some hosts refuse a missing file, so a refusal counts only if nothing else is there.
+                Err(error) if folder.is_remote() && matches!(error.cause(), Error::Io(_) | Error::Unreachable(_)) => {
+                    refusal.get_or_insert(error);
+                }
+                found => return found,
+            }
+        }
+        refusal.map_or(Ok(None), Err)
+    }
+
+    async fn read_v2(folder: &Folder, name: &str) -> Result<Option<Self>> {
+        let (fields, has_attributes) = join!(read_object(folder, name), folder.contains(".zattrs"));
+        let Some(fields) = fields? else { return Ok(None) };
+        let attributes = if has_attributes? { read_object(folder, ".zattrs").await? } else { None };
+        Ok(Some(Self { fields, attributes: attributes.unwrap_or_default() }))
+    }
+
+    fn from_v3(mut fields: Map<String, Json>) -> Self {
+        Self { attributes: object(fields.remove("attributes")), fields }
+    }
+
+    async fn read_consolidated_v2(folder: &Folder) -> Result<Option<Consolidated>> {
+        let Some(mut whole) = read_object(folder, ".zmetadata").await? else { return Ok(None) };
+        let mut nodes = Consolidated::new();
+        for (key, json) in object(whole.remove("metadata")) {
+            let (path, file) = key.rsplit_once('/').unwrap_or(("", &key));
+            let node = nodes.entry(path.to_owned()).or_default();
+            match file {
+                ".zattrs" => node.attributes = object(Some(json)),
+                _ => node.fields = object(Some(json)),
+            }
+        }
+        Ok(Some(nodes))
+    }
+
+    /// The consolidated metadata of this group, which is in `folder`.
+    pub async fn consolidated(&self, folder: &Folder) -> Result<Option<Consolidated>> {
+        if self.is_v2() {
+            return Self::read_consolidated_v2(folder).await;
+        }
+        let nodes = self.fields.get("consolidated_metadata").and_then(|inline| inline["metadata"].as_object());
+        let node = |(path, json): (&String, &Json)| (path.clone(), Self::from_v3(object(Some(json.clone()))));
+        Ok(nodes.map(|nodes| nodes.iter().map(node).collect()))
+    }
+
+    pub fn is_v2(&self) -> bool {
+        self.fields.get("zarr_format").is_some_and(|format| format == 2)
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.fields.get("node_type").map_or(self.fields.contains_key("shape"), |kind| kind == "array")
+    }
+
+    /// Adds the version and the attributes as facts.
+    pub fn describe(&self, mut node: Node) -> Node {
+        if let Some(format) = self.fields.get("zarr_format") {
+            node = node.with_fact(STORAGE, "Format", format!("Zarr version {format}"));
+        }
+        for (name, json) in &self.attributes {
+            let text = json.as_str().map_or_else(|| json.to_string(), str::to_owned);
+            node = node.with_fact("Attributes", name, Value::Text(text).abbreviated(ATTRIBUTE_CHARACTERS));
+        }
+        node
+    }
+}
+
+fn object(json: Option<Json>) -> Map<String, Json> {
+    if let Some(Json::Object(fields)) = json { fields } else { Map::new() }
+}
+
+async fn read_object(folder: &Folder, name: &str) -> Result<Option<Map<String, Json>>> {
+    let Some(member) = folder.open(name).await? else { return Ok(None) };
+    limits::check_header(member.source.size())?;
+    let text = member.source.read_whole("metadata").await?;
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
+    match JsonValue::parse(text, true).map(|value| to_standard(&value)) {
+        Ok(Json::Object(fields)) => Ok(Some(fields)),
+        Ok(_) => Err(malformed(format!("{name} does not hold an object"))),
+        Err(error) => Err(malformed(format!("{name}: {}", error.description(text)))),
+    }
+}
+
+/// Python writes bare `NaN` and `Infinity`. They become the strings that Zarr has for them.
+fn to_standard(value: &JsonValue) -> Json {
+    match value {
+        JsonValue::Null => Json::Null,
+        JsonValue::Bool(flag) => (*flag).into(),
+        JsonValue::Int(number) => (*number).into(),
+        JsonValue::BigInt(number) => u64::try_from(number).map_or_else(|_| number.to_string().into(), Json::from),
+        JsonValue::Float(number) if number.is_finite() => (*number).into(),
+        JsonValue::Float(number) => Value::float(*number).to_json().into(),
+        JsonValue::Str(text) => text.as_ref().into(),
+        JsonValue::Array(items) => items.iter().map(to_standard).collect(),
+        JsonValue::Object(fields) => fields.iter().map(|(key, value)| (key.as_ref(), to_standard(value))).collect(),
+    }
+}

@@ -1,0 +1,96 @@
+//! What the nodes of one store share, and how each is opened.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::array;
+use super::document::Document;
+use super::group::{self, Catalogue};
+use crate::Result;
+use crate::container::{Entry, Folder};
+use crate::format::zarr_signs::NODE_FILES;
+use crate::format::{Opening, Readers};
+use crate::model::{Node, PythonStep};
+
+pub struct Store {
+    root: Folder,
+    /// Stands in for the nodes' own files where each of those would be a download.
+    pub catalogue: Option<Catalogue>,
+    /// Every file by name, if the container has that list at hand.
+    files: OnceCell<Option<Vec<Entry>>>,
+}
+
+/// Where a node is in its store.
+#[derive(Clone)]
+pub struct Place {
+    pub store: Rc<Store>,
+    pub folder: Folder,
+}
+
+pub fn open(_: Readers, root: Folder) -> Opening {
+    Box::pin(async move {
+        let document = Document::read(&root).await?.unwrap_or_default();
+        // A store on disk is listed instead, since consolidated metadata goes stale.
+        let is_listed = document.is_array() || (!root.is_remote() && has_subfolders(&root).await);
+        let catalogue = match is_listed {
+            true => None,
+            false => document.consolidated(&root).await.ok().flatten().map(Catalogue::new),
+        };
+        let step = python_step(&root).await;
+        let store = Rc::new(Store { root: root.clone(), catalogue, files: OnceCell::new() });
+        Ok(Place { store, folder: root }.open(&document).await?.reached_by(step))
+    })
+}
+
+async fn has_subfolders(folder: &Folder) -> bool {
+    folder.list().await.is_ok_and(|entries| entries.iter().any(|entry| entry.is_folder))
+}
+
+async fn python_step(root: &Folder) -> PythonStep {
+    let (before, after) = if is_zipped(root).await && root.prefix().is_empty() {
+        ("zarr.open(zarr.storage.ZipStore(", ", mode=\"r\"), mode=\"r\")")
+    } else {
+        ("zarr.open(", ", mode=\"r\")")
+    };
+    PythonStep::new(&["import zarr"], before, after)
+}
+
+async fn is_zipped(root: &Folder) -> bool {
+    for name in NODE_FILES {
+        if let Ok(Some(member)) = root.open(name).await {
+            return member.packing.is_some();
+        }
+    }
+    false
+}
+
+impl Place {
+    pub async fn open(self, document: &Document) -> Result<Node> {
+        let node = match document.is_array() {
+            true => array::open(self, document).await?,
+            false => group::open(self, document).await?,
+        };
+        Ok(document.describe(node))
+    }
+
+    pub fn child(&self, name: &str) -> Self {
+        Self { store: self.store.clone(), folder: self.folder.subfolder(name) }
+    }
+
+    /// From the root: empty, or ending in `/`.
+    pub fn prefix(&self) -> &str {
+        &self.folder.prefix()[self.store.root.prefix().len()..]
+    }
+
+    /// The files under the node, named from the root, if the container has that list at hand.
+    pub fn files(&self) -> Option<&[Entry]> {
+        let sorted = || {
+            let mut files = self.store.root.all_files()?;
+            files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+            Some(files)
+        };
+        let (all, prefix) = (self.store.files.get_or_init(sorted).as_ref()?, self.prefix());
+        let rest = &all[all.partition_point(|file| file.name.as_str() < prefix)..];
+        Some(&rest[..rest.partition_point(|file| file.name.starts_with(prefix))])
+    }
+}

@@ -6,3 +6,4 @@ mod remote;
 mod serve;
 #[path = "../support/mod.rs"]
 mod support;
+mod zarr;

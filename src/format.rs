@@ -109,10 +109,13 @@ impl Readers {
         loop {
             if let Some(reader) = self.folder_reader(&folder).await? {
                 let node = (reader.open)(self.deeper()?, folder).await?;
-                return Ok(folder::reached_through(node, &names));
+                return Ok(folder::reached_through(node, &top, &names));
             }
             match folder.list().await?.as_slice() {
                 [only] if only.is_folder && names.len() < 4 => {
+                    if zarr_signs::is_implicit_group(&folder, &only.name).await {
+                        return folder::open(self.deeper()?, top).await;
+                    }
                     folder = folder.subfolder(&only.name);
                     names.push(only.name.clone());
                 }

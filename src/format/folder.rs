@@ -38,7 +38,10 @@ fn open_zip() -> PythonStep {
 }
 
 /// Notes the enclosing folders that were passed over on the way to `node`.
-pub fn reached_through(node: Node, folders: &[String]) -> Node {
+pub fn reached_through(mut node: Node, top: &Folder, folders: &[String]) -> Node {
+    if !folders.is_empty() && top.all_files().is_none() {
+        node = node.reached_by(PythonStep::member(&folders.join("/")));
+    }
     if folders.is_empty() { node } else { node.with_fact(super::STORAGE, "Inside the folder", folders.join("/")) }
 }
 

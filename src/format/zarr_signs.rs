@@ -16,3 +16,21 @@ pub fn claims(folder: &Folder) -> LocalBoxFuture<'_, Result<bool>> {
         if answers.contains(&Ok(true)) { Ok(true) } else { answers.into_iter().try_fold(false, |_, answer| answer) }
     })
 }
+
+/// Whether `folder`, which holds nothing but `child`, is a group that has no metadata, rather than a wrapping
+/// around a store. A store is usually named `.zarr`, and zipping one adds a folder of any name.
+pub async fn is_implicit_group(folder: &Folder, child: &str) -> bool {
+    let is_named_as_store = |name: &str| name.trim_end_matches('/').to_lowercase().ends_with(".zarr");
+    let is_zipped = is_zipped(&folder.subfolder(child)).await;
+    !is_named_as_store(child) && is_zipped.is_some_and(|zipped| !zipped || is_named_as_store(folder.prefix()))
+}
+
+/// `None` if the folder is not a node.
+pub async fn is_zipped(node: &Folder) -> Option<bool> {
+    for name in NODE_FILES {
+        if let Ok(Some(member)) = node.open(name).await {
+            return Some(member.packing.is_some());
+        }
+    }
+    None
+}

@@ -16,7 +16,7 @@ use serde_json::{Value as Json, json};
 use tempfile::{TempDir, tempdir};
 
 use crate::support::host::{Habit, Host};
-use crate::support::{fixture, python};
+use crate::support::{ndpeek, python};
 
 fn open(store: &Path) -> Result<Node> {
     block_on(readers::FULL.open(Input::Folder(Folder::new(Directory(store.to_owned())))))
@@ -79,7 +79,12 @@ fn what_zarr_python_writes_reads_back_the_same() {
         };
         let metadata = fs::read_to_string(store.join("zarr.json")).or(fs::read_to_string(store.join(".zarray")));
         let (found, expected) = (read(), fs::read(store.with_extension("bin")).unwrap());
-        assert!(found.as_ref().is_ok_and(|cells| cells.bytes() == expected), "{:?}: {}", found.err(), metadata.unwrap());
+        assert!(
+            found.as_ref().is_ok_and(|cells| cells.bytes() == expected),
+            "{:?}: {}",
+            found.err(),
+            metadata.unwrap()
+        );
     }
 }
 
@@ -124,7 +129,9 @@ fn a_bad_chunk_is_never_shown_as_fill_values() {
 fn a_chunk_cannot_expand_past_its_size() {
     let folder = tempdir().unwrap();
     for name in ["blosc", "bz2", "gzip", "lz4", "zlib", "zstd"] {
-        let code = format!("import numcodecs; open('x', 'wb').write(numcodecs.get_codec({{'id': '{name}'}}).encode(bytes(99999)))");
+        let code = format!(
+            "import numcodecs; open('x', 'wb').write(numcodecs.get_codec({{'id': '{name}'}}).encode(bytes(99999)))"
+        );
         python(folder.path(), &code);
         let chunk = fs::read(folder.path().join("x")).unwrap();
         assert_refused(json!({ "codecs": ["bytes", format!("numcodecs.{name}")] }), Some(&chunk), "past the 4 bytes");
@@ -179,14 +186,29 @@ fn a_trillion_cells_open_at_once_and_absent_chunks_are_not_expanded() {
 
 #[test]
 fn facts_give_the_grids_the_codecs_and_the_ratio() {
-    let cycle = open(&fixture("zarr/transpose_cycle.zarr")).unwrap();
-    assert_eq!(fact(&cycle, "transpose"), "order [1, 2, 0] gives 3 × 4 × 2");
+    let codecs = json!([{ "name": "transpose", "configuration": { "order": [1, 2, 0] } }, "bytes"]);
+    let store = store_with(json!({ "shape": [2, 3, 4], "chunk_grid": regular(&[2, 3, 4]), "codecs": codecs }), None);
+    assert_eq!(fact(&open(store.path()).unwrap(), "transpose"), "order [1, 2, 0] gives 3 × 4 × 2");
 
     let store = store_with(json!({ "shape": [4, 2], "codecs": ["bytes", "crc32c"] }), Some(&[0; 8]));
     let node = open(store.path()).unwrap();
     assert_eq!(fact(&node, "Chunks"), "2 × 2, in a grid of 2 × 1; 4 B each");
     assert_eq!(fact(&node, "Stored"), "1 of 2 chunks");
     assert_eq!(fact(&node, "Compression"), "4 B to 8 B (0.50×)");
+}
+
+#[test]
+fn a_wrapping_folder_is_passed_over_but_a_group_without_metadata_is_not() {
+    let folder = tempdir().unwrap();
+    let code = "import shutil, zarr
+for store in ('wrapped/a.zarr', 'bare/inner', 'named/store', 'beside/a.zarr', 'beside/b.zarr'):
+    zarr.open_group(store).create_array('x', shape=(3,), dtype='i4')[:] = 5
+for name in ('named', 'beside'):
+    shutil.make_archive(name, 'zip', name)";
+    python(folder.path(), code);
+    for (name, path) in [("wrapped", "/x"), ("bare", "/inner/x"), ("named.zip", "/x"), ("beside.zip", "/b.zarr/x")] {
+        assert!(ndpeek(&[&"info", &folder.path().join(name), &path, &"--json"]).success().contains("int32"));
+    }
 }
 
 #[test]

@@ -8,9 +8,9 @@ use super::document::Document;
 use super::group::{self, Catalogue};
 use crate::Result;
 use crate::container::{Entry, Folder};
-use crate::format::zarr_signs::NODE_FILES;
+use crate::format::zarr_signs::is_zipped;
 use crate::format::{Opening, Readers};
-use crate::model::{Node, PythonStep};
+use crate::model::{Node, PythonStep, python_string};
 
 pub struct Store {
     root: Folder,
@@ -47,21 +47,17 @@ async fn has_subfolders(folder: &Folder) -> bool {
 }
 
 async fn python_step(root: &Folder) -> PythonStep {
-    let (before, after) = if is_zipped(root).await && root.prefix().is_empty() {
-        ("zarr.open(zarr.storage.ZipStore(", ", mode=\"r\"), mode=\"r\")")
-    } else {
-        ("zarr.open(", ", mode=\"r\")")
-    };
-    PythonStep::new(&["import zarr"], before, after)
-}
-
-async fn is_zipped(root: &Folder) -> bool {
-    for name in NODE_FILES {
-        if let Ok(Some(member)) = root.open(name).await {
-            return member.packing.is_some();
+    const OPEN_IN_ZIP: &str = "def open_zipped_zarr(file, path):
+    name = file.root.filename if isinstance(file, zipfile.Path) else file
+    return zarr.open(zarr.storage.ZipStore(name), path=path, mode=\"r\")";
+    match (is_zipped(root).await, root.prefix()) {
+        (Some(true), "") => PythonStep::new(&["import zarr"], "zarr.open(zarr.storage.ZipStore(", "), mode=\"r\")"),
+        (Some(true), prefix) => {
+            let after = format!(", {})", python_string(prefix));
+            PythonStep::new(&["import zarr", "import zipfile", OPEN_IN_ZIP], "open_zipped_zarr(", &after)
         }
+        _ => PythonStep::new(&["import zarr"], "zarr.open(", ", mode=\"r\")"),
     }
-    false
 }
 
 impl Place {

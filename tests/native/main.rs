@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod fixtures;
+mod numpy;
 mod remote;
 mod serve;
 #[path = "../support/mod.rs"]

@@ -38,7 +38,8 @@ fn assert_slices_agree(folder: &Path, files: &[&str], path: &str, slices: &[&str
     for file in files {
         for (number, slice) in slices.iter().enumerate() {
             let name = format!("{file}-{number}.npy");
-            ndpeek(&[&"export", &folder.join(file), &path, &"--slice", slice, &"--output", &folder.join(&name)]).success();
+            ndpeek(&[&"export", &folder.join(file), &path, &"--slice", slice, &"--output", &folder.join(&name)])
+                .success();
             checks += &format!("assert np.array_equal(np.load('{name}'), dense[{slice}]), '{name}'\n");
         }
     }
@@ -74,7 +75,8 @@ for name, matrix in dict(coo=coo, csr=coo.tocsr(), csc=coo.tocsc(), bsr=coo.tobs
 
 #[test]
 fn sparse_statistics_follow_the_entries_and_not_the_shape() {
-    let folder = written("sp.save_npz('vast', sp.coo_array(([2.5, -1.0], ([7, 10**9 - 1], [3, 5])), shape=(10**9, 10**9)))");
+    let folder =
+        written("sp.save_npz('vast', sp.coo_array(([2.5, -1.0], ([7, 10**9 - 1], [3, 5])), shape=(10**9, 10**9)))");
     let found = parse(&info(&folder, "vast.npz", "").success());
     let figure = |name| field(field(&found, "stats").unwrap(), name).and_then(number);
     assert_eq!((figure("min"), figure("max")), (Some(-1.0), Some(2.5)));
@@ -133,7 +135,9 @@ pickle.dump({'loop': loop, 'doubled': doubled, 'box': box, key: 0}, open('knots.
 
 #[test]
 fn a_call_in_a_pickle_is_shown_and_not_made() {
-    let folder = written("open('call.pkl', 'wb').write(b'cos\\nmkdir\\n(V' + __import__('os').getcwd().encode() + b'/made\\ntR.')");
+    let folder = written(
+        "open('call.pkl', 'wb').write(b'cos\\nmkdir\\n(V' + __import__('os').getcwd().encode() + b'/made\\ntR.')",
+    );
     assert!(info(&folder, "call.pkl", "/args/0").success().contains("/made"));
     assert!(!folder.path().join("made").exists());
 }

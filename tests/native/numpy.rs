@@ -127,8 +127,8 @@ for _ in range(20): key = (key, key)
 box = np.empty((), object); box[()] = box
 pickle.dump({'loop': loop, 'doubled': doubled, 'box': box, key: 0}, open('knots.pkl', 'wb'))",
     );
-    assert!(info(&folder, "knots.pkl", "/loop/self/self/n").success().contains("\"value\": 1"));
-    assert!(info(&folder, "knots.pkl", &format!("/doubled{}/0", "/1".repeat(200))).success().contains("\"value\": 1"));
+    assert!(info(&folder, "knots.pkl", "/loop/self/self/n").success().contains("\"value\":1"));
+    assert!(info(&folder, "knots.pkl", &format!("/doubled{}/0", "/1".repeat(200))).success().contains("\"value\":1"));
     let tree = ndpeek(&[&"info", &folder.path().join("knots.pkl")]).success();
     assert!(tree.lines().count() < 500, "{tree}");
 }
@@ -151,7 +151,7 @@ fn a_pickle_counts_towards_the_limit_only_without_its_arrays() {
 open('cut.pkl', 'wb').write(pickle.dumps(list(range(99)))[:-9])",
     );
     assert_refused(info(&folder, "text.pkl", "/1"), "512 MiB");
-    assert!(info(&folder, "bytes.pkl", "/1").success().contains("\"value\": 7"));
+    assert!(info(&folder, "bytes.pkl", "/1").success().contains("\"value\":7"));
     assert_refused(info(&folder, "cut.pkl", ""), "cut short");
 }
 
@@ -180,7 +180,7 @@ fn an_npz_zipped_again_in_a_folder_keeps_its_keys() {
         "np.save('a', [1]); again = zipfile.ZipFile('again.npz', 'w')
 again.mkdir('run'); again.write('a.npy', 'run/a.npy'); again.writestr('__MACOSX/run/._a.npy', 'x'); again.close()",
     );
-    assert!(info(&folder, "again.npz", "").success().contains("\"keys\": [\"a\"]"));
+    assert!(info(&folder, "again.npz", "").success().contains("\"keys\":[\"a\"]"));
 }
 
 #[test]

@@ -6,8 +6,14 @@ mod pickle;
 pub mod readers;
 mod safetensors;
 mod shards;
+mod signs;
 mod sparse;
+#[cfg(feature = "full")]
+pub mod tensorflow;
 mod torch;
+pub mod xtructure;
+#[cfg(feature = "full")]
+mod yaml;
 #[cfg(feature = "full")]
 mod zarr;
 mod zarr_signs;

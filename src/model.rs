@@ -13,14 +13,14 @@ mod value;
 mod walk;
 
 pub use self::array::{
-    Array, Block, Cells, ChunkGrid, Filling, Mosaic, Notes, Profile, Region, Selector, Slice, Span, Storage, Strided,
-    Tiling, c_strides, cell_count, inverse, permuted,
+    Array, BitLayout, Block, Cells, ChunkGrid, Filling, Mosaic, Notes, Profile, Region, Selector, Slice, Span, Storage,
+    Strided, Tiling, c_strides, cell_count, inverse, permuted,
 };
 pub use self::children::{Fields, Items, Lazy, Members};
 pub use self::dtype::{ByteOrder, DType, Field, IntType, Record};
 pub use self::float::FloatType;
 pub use self::node::{Content, Fact, Node, Shared};
-pub use self::outline::{Kind, Outline};
+pub use self::outline::{Declared, Kind, Outline};
 pub use self::path::FieldPath;
 pub use self::python::{PythonStep, python_string};
 pub use self::time::{NOT_A_TIME, TimeBase, TimeUnit};

@@ -14,11 +14,15 @@ macro_rules! table {
                 super::safetensors::READER,
                 super::shards::INDEX,
                 super::pickle::READER,
+                $heavy!(FileReader, super::signs::tensorflow::claims_file, super::tensorflow::open_file),
+                $heavy!(FileReader, super::signs::yaml::claims, super::yaml::open),
             ],
             folders: &[
                 $heavy!(FolderReader, super::zarr_signs::claims, super::zarr::open),
                 super::torch::READER,
                 super::shards::FOLDER,
+                $heavy!(FolderReader, super::signs::tensorflow::claims_folder, super::tensorflow::open_folder),
+                super::xtructure::READER,
                 // Last, since other formats are zips of `.npy` members too.
                 super::numpy::npz::READER,
             ],

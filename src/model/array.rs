@@ -1,5 +1,6 @@
 //! A lazy array: a dtype, a shape, and a storage that answers "read this region".
 
+mod bits;
 mod cells;
 mod field;
 mod gather;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 use bytes::Bytes;
 use futures::stream::{self, LocalBoxStream, StreamExt};
 
+pub use self::bits::BitLayout;
 pub use self::cells::{Cells, Mosaic};
 use self::gather::Step;
 pub use self::region::{Region, c_strides, cell_count};
@@ -51,6 +53,8 @@ pub struct Notes {
     pub fill: Option<Value>,
     /// How many leading axes are a batch.
     pub batch_axes: usize,
+    /// How many bits hold each cell, if the cells are unpacked from bits.
+    pub bits: Option<u32>,
 }
 
 impl Array {
@@ -116,6 +120,11 @@ impl Array {
         let place = inverse(axes);
         let order = self.order.iter().map(|axis| place[*axis]).collect();
         Self { shape: permuted(&self.shape, axes), order, notes: Rc::default(), ..self.clone() }
+    }
+
+    pub fn with_notes(mut self, change: impl FnOnce(&mut Notes)) -> Self {
+        change(Rc::make_mut(&mut self.notes));
+        self
     }
 
     /// The cells of `region`, in C order.

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use indexmap::IndexMap;
 
-use super::{Node, Outline};
+use super::{Node, Outline, Value};
 use crate::Result;
 
 /// The children of a group.
@@ -16,6 +16,11 @@ pub trait Members {
 
     /// `index` is below `count`, here and in the other methods.
     fn key(&self, index: usize) -> String;
+
+    /// The key as Python has it, where a format has keys other than strings.
+    fn typed_key(&self, index: usize) -> Value {
+        Value::Text(self.key(index))
+    }
 
     async fn get(&self, index: usize) -> Result<Node>;
 

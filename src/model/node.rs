@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Array, DType, Field, FieldPath, Items, Kind, Members, Outline, PythonStep, Value};
+use super::{Array, DType, Declared, Field, FieldPath, Items, Kind, Members, Outline, PythonStep, Value};
 use crate::{Error, Result};
 
 const OUTLINE_CHARACTERS: usize = 200;
@@ -21,6 +21,8 @@ pub struct Node {
     pub python: Vec<PythonStep>,
     /// Set where several paths can lead to this node, as with an alias or a pickled reference.
     pub shared: Option<Shared>,
+    /// Set where a user's declaration names this field.
+    pub declared: Option<Box<Declared>>,
 }
 
 #[derive(Clone)]
@@ -63,7 +65,7 @@ impl Shared {
 
 impl From<Content> for Node {
     fn from(content: Content) -> Self {
-        Self { content, label: None, facts: Vec::new(), python: Vec::new(), shared: None }
+        Self { content, label: None, facts: Vec::new(), python: Vec::new(), shared: None, declared: None }
     }
 }
 
@@ -124,7 +126,7 @@ impl Node {
             Content::Group(members) => Outline { len: Some(members.count() as u64), ..Outline::default() },
             Content::List(items) | Content::Table(items) => Outline { len: items.known_count(), ..Outline::default() },
         };
-        Outline { kind: self.kind(), label: self.label.clone(), ..outline }
+        Outline { kind: self.kind(), label: self.label.clone(), declared: self.declared.clone(), ..outline }
     }
 
     /// The node as an array, if it is one or can be seen as one.

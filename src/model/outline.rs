@@ -29,6 +29,15 @@ pub struct Outline {
     pub value: Option<Value>,
     /// Of an array once loaded, or of a file.
     pub bytes: Option<u64>,
+    pub declared: Option<Box<Declared>>,
+}
+
+/// What a user's declaration says about a field.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Declared {
+    pub annotation: String,
+    /// The file lacks the field, so its default stands in.
+    pub is_default: bool,
 }
 
 impl Kind {

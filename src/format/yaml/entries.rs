@@ -1,0 +1,113 @@
+//! The entries of a mapping by the text of their keys, with those that `<<` merges in.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::scalar;
+use super::stream::{Body, Id, Stream};
+use crate::model::{Value, python_string};
+
+/// A key that is a collection is written out only so far, since it may hold aliases of any size.
+const MOST_KEY_BYTES: usize = 200;
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    /// Never an alias.
+    pub key: Id,
+    pub value: Id,
+}
+
+pub type Entries = IndexMap<String, Entry>;
+
+/// A mapping's own entries win over merged ones, and an earlier merged mapping over a later one.
+pub fn entries(stream: &Stream, mapping: Id) -> Entries {
+    let (mut entries, mut seen, mut pending) = (Entries::new(), HashSet::new(), vec![mapping]);
+    while let Some(source) = pending.pop() {
+        for [key, value] in stream.children(source).as_chunks().0 {
+            let entry = Entry { key: stream.target(*key), value: *value };
+            if let Some(merged) = merged_mappings(stream, entry) {
+                pending.extend(merged.into_iter().rev().filter(|merged| *merged != mapping && seen.insert(*merged)));
+                continue;
+            }
+            let mut name = name(stream, entry.key);
+            // `1` and `"1"` are two keys with one text.
+            if entries.get(&name).is_some_and(|other| !is_same_key(stream, other.key, entry.key)) {
+                name = format!("{name} ({})", entries.len());
+            }
+            let place = entries.entry(name).or_insert(entry);
+            if source == mapping {
+                *place = entry;
+            }
+        }
+    }
+    entries
+}
+
+fn merged_mappings(stream: &Stream, Entry { key, value }: Entry) -> Option<Vec<Id>> {
+    let value = stream.is_merge_key(key).then(|| stream.target(value))?;
+    let merged = match stream.item(value).body {
+        Body::Sequence(_) => stream.children(value).iter().map(|item| stream.target(*item)).collect(),
+        _ => vec![value],
+    };
+    merged.iter().all(|item| matches!(stream.item(*item).body, Body::Mapping(_))).then_some(merged)
+}
+
+fn is_collection(stream: &Stream, id: Id) -> bool {
+    matches!(stream.item(id).body, Body::Sequence(_) | Body::Mapping(_))
+}
+
+fn is_same_key(stream: &Stream, first: Id, second: Id) -> bool {
+    let are_scalars = !is_collection(stream, first) && !is_collection(stream, second);
+    first == second || (are_scalars && typed_key(stream, first) == typed_key(stream, second))
+}
+
+/// As Python's `str` gives it.
+pub fn name(stream: &Stream, key: Id) -> String {
+    match typed_key(stream, key) {
+        Value::Text(text) => text,
+        Value::Float(number, _) if number.is_finite() => Value::float(number).to_string(),
+        other => other.to_string(),
+    }
+}
+
+/// A collection has no [`Value`], and comes back as its text.
+pub fn typed_key(stream: &Stream, key: Id) -> Value {
+    if is_collection(stream, key) {
+        return Value::Text(literal(stream, key));
+    }
+    scalar::value(stream, key).unwrap_or_else(|_| Value::Text(stream.text(key).to_owned()))
+}
+
+/// The key in Python's source.
+pub fn literal(stream: &Stream, key: Id) -> String {
+    let mut text = String::new();
+    write_literal(stream, key, &mut text);
+    text
+}
+
+fn write_literal(stream: &Stream, id: Id, text: &mut String) {
+    if !is_collection(stream, id) {
+        let value = typed_key(stream, id);
+        return text.push_str(&match if text.is_empty() { value } else { value.abbreviated(MOST_KEY_BYTES) } {
+            Value::Text(word) if word.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter)) => {
+                format!("'{word}'")
+            }
+            Value::Text(other) => python_string(&other),
+            Value::Float(number, _) if number.is_finite() => Value::float(number).to_string(),
+            Value::Float(number, _) => format!("float('{number}')"),
+            other => other.to_string(),
+        });
+    }
+    text.push('(');
+    let items = stream.children(id);
+    for (index, item) in items.iter().enumerate() {
+        text.push_str(if index == 0 { "" } else { ", " });
+        if text.len() > MOST_KEY_BYTES {
+            text.push_str("...");
+            break;
+        }
+        write_literal(stream, stream.target(*item), text);
+    }
+    text.push_str(if items.len() == 1 { ",)" } else { ")" });
+}

@@ -10,7 +10,11 @@ pub const WHOLE_BYTES: u64 = 512 << 20;
 pub const HEADER_BYTES: u64 = 100_000_000;
 
 pub fn check_nesting(depth: usize) -> Result<()> {
-    check(depth <= NESTING, || ("the depth of nesting".to_owned(), format!("{NESTING} levels")))
+    if depth <= NESTING { Ok(()) } else { Err(too_deep()) }
+}
+
+pub fn too_deep() -> Error {
+    Error::Limit { what: "the depth of nesting".to_owned(), limit: format!("{NESTING} levels") }
 }
 
 pub fn check_axes(axes: usize) -> Result<()> {

@@ -6,8 +6,9 @@ use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use indexmap::IndexMap;
 
-use super::{Node, Outline, Value};
+use super::{Node, Outline, Scan, Stack, Value};
 use crate::Result;
+use crate::source::Access;
 
 /// The children of a group.
 #[async_trait(?Send)]
@@ -43,6 +44,46 @@ pub trait Items {
 
     /// `None` past the end.
     async fn get(&self, index: u64) -> Result<Option<Node>>;
+
+    /// The count, or a guess at it from what has been read.
+    fn estimated_count(&self) -> u64 {
+        self.known_count().unwrap_or(0)
+    }
+
+    /// See [`Members::hint`].
+    fn hint(&self, _index: u64) -> Option<Outline> {
+        None
+    }
+
+    fn access(&self) -> Access {
+        Access { in_memory: true, ..Access::default() }
+    }
+
+    /// What a pass over the items reads, unless they are in memory.
+    fn pass_bytes(&self) -> u64 {
+        0
+    }
+
+    /// The columns that the file names apart from its rows, so that even an empty table has them.
+    fn declared_columns(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The table and the name, if these items are a column.
+    fn as_column(&self) -> Option<(&Rc<dyn Items>, &str)> {
+        None
+    }
+
+    /// One step of a pass: visits some rows from `start` on, and says how many. Only the end gives none.
+    async fn scan(&self, start: u64, scan: &mut Scan) -> Result<u64> {
+        scan.step_by_nodes(self, start).await
+    }
+
+    /// A short cut for reading items, or their cells in `column`, as an array: pushes some from `start` on. It may stop
+    /// anywhere, and the item at which it stopped is then read by [`get`](Self::get).
+    async fn stack(&self, _start: u64, _column: Option<&str>, _stack: &mut Stack) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// A node, its failure, or a way to read it later.

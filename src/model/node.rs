@@ -129,10 +129,11 @@ impl Node {
         Outline { kind: self.kind(), label: self.label.clone(), declared: self.declared.clone(), ..outline }
     }
 
-    /// The node as an array, if it is one or can be seen as one.
+    /// The node as an array, if it is one or can be seen as one. For a list, the first call takes a pass.
     pub async fn as_array(&self) -> Result<Option<Array>> {
         Ok(match &self.content {
             Content::Array(array) => Some(array.clone()),
+            Content::List(items) => super::stacked::as_array(items).await?,
             _ => None,
         })
     }
@@ -168,7 +169,7 @@ impl Node {
             Content::Group(members) => members.find(key).await,
             Content::List(items) | Content::Table(items) => match key.parse::<u64>() {
                 Ok(index) if index.to_string() == key => items.get(index).await,
-                _ => Ok(None),
+                _ => self.column(key).await,
             },
             Content::Array(array) => {
                 let field = record_fields(array).iter().find(|field| field.name == key);

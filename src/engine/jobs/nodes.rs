@@ -68,11 +68,15 @@ impl Child {
     /// From its hint, if it has one.
     pub async fn of(parent: &Node, index: u64) -> Option<Self> {
         task::pace().await;
-        if let Content::Group(members) = &parent.content
-            && index < members.count() as u64
-            && let Some(hint) = members.hint(index as usize)
-        {
-            return Some(Self { key: members.key(index as usize), outline: Ok(hint) });
+        let hinted = match &parent.content {
+            Content::Group(members) if index < members.count() as u64 => {
+                members.hint(index as usize).map(|hint| (members.key(index as usize), hint))
+            }
+            Content::List(items) => items.hint(index).map(|hint| (index.to_string(), hint)),
+            _ => None,
+        };
+        if let Some((key, hint)) = hinted {
+            return Some(Self { key, outline: Ok(hint) });
         }
         let (key, child) = parent.child_at(index).await?;
         Some(Self { key, outline: child.map(|child| child.outline()) })

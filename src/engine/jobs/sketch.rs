@@ -147,6 +147,6 @@ impl Job for ListNames {
             (_, Some(DType::Record(record))) => Some(record.fields.into_iter().map(|field| field.name).collect()),
             _ => None,
         };
-        Ok(Names { keys, columns: None })
+        Ok(Names { keys, columns: node.columns().await.map_err(|error| self.0.blame(error))? })
     }
 }

@@ -1,0 +1,220 @@
+//! A list as an array: of scalars, of evenly nested lists, or of arrays of one shape.
+//!
+//! A first pass settles the dtype and the shape, and cuts the list into runs. Runs are cached, and read again if the
+//! cache has let them go, so the array need not fit in memory.
+
+mod mix;
+mod stack;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+
+use self::mix::Mix;
+pub use self::stack::Stack;
+use super::memo::remembered;
+use super::scan::report;
+use super::{Array, Cells, Content, DType, Filling, Items, Profile, Region, Storage, Value};
+use crate::source::Access;
+use crate::source::cache::Shelf;
+use crate::{Error, Result, limits, task};
+
+/// An item with more cells is a run by itself, and is left unread until it is needed.
+const MOST_GATHERED_CELLS: u64 = 4096;
+/// What such an item counts for in the cache, since it may hold a file or a decoder open.
+const OPEN_ITEM_BYTES: usize = 1 << 20;
+
+struct Layout {
+    dtype: DType,
+    shape: Vec<u64>,
+    /// Where each run ends, in items.
+    ends: Vec<u64>,
+    runs: Shelf<Run>,
+}
+
+enum Run {
+    /// Neighbouring items, in C order.
+    Gathered(DType, Cells),
+    Single(Array),
+}
+
+/// What lies at some place in a list.
+enum Found {
+    Gathered(Stack),
+    Single(Array),
+    Uneven,
+}
+
+struct Stacked {
+    items: Rc<dyn Items>,
+    layout: Rc<Layout>,
+}
+
+/// Goes through a list and the lists inside it.
+#[derive(Default)]
+struct Survey {
+    /// A list that is met twice ends the survey, since shared objects are never expanded.
+    seen: HashSet<(usize, usize)>,
+    depth: usize,
+}
+
+pub async fn as_array(items: &Rc<dyn Items>) -> Result<Option<Array>> {
+    let layout = remembered(items, Survey::default().layout(&**items)).await?;
+    Ok(Option::clone(&layout).and_then(|layout| array(items, layout)))
+}
+
+fn array(items: &Rc<dyn Items>, layout: Rc<Layout>) -> Option<Array> {
+    Array::new(layout.dtype.clone(), layout.shape.clone(), Stacked { items: items.clone(), layout }).ok()
+}
+
+impl Survey {
+    async fn layout(&mut self, items: &dyn Items) -> Result<Option<Rc<Layout>>> {
+        let (mut mix, mut item_shape, mut ends, runs) = (Mix::default(), None, Vec::new(), Shelf::default());
+        loop {
+            let start = ends.last().copied().unwrap_or(0);
+            let found = self.find(items, start..u64::MAX).await?;
+            let (count, shape, own) = match &found {
+                Found::Gathered(stack) if stack.count == 0 => break,
+                Found::Gathered(stack) => (stack.count, &stack.item_shape[..], stack.mix.clone()),
+                Found::Single(array) => (1, array.shape(), Mix::of_unread(array.dtype())),
+                Found::Uneven => return Ok(None),
+            };
+            mix.merge(&own);
+            if item_shape.get_or_insert_with(|| shape.to_vec()) != shape
+                || (mix.is_motley && items.as_column().is_none())
+            {
+                return Ok(None);
+            }
+            keep(&runs, ends.len(), found, &mix.dtype())?;
+            ends.push(start + count);
+            if self.depth == 0 {
+                report("Reading the list", items, start + count).await;
+            }
+        }
+        let shape = ends.last().zip(item_shape).map(|(count, item)| [vec![*count], item].concat());
+        let shape = shape.filter(|_| !mix.is_blank() || items.as_column().is_some());
+        Ok(shape.map(|shape| Rc::new(Layout { dtype: mix.dtype(), shape, ends, runs })))
+    }
+
+    /// The run that begins `within`.
+    async fn find(&mut self, items: &dyn Items, within: Range<u64>) -> Result<Found> {
+        let mut stack = Stack::with_room(within.end - within.start);
+        while stack.has_room() {
+            let next = within.start + stack.count;
+            items.stack(next, None, &mut stack).await?;
+            if within.start + stack.count > next || stack.is_uneven {
+                continue;
+            }
+            let item = match items.get(next).await {
+                Ok(Some(item)) => item,
+                Ok(None) => break,
+                Err(error) if !is_about_one_item(&error) => return Err(error),
+                Err(_) if items.as_column().is_none() => return Ok(Found::Uneven),
+                Err(_) => items.count().await.map(|_| Value::Null.into())?,
+            };
+            let is_again = item.shared.as_ref().is_some_and(|shared| !self.seen.insert(shared.id));
+            let array = match item.content {
+                Content::Value(value) => {
+                    stack.push(&[], [value]);
+                    continue;
+                }
+                Content::Array(array) if !is_again => Some(array),
+                Content::List(inner) if !is_again => self.inner_array(&inner).await?,
+                _ => None,
+            };
+            match array {
+                Some(array) if array.cell_count() <= MOST_GATHERED_CELLS => match stack.push_array(&array).await {
+                    Err(error) if is_about_one_item(&error) => return Ok(Found::Uneven),
+                    pushed => pushed?,
+                },
+                Some(array) if stack.count == 0 => return Ok(Found::Single(array)),
+                Some(array) if array.shape() == stack.item_shape => {
+                    self.seen.retain(|id| item.shared.as_ref().is_none_or(|shared| shared.id != *id));
+                    break;
+                }
+                _ => return Ok(Found::Uneven),
+            }
+            if stack.count.is_multiple_of(256) {
+                task::pace().await;
+            }
+        }
+        Ok(if stack.is_uneven { Found::Uneven } else { Found::Gathered(stack) })
+    }
+
+    async fn inner_array(&mut self, inner: &Rc<dyn Items>) -> Result<Option<Array>> {
+        if self.depth + 1 >= limits::AXES {
+            return Ok(None);
+        }
+        self.depth += 1;
+        let layout = Box::pin(self.layout(&**inner)).await;
+        self.depth -= 1;
+        Ok(layout?.and_then(|layout| array(inner, layout)))
+    }
+}
+
+/// Whether the other items can still be trusted.
+fn is_about_one_item(error: &Error) -> bool {
+    !matches!(error.cause(), Error::Io(_) | Error::Changed | Error::Checksum(_) | Error::NeedsFullWorker)
+}
+
+fn keep(runs: &Shelf<Run>, slot: usize, found: Found, dtype: &DType) -> Result<Rc<Run>> {
+    let (bytes, run) = match found {
+        Found::Gathered(stack) => (stack.bytes_as(dtype), Run::Gathered(dtype.clone(), stack.into_cells(dtype)?)),
+        Found::Single(array) => (OPEN_ITEM_BYTES, Run::Single(array)),
+        Found::Uneven => return Err(Error::Changed),
+    };
+    let run = Rc::new(run);
+    runs.put(slot as u64, run.clone(), bytes);
+    Ok(run)
+}
+
+impl Stacked {
+    /// With `verify`, checks each single item whose last cell is in `region`.
+    async fn cells(&self, region: &Region, verify: bool) -> Result<Cells> {
+        let Layout { dtype, shape, ends, runs } = &*self.layout;
+        let (wanted, within_item) = (&region.0[0], Region(region.0[1..].to_vec()));
+        let ends_items = region.0.iter().zip(shape).skip(1).all(|(range, length)| range.end == *length);
+        let mut parts = Vec::new();
+        for slot in ends.partition_point(|end| *end <= wanted.start)..=ends.partition_point(|end| *end < wanted.end) {
+            let mut own = Region::whole(shape);
+            own.0[0] = slot.checked_sub(1).map_or(0, |before| ends[before])..ends[slot];
+            // A run that was kept before the dtype was settled may have lost something.
+            let run = match runs.get(slot as u64).filter(|run| !matches!(&**run, Run::Gathered(own, _) if own != dtype))
+            {
+                Some(run) => run,
+                None => keep(runs, slot, Survey::default().find(&*self.items, own.0[0].clone()).await?, dtype)?,
+            };
+            parts.push(match &*run {
+                Run::Gathered(_, cells) => cells.crop(dtype, &own, &own.intersection(region)),
+                Run::Single(item) if item.dtype() == dtype => item.read(&within_item).await?,
+                Run::Single(item) => Cells::from_values(dtype, item.values(&within_item).await?)?,
+            });
+            if let Run::Single(item) = &*run
+                && verify
+                && ends_items
+            {
+                item.verify(&[]).await?;
+            }
+            task::pace().await;
+        }
+        Ok(Cells::concat(parts))
+    }
+}
+
+#[async_trait(?Send)]
+impl Storage for Stacked {
+    async fn read(&self, region: &Region) -> Result<Cells> {
+        self.cells(region, false).await
+    }
+
+    async fn read_block(&self, region: &Region) -> Result<Filling> {
+        self.cells(region, true).await.map(Filling::Dense)
+    }
+
+    /// Another worker would have to make the first pass again.
+    fn profile(&self) -> Profile {
+        Profile { access: Access { in_memory: true, ..self.items.access() }, ..Profile::default() }
+    }
+}

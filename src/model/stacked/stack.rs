@@ -1,0 +1,66 @@
+//! Neighbouring items of a list, being laid end to end.
+
+use super::Mix;
+use crate::Result;
+use crate::model::{Array, Cells, DType, Value};
+
+/// A run is full at this size, counted as values.
+const RUN_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+pub struct Stack {
+    pub(super) count: u64,
+    pub(super) item_shape: Vec<u64>,
+    pub(super) mix: Mix,
+    pub(super) is_uneven: bool,
+    room: u64,
+    values: Vec<Value>,
+    bytes: usize,
+}
+
+impl Stack {
+    pub(super) fn with_room(items: u64) -> Self {
+        Self { room: items, ..Self::default() }
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.count < self.room && self.bytes < RUN_BYTES && !self.is_uneven
+    }
+
+    /// Adds one item, whose values fill `shape` in C order.
+    pub fn push(&mut self, shape: &[u64], values: impl IntoIterator<Item = Value>) {
+        self.push_noting(shape, values, Mix::add);
+    }
+
+    pub(super) async fn push_array(&mut self, array: &Array) -> Result<()> {
+        let values = array.values(&array.whole()).await?;
+        self.mix.widen(array.dtype());
+        self.push_noting(array.shape(), values, Mix::note);
+        Ok(())
+    }
+
+    fn push_noting(&mut self, shape: &[u64], values: impl IntoIterator<Item = Value>, note: impl Fn(&mut Mix, &Value)) {
+        if self.count == 0 {
+            self.item_shape = shape.to_vec();
+        }
+        self.is_uneven |= !self.item_shape.iter().eq(shape);
+        self.count += 1;
+        for value in values {
+            note(&mut self.mix, &value);
+            self.bytes += size_of::<Value>() + value.as_str().map_or(0, str::len);
+            self.values.push(value);
+        }
+    }
+
+    pub(super) fn bytes_as(&self, dtype: &DType) -> usize {
+        if *dtype == DType::Object { self.bytes } else { self.values.len().saturating_mul(dtype.size()) }
+    }
+
+    pub(super) fn into_cells(mut self, dtype: &DType) -> Result<Cells> {
+        if matches!(dtype, DType::Float(_) | DType::Complex(_)) {
+            let missing = self.values.iter_mut().filter(|value| matches!(value, Value::Null));
+            missing.for_each(|value| *value = Value::float(f64::NAN));
+        }
+        Cells::from_values(dtype, self.values)
+    }
+}

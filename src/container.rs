@@ -4,6 +4,7 @@ mod decoded;
 mod decoder;
 #[cfg(not(target_arch = "wasm32"))]
 mod directory;
+mod gzip;
 mod inflate;
 pub mod web;
 mod zip;

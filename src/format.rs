@@ -1,6 +1,9 @@
 //! One module a format, each building the model. The tables in [`readers`] pick one by content.
 
 mod folder;
+mod foreign;
+mod gzip;
+pub mod json;
 pub mod numpy;
 mod pickle;
 pub mod readers;
@@ -14,6 +17,7 @@ mod torch;
 pub mod xtructure;
 #[cfg(feature = "full")]
 mod yaml;
+mod zanj;
 #[cfg(feature = "full")]
 mod zarr;
 mod zarr_signs;
@@ -21,14 +25,16 @@ mod zarr_signs;
 use bytes::Bytes;
 use futures::future::LocalBoxFuture;
 
+use self::foreign::Foreign;
 use crate::container::{Folder, Member, web};
-use crate::model::{Content, Node};
-use crate::{Error, Result, human, limits};
+use crate::model::Node;
+use crate::{Result, human, limits};
 
 /// How much of a file's beginning the readers see before one is chosen.
 const HEAD_BYTES: u64 = 16 << 10;
 /// The heading of the facts that say how a node is stored.
 pub const STORAGE: &str = "Storage";
+const FILE_SIZE: &str = "File size";
 
 /// What the user gave.
 pub enum Input {
@@ -78,25 +84,28 @@ impl Readers {
     pub async fn open(self, input: Input) -> Result<Node> {
         match input {
             Input::Folder(folder) => self.open_archive(folder).await,
-            Input::File(member) => match self.open_file(member).await? {
-                Node { content: Content::Opaque { bytes: 0 }, .. } => {
-                    Err(Error::CutShort("the file is empty".to_owned()))
-                }
-                Node { content: Content::Opaque { .. }, .. } => {
-                    Err(Error::Unsupported("this is not a kind of file that ndpeek reads".to_owned()))
-                }
-                node => Ok(node),
-            },
+            Input::File(member) => self.open_member(member, true).await,
         }
     }
 
-    /// A file that no reader claims is opaque.
+    /// A file among others. If no reader claims it, it is text or opaque.
     pub async fn open_file(self, member: Member) -> Result<Node> {
+        self.open_member(member, false).await
+    }
+
+    /// A file that `is_alone` must be one that can be read.
+    async fn open_member(self, member: Member, is_alone: bool) -> Result<Node> {
         let size = member.source.size();
         let probe = Probe { name: member.file_name(), head: member.source.read_up_to(0, HEAD_BYTES).await?, size };
-        let node = match self.files.iter().find(|reader| (reader.claims)(&probe)) {
-            Some(reader) => (reader.open)(self.deeper()?, member.clone()).await?,
-            None => Content::Opaque { bytes: size }.into(),
+        let node = match (Foreign::of(&probe), self.files.iter().find(|reader| (reader.claims)(&probe))) {
+            (Some(foreign), _) if is_alone => return Err(foreign.refusal()),
+            (Some(foreign), _) => foreign.node(size),
+            _ if gzip::is_gzip(&probe) => {
+                gzip::wrapped(Box::pin(self.deeper()?.open_member(gzip::unpacked(&member).await?, is_alone)).await?)
+            }
+            (_, Some(reader)) => (reader.open)(self.deeper()?, member.clone()).await?,
+            _ if is_alone => return Err(foreign::refusal(&probe)),
+            _ => foreign::unclaimed(&member, &probe).await?,
         };
         Ok(with_member_facts(node, &member))
     }
@@ -148,7 +157,7 @@ impl Readers {
 /// Says which file holds the node, and how that file is packed.
 pub fn with_member_facts(node: Node, member: &Member) -> Node {
     let size = member.source.size();
-    let Some(packing) = member.packing else { return node.with_fact(STORAGE, "File size", human::bytes(size)) };
+    let Some(packing) = member.packing else { return node.with_fact(STORAGE, FILE_SIZE, human::bytes(size)) };
     let compression = packing.compression.map_or_else(
         || format!("none, {}", human::bytes(size)),
         |method| {

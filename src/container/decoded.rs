@@ -10,7 +10,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use bytes::{Buf, Bytes};
 
-use super::decoder::{Compression, Decoder};
+use super::decoder::{Compression, Decoder, Step};
 use crate::source::cache::Shelf;
 use crate::source::{Access, Source, SourceRef};
 use crate::task::{self, Started};
@@ -22,6 +22,8 @@ const MOST_PARKED: usize = 4;
 /// Input is read in growing steps, so that a look at a header reads little and a pass reads in bulk.
 const INPUT_STEP_BYTES: Range<u64> = 64 << 10..2 << 20;
 const OUTPUT_STEP_BYTES: u64 = 1 << 20;
+/// Spaces the checkpoints of a stream whose size is not known.
+const USUAL_RATIO: u64 = 4;
 /// Shorter skips and reads are not worth a progress bar.
 const REPORTED_BYTES: u64 = 32 << 20;
 
@@ -88,6 +90,23 @@ impl Decoded {
         }
     }
 
+    /// A gzip file states only the size of its last stream, modulo 4 GiB, so the true size takes a pass.
+    /// That pass also verifies the checksums and leaves the checkpoints.
+    pub async fn of_gzip(stored: SourceRef) -> Result<Self> {
+        let decoded = Self::new(stored.clone(), Compression::Gzip, stored.size().saturating_mul(USUAL_RATIO));
+        let (mut cursor, mut output) = (decoded.cursor_before(0).await?, vec![0; OUTPUT_STEP_BYTES as usize]);
+        loop {
+            match decoded.step(&mut cursor, &mut output).await? {
+                Step { ended: true, .. } => return Ok(Self { size: cursor.position, ..decoded }),
+                Step { consumed: 0, produced: 0, .. } => {
+                    return Err(Error::CutShort("the gzip data stops before its end".to_owned()));
+                }
+                _ => task::report("Decompressing", cursor.input_end, stored.size()),
+            }
+            task::pace().await;
+        }
+    }
+
     async fn cursor_before(&self, position: u64) -> Result<Cursor> {
         let checkpoint = (1..=position / self.checkpoint_spacing).rev().find_map(|slot| self.checkpoints.get(slot));
         let useful = checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.position)..=position;
@@ -113,26 +132,32 @@ impl Decoded {
         self.parked.put(cursor.position, Rc::new(cursor), bytes);
     }
 
+    /// Decodes into the start of `output`, as far as the next checkpoint at most.
+    async fn step(&self, cursor: &mut Cursor, output: &mut [u8]) -> Result<Step> {
+        if cursor.input.is_empty() && cursor.input_end < self.stored.size() {
+            cursor.refill(&self.stored).await?;
+        }
+        let to_checkpoint = self.checkpoint_spacing - cursor.position % self.checkpoint_spacing;
+        let room = to_checkpoint.min(output.len() as u64) as usize;
+        let step = cursor.decoder.decode(&cursor.input, &mut output[..room])?;
+        cursor.input.advance(step.consumed);
+        cursor.position += step.produced as u64;
+        if step.produced as u64 == to_checkpoint
+            && let Some(checkpoint) = cursor.fork()
+        {
+            let bytes = checkpoint.decoder.memory_bytes();
+            self.checkpoints.put(cursor.position / self.checkpoint_spacing, Rc::new(checkpoint), bytes);
+        }
+        Ok(step)
+    }
+
     async fn fill(&self, cursor: &mut Cursor, mut output: &mut [u8]) -> Result<()> {
         while !output.is_empty() {
-            if cursor.input.is_empty() && cursor.input_end < self.stored.size() {
-                cursor.refill(&self.stored).await?;
-            }
-            let to_checkpoint = self.checkpoint_spacing - cursor.position % self.checkpoint_spacing;
-            let room = to_checkpoint.min(output.len() as u64) as usize;
-            let step = cursor.decoder.decode(&cursor.input, &mut output[..room])?;
-            cursor.input.advance(step.consumed);
-            cursor.position += step.produced as u64;
+            let step = self.step(cursor, output).await?;
             output = &mut output[step.produced..];
             if step.produced == 0 && (step.ended || step.consumed == 0) {
                 let (found, size) = (human::count(cursor.position), human::count(self.size));
                 return Err(Error::CutShort(format!("the compressed data ends after {found} of {size} bytes")));
-            }
-            if step.produced as u64 == to_checkpoint
-                && let Some(checkpoint) = cursor.fork()
-            {
-                let bytes = checkpoint.decoder.memory_bytes();
-                self.checkpoints.put(cursor.position / self.checkpoint_spacing, Rc::new(checkpoint), bytes);
             }
         }
         Ok(())

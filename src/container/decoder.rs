@@ -2,6 +2,7 @@
 
 use lzma_rust2::{Action, LzmaStream};
 
+use super::gzip::Gzip;
 use super::inflate::Inflate;
 use crate::source::SourceRef;
 use crate::{Error, Result, limits};
@@ -12,6 +13,7 @@ pub enum Compression {
     Deflate64,
     Bzip2,
     Lzma,
+    Gzip,
 }
 
 pub struct Step {
@@ -44,6 +46,7 @@ impl Compression {
             Self::Deflate64 => "deflate64",
             Self::Bzip2 => "bzip2",
             Self::Lzma => "LZMA",
+            Self::Gzip => "gzip",
         }
     }
 
@@ -52,6 +55,7 @@ impl Compression {
         Ok(match self {
             Self::Deflate => (Box::new(Inflate::new()?), 0),
             Self::Deflate64 => (Box::new(deflate64::InflaterManaged::new()), 0),
+            Self::Gzip => (Box::new(Gzip::default()), 0),
             Self::Bzip2 => (Box::new(bzip2::Decompress::new(false)), 0),
             Self::Lzma => {
                 // Two bytes of version and two of length, then the properties and the dictionary's size.

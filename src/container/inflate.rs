@@ -8,17 +8,35 @@ use crate::{Error, Result};
 
 /// Negative for a stream with no header.
 const WINDOW_BITS: i32 = -15;
+/// 16 more than the window's, for a gzip header and checksum.
+const GZIP_WINDOW_BITS: i32 = 31;
 
 /// Boxed, since zlib forbids moving a stream.
 pub struct Inflate(Box<zlib::z_stream>);
 
 impl Inflate {
     pub fn new() -> Result<Self> {
+        Self::with_window(WINDOW_BITS)
+    }
+
+    pub fn of_gzip() -> Result<Self> {
+        Self::with_window(GZIP_WINDOW_BITS)
+    }
+
+    fn with_window(bits: i32) -> Result<Self> {
         let mut stream = Box::<zlib::z_stream>::default();
         let size = size_of::<zlib::z_stream>() as i32;
         // SAFETY: the stream is fresh, and the version and size are the library's own.
-        let code = unsafe { zlib::inflateInit2_(&mut *stream, WINDOW_BITS, zlib::zlibVersion(), size) };
+        let code = unsafe { zlib::inflateInit2_(&mut *stream, bits, zlib::zlibVersion(), size) };
         if code == zlib::Z_OK { Ok(Self(stream)) } else { Err(Error::Io("out of memory".to_owned())) }
+    }
+
+    pub fn copy(&self) -> Option<Self> {
+        let mut copy = Box::<zlib::z_stream>::default();
+        // SAFETY: the source is initialised and distinct from the copy. Its stale buffer pointers are copied but
+        // never followed, since `decode` sets them afresh.
+        let code = unsafe { zlib::inflateCopy(&mut *copy, &*self.0) };
+        (code == zlib::Z_OK).then(|| Self(copy))
     }
 }
 
@@ -41,11 +59,7 @@ impl Decoder for Inflate {
     }
 
     fn fork(&self) -> Option<Box<dyn Decoder>> {
-        let mut copy = Box::<zlib::z_stream>::default();
-        // SAFETY: the source is initialised and distinct from the copy. Its stale buffer pointers are copied but
-        // never followed, since `decode` sets them afresh.
-        let code = unsafe { zlib::inflateCopy(&mut *copy, &*self.0) };
-        (code == zlib::Z_OK).then(|| Box::new(Self(copy)) as Box<dyn Decoder>)
+        Some(Box::new(self.copy()?))
     }
 
     fn memory_bytes(&self) -> usize {

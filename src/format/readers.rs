@@ -16,8 +16,10 @@ macro_rules! table {
                 super::pickle::READER,
                 $heavy!(FileReader, super::signs::tensorflow::claims_file, super::tensorflow::open_file),
                 $heavy!(FileReader, super::signs::yaml::claims, super::yaml::open),
+                super::json::READER,
             ],
             folders: &[
+                super::zanj::READER,
                 $heavy!(FolderReader, super::zarr_signs::claims, super::zarr::open),
                 super::torch::READER,
                 super::shards::FOLDER,

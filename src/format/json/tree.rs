@@ -1,0 +1,123 @@
+//! JSON values as nodes.
+
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use indexmap::IndexMap;
+
+use super::lines::Lines;
+use super::list::{List, Texts};
+use super::marker::{Meaning, is_frame, is_marker_key, is_record};
+use super::scope::Scope;
+use super::{Json, inline};
+use crate::format::numpy::npy;
+use crate::format::{STORAGE, with_member_facts};
+use crate::model::{DType, Kind, Members, Node, Outline};
+use crate::{Error, Result};
+
+struct Object {
+    scope: Rc<Scope>,
+    entries: IndexMap<String, Json>,
+}
+
+pub async fn node(scope: &Rc<Scope>, json: &Json) -> Result<Node> {
+    let typed = |node: Node, python_type| node.with_fact(STORAGE, "Python type", python_type);
+    Ok(match Meaning::of(json) {
+        None if json.is_list() => List::new(scope, Texts::inline(json).await).into_node(false).await?,
+        None => json.value()?.into(),
+        Some(Meaning::Record(class)) => {
+            let mut entries = json.entries();
+            entries.retain(|key, value| !is_marker_key(key.as_bytes()) || value.written_string().is_none());
+            Node { label: class, ..Node::group(Object { scope: scope.clone(), entries }) }
+        }
+        Some(Meaning::Fallback(fallback)) => Node::from(fallback.value())
+            .with_fact(STORAGE, "Stored", "as the text that Python prints")
+            .labelled(fallback.class),
+        Some(Meaning::InlineArray(python_type, encoding)) => {
+            typed(inline::open(scope, json, encoding).await?, python_type)
+        }
+        Some(Meaning::ExternalArray(python_type)) => {
+            let (member, named) = (scope.member(json).await?, inline::descr(json).ok());
+            let array = npy::open(member.source.clone(), named.as_ref().map(|descr| &descr.dtype)).await;
+            with_member_facts(typed(array.map_err(|error| error.within(&member.name))?, python_type), &member)
+        }
+        Some(Meaning::ExternalList(python_type)) => marked_list(scope, json, json, python_type).await?,
+        Some(Meaning::InlineList(python_type)) => {
+            let data = json.get("data").filter(|data| data.is_list() || data.get("$ref").is_some());
+            let data =
+                data.ok_or_else(|| Error::malformed(&format!("as a {python_type}"), "it has no list of data"))?;
+            marked_list(scope, json, &data, python_type).await?
+        }
+    })
+}
+
+/// `data` is the list of `marked`, or a stub for it.
+async fn marked_list(scope: &Rc<Scope>, marked: &Json, data: &Json, python_type: &str) -> Result<Node> {
+    let (mut list, member) = match data.is_list() {
+        true => (List::new(scope, Texts::inline(data).await), None),
+        false => {
+            let (member, inner) = scope.enter(data).await?;
+            let mut list = List::new(&inner, Texts::Lines(Box::new(Lines::new(member.source.clone(), 0))));
+            list.stated_count = scope.stated_length(data);
+            (list, Some((member, inner.identity())))
+        }
+    };
+    // As an object, `columns` is in no useful order.
+    let names = marked.get("columns").into_iter().flat_map(|columns| columns.items());
+    list.columns = names.map(|name| name.as_string().unwrap_or_else(|| name.to_string())).collect();
+    let node = Node { label: label(python_type), ..list.into_node(is_frame(python_type)).await? };
+    Ok(match member {
+        Some((member, shared)) => with_member_facts(Node { shared, ..node }, &member),
+        None => node,
+    })
+}
+
+fn label(python_type: &str) -> Option<String> {
+    (python_type != "list").then(|| python_type.to_owned())
+}
+
+/// What a stub says of its member.
+pub fn hint(scope: &Scope, json: &Json) -> Option<Outline> {
+    match Meaning::of(json)? {
+        Meaning::ExternalArray(_) => {
+            let shape = json.get("shape").filter(Json::is_list)?;
+            let shape: Option<Vec<u64>> = shape.items().map(|length| length.as_u64()).collect();
+            // A stub may say only "void" of records, so then the member itself must tell.
+            let dtype =
+                inline::descr(json).ok().map(|descr| descr.dtype).filter(|dtype| !matches!(dtype, DType::Void(_)));
+            Some(Outline::of_array(&dtype?, &shape?))
+        }
+        Meaning::ExternalList(python_type) => {
+            let is_table = is_frame(python_type) || json.get("data[0]").is_some_and(|first| is_record(&first));
+            let kind = if is_table { Kind::Table } else { Kind::List };
+            Some(Outline { kind, label: label(python_type), len: scope.stated_length(json), ..Outline::default() })
+        }
+        _ => None,
+    }
+}
+
+#[async_trait(?Send)]
+impl Members for Object {
+    fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn key(&self, index: usize) -> String {
+        self.entries.get_index(index).map(|(key, _)| key.clone()).unwrap_or_default()
+    }
+
+    async fn get(&self, index: usize) -> Result<Node> {
+        node(&self.scope, &self.entries[index]).await
+    }
+
+    async fn find(&self, key: &str) -> Result<Option<Node>> {
+        match self.entries.get(key) {
+            Some(json) => node(&self.scope, json).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn hint(&self, index: usize) -> Option<Outline> {
+        self.scope.is_archive().then(|| hint(&self.scope, &self.entries[index]))?
+    }
+}

@@ -11,7 +11,7 @@ mod pool;
 mod survey;
 #[cfg(not(target_arch = "wasm32"))]
 mod threads;
-mod wire;
+pub(crate) mod wire;
 mod worker;
 
 use std::cell::RefCell;

@@ -23,4 +23,10 @@ pub mod engine;
 #[cfg(all(feature = "full", not(target_arch = "wasm32")))]
 pub mod cli;
 
+#[cfg(all(any(feature = "page", feature = "worker"), target_arch = "wasm32"))]
+pub mod web;
+
+#[cfg(all(feature = "page", target_arch = "wasm32"))]
+pub mod ui;
+
 pub use error::{Error, Result};

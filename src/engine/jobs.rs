@@ -8,7 +8,9 @@ mod sketch;
 
 pub use self::arrays::{CountCategories, PlotPoints, ReadCells};
 pub use self::export::{Export, Recipe};
-pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindChild, ListChildren};
+pub use self::nodes::{
+    Child, Close, CountChildren, Describe, Description, FindChild, FindLanding, ListChildren, Outlined,
+};
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
 use super::JobTable;
 use super::job::{JobRow, row};
@@ -19,7 +21,9 @@ const COMMON: &[JobRow] = &[
     row::<CountChildren>(),
     row::<Describe>(),
     row::<FindChild>(),
+    row::<FindLanding>(),
     row::<ListChildren>(),
+    row::<Outlined>(),
     row::<PlotPoints>(),
     row::<ReadCells>(),
     row::<Recipe>(),

@@ -6,11 +6,13 @@ use futures::stream::{self, StreamExt};
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::ArrayInfo;
-use crate::engine::{Engine, Job, Location, Place, Updates};
-use crate::model::{Content, Fact, FieldPath, Node, Outline, Value};
+use crate::engine::{Document, Engine, Job, Location, Place, Updates};
+use crate::model::{Content, DType, Fact, FieldPath, Kind, Node, Outline, Value};
 use crate::{Error, Result, task};
 
 const CHILDREN_AT_ONCE: usize = 8;
+/// A file with more fields than this is not searched for a lone array.
+const MOST_LANDING_CHILDREN: u64 = 8;
 
 /// Everything about a node but its children and cells.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -48,6 +50,20 @@ impl Job for Describe {
             facts: node.facts,
             anchor,
         })
+    }
+}
+
+/// Only a node's outline, which never takes a pass over it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Outlined(pub Place);
+
+impl Job for Outlined {
+    const NAME: &str = "outline";
+    type Output = Outline;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Outline> {
+        Ok(engine.node(&self.0).await?.outline())
     }
 }
 
@@ -132,11 +148,38 @@ impl Job for FindChild {
         let parent = engine.node(&parent).await?;
         Ok(match (&parent.content, parent.outline().dtype) {
             (Content::Group(members), _) => (0..members.count()).find(|at| members.key(*at) == key).map(|at| at as u64),
-            (_, Some(crate::model::DType::Record(record))) => {
+            (_, Some(DType::Record(record))) => {
                 record.fields.iter().position(|field| field.name == key).map(|at| at as u64)
             }
             _ => key.parse().ok(),
         })
+    }
+}
+
+/// Where a file opens when no path is given: on its one array, if it holds only one.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct FindLanding(pub Document);
+
+impl Job for FindLanding {
+    const NAME: &str = "find landing";
+    type Output = FieldPath;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, updates: &Updates<()>) -> Result<FieldPath> {
+        let mut place = self.0.at(FieldPath::default());
+        let mut kind = engine.node(&place).await?.kind();
+        while kind == Kind::Group && place.path.keys().len() < MOST_LANDING_CHILDREN as usize {
+            if engine.node(&place).await?.child_count().await? > MOST_LANDING_CHILDREN {
+                break;
+            }
+            let mut children =
+                ListChildren { place: place.clone(), range: 0..MOST_LANDING_CHILDREN }.run(engine, updates).await?;
+            children.retain(|child| !child.outline.as_ref().is_ok_and(|outline| outline.kind == Kind::Value));
+            let [Child { key, outline: Ok(_) }] = &children[..] else { break };
+            place = place.child(key);
+            kind = engine.node(&place).await.map_or(Kind::Opaque, |node| node.kind());
+        }
+        Ok(if kind == Kind::Array { place.path } else { FieldPath::default() })
     }
 }
 

@@ -1,0 +1,29 @@
+//! The page: Yew components over one view state. It knows no format, and only draws what the workers send.
+
+mod app;
+mod controls;
+mod header;
+mod history;
+mod hooks;
+mod keys;
+mod link;
+mod metadata;
+mod opening;
+mod pane;
+mod setting;
+mod shortcuts;
+mod splitter;
+mod state;
+mod theme;
+mod tree;
+mod views;
+mod welcome;
+
+/// A second worker shares the first pass over a large array; any others start when they are needed.
+const WARM_WORKERS: usize = 2;
+
+pub fn start() {
+    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    crate::web::pool().warm_up(WARM_WORKERS);
+    yew::Renderer::<app::App>::new().render();
+}

@@ -1,0 +1,102 @@
+//! Small pieces of markup that many views use. They are functions, since a component costs far more code.
+
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+use super::setting::{Choice, Key, Setting};
+use super::state::Store;
+use crate::Error;
+use crate::engine::Place;
+
+/// A refusal, with the name of the file. The error names the field.
+pub fn alert(place: &Place, error: &Error) -> Html {
+    html! {
+        <div class="alert" role="alert">
+            <strong>{ place.document.location.name() }</strong>{ ": " }{ error.to_string() }
+        </div>
+    }
+}
+
+pub fn button(text: &str, title: &str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button type="button" title={(!title.is_empty()).then(|| title.to_owned())} {onclick}>{ text }</button> }
+}
+
+/// A button that shows only a sign, and is named by `label`.
+pub fn icon_button(sign: &str, label: &str, onclick: Callback<MouseEvent>) -> Html {
+    let label = label.to_owned();
+    html! { <button type="button" class="icon" aria-label={label.clone()} title={label} {onclick}>{ sign }</button> }
+}
+
+pub fn toggle(text: &str, is_on: bool, on_toggle: Callback<bool>) -> Html {
+    html! {
+        <button type="button" aria-pressed={is_on.to_string()} onclick={on_toggle.reform(move |_| !is_on)}>{ text }</button>
+    }
+}
+
+/// A menu of values, each with its name. `label` names it for screen readers and in a tooltip.
+pub fn select(label: &str, options: &[(String, String)], chosen: &str, on_choose: Callback<String>) -> Html {
+    let onchange = on_choose.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    let option = |(value, name): &(String, String)| html! { <option value={value.clone()} selected={value == chosen}>{ name }</option> };
+    // Once a user has chosen, a browser ignores `selected`; a new key makes new options.
+    html! {
+        <select aria-label={label.to_owned()} title={label.to_owned()} {onchange}>
+            <key={chosen}>{ for options.iter().map(option) }</>
+        </select>
+    }
+}
+
+/// A menu of a [`Choice`] that is kept under `key`.
+pub fn choose<T: Choice>(store: &Store, label: &str, key: Key<T>, chosen: T) -> Html {
+    let options: Vec<_> = T::OPTIONS.iter().map(|(_, word, name)| ((*word).to_owned(), (*name).to_owned())).collect();
+    let name = key.name();
+    select(label, &options, &chosen.to_text(), store.setter(move |word| [(name.clone(), Some(word))]))
+}
+
+/// A text box that reports its text on Enter or on leaving it.
+pub fn text_box(class: &'static str, label: &str, text: &str, on_enter: Callback<String>) -> Html {
+    html! { <TextBox {class} label={label.to_owned()} text={text.to_owned()} {on_enter} /> }
+}
+
+#[derive(PartialEq, Properties)]
+struct TextBoxProps {
+    class: &'static str,
+    label: String,
+    text: String,
+    on_enter: Callback<String>,
+}
+
+/// The value is set only when it changes, or each render would wipe out what is being typed.
+#[component]
+fn TextBox(TextBoxProps { class, label, text, on_enter }: &TextBoxProps) -> Html {
+    let input = use_node_ref();
+    use_effect_with((input.clone(), text.clone()), |(input, text)| {
+        input.cast::<HtmlInputElement>().inspect(|input| input.set_value(text));
+    });
+    html! {
+        <input
+            ref={input} type="text" class={*class} aria-label={label.clone()} title={label.clone()}
+            placeholder={label.clone()} spellcheck="false" autocomplete="off" onchange={on_enter.reform(input_value)}
+        />
+    }
+}
+
+pub fn input_value<E: AsRef<Event>>(event: E) -> String {
+    event.as_ref().target().map(|input| input.unchecked_into::<HtmlInputElement>().value()).unwrap_or_default()
+}
+
+/// Pages served without TLS have no clipboard object, but can still copy a selection.
+pub fn copy_to_clipboard(text: &str) {
+    let (window, document) = (gloo::utils::window(), gloo::utils::document());
+    if window.is_secure_context() {
+        let written = wasm_bindgen_futures::JsFuture::from(window.navigator().clipboard().write_text(text));
+        return wasm_bindgen_futures::spawn_local(async { _ = written.await });
+    }
+    let Ok(area) = document.create_element("textarea") else { return };
+    area.set_text_content(Some(text));
+    if gloo::utils::body().append_child(&area).is_ok() {
+        area.unchecked_ref::<web_sys::HtmlTextAreaElement>().select();
+        let _ = document.unchecked_into::<web_sys::HtmlDocument>().exec_command("copy");
+        area.remove();
+    }
+}

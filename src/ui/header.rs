@@ -1,0 +1,27 @@
+//! The bar across the top.
+
+use yew::prelude::*;
+
+use super::controls::icon_button;
+use super::opening::FilePicker;
+use super::shortcuts::Shortcuts;
+use super::state::use_store;
+use super::theme;
+
+#[component]
+pub fn Header() -> Html {
+    let store = use_store();
+    let toggle_theme = Callback::from(move |_| theme::toggle(&store));
+    html! {
+        <header class="header">
+            <a class="brand" href="#" title="Close everything">
+                <span class="logo" aria-hidden="true" />{ "ndpeek" }
+            </a>
+            <FilePicker text="Open" />
+            <FilePicker text="Open folder" takes_folder=true />
+            <span class="spacer" />
+            { icon_button("◐", "Switch between light and dark", toggle_theme) }
+            <Shortcuts />
+        </header>
+    }
+}

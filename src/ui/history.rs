@@ -1,0 +1,89 @@
+//! Keeps the address bar and the state in step, in both directions.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use gloo::utils::window;
+use wasm_bindgen::JsValue;
+use yew::prelude::*;
+
+use super::hooks::use_window_event;
+use super::link;
+use super::state::{Action, Store};
+
+/// Browsers refuse a page that rewrites its address too often: Safari, 100 times in 10 seconds.
+const WRITE_INTERVAL_MS: f64 = 200.0;
+/// Changes to the same keys that come this close together are one gesture, and one step back.
+const GESTURE_MS: f64 = 700.0;
+
+type Pairs = Vec<(String, String)>;
+
+#[derive(Default)]
+struct Writer {
+    pairs: Pairs,
+    changed_keys: Vec<String>,
+    changed_at: f64,
+    written_at: f64,
+    pending: Option<Timeout>,
+    is_behind: bool,
+}
+
+pub fn current_hash() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
+#[hook]
+pub fn use_history(store: &Store) {
+    let writer = use_mut_ref(Writer::default);
+    use_window_event("hashchange", {
+        let (store, writer) = (store.clone(), writer.clone());
+        move |_: Event| {
+            writer.borrow_mut().is_behind = false;
+            store.dispatch(Action::Follow(current_hash()));
+        }
+    });
+    let is_step = store.is_step;
+    use_effect_with(store.pairs(), move |pairs| record(&writer, pairs.clone(), is_step));
+}
+
+fn record(shared: &Rc<RefCell<Writer>>, pairs: Pairs, is_step: bool) {
+    let (writer, now) = (&mut *shared.borrow_mut(), js_sys::Date::now());
+    let differing = |own: &Pairs, other: &Pairs| {
+        own.iter().filter(|pair| !other.contains(pair)).map(|(key, _)| key.clone()).collect()
+    };
+    let mut changed_keys =
+        [differing(&pairs, &writer.pairs), differing(&writer.pairs, &pairs)].map(|keys: Vec<_>| keys).concat();
+    changed_keys.sort();
+    changed_keys.dedup();
+    let is_gesture = changed_keys == writer.changed_keys && now - writer.changed_at < GESTURE_MS;
+    let is_move = changed_keys.iter().any(|key| matches!(key.as_str(), "path" | "view" | "src" | "file"));
+    let is_new_step = is_step && (is_move || !is_gesture);
+    if is_new_step && writer.is_behind {
+        writer.write(false);
+    }
+    (writer.pairs, writer.changed_keys, writer.changed_at) = (pairs, changed_keys, now);
+    if is_new_step || !is_step || now - writer.written_at > WRITE_INTERVAL_MS {
+        return writer.write(is_new_step);
+    }
+    writer.is_behind = true;
+    let shared = Rc::downgrade(shared);
+    let catch_up = move || {
+        shared.upgrade().filter(|writer| writer.borrow().is_behind).map(|writer| writer.borrow_mut().write(false))
+    };
+    writer.pending = Some(Timeout::new((writer.written_at + WRITE_INTERVAL_MS - now) as u32, move || _ = catch_up()));
+}
+
+impl Writer {
+    fn write(&mut self, is_new_step: bool) {
+        (self.written_at, self.is_behind) = (js_sys::Date::now(), false);
+        if link::parse(&current_hash()) == self.pairs {
+            return;
+        }
+        let (hash, history) = (link::format(&self.pairs), gloo::utils::history());
+        let _ = match is_new_step {
+            true => history.push_state_with_url(&JsValue::NULL, "", Some(&hash)),
+            false => history.replace_state_with_url(&JsValue::NULL, "", Some(&hash)),
+        };
+    }
+}

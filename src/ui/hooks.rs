@@ -1,0 +1,9 @@
+//! Hooks that many components share.
+
+mod events;
+mod scroll;
+mod task;
+
+pub use self::events::{use_event, use_size, use_window_event};
+pub use self::scroll::{Direction, Scroll, use_scroll};
+pub use self::task::{Activity, Loaded, Publisher, use_job, use_task};

@@ -1,0 +1,148 @@
+//! Scrolling through any number of equal items, of which only those in view exist.
+//!
+//! Browsers cap an element's size. Past the cap the scroll bar maps onto the items in proportion, while the wheel
+//! and the keys still move item by item.
+//!
+//! The markup is `.scroller > .extent > .window`: the extent has the size of [`Scroll::extent`], and the window
+//! sticks to the view and holds the items, shifted back by [`Scroll::shift`].
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::{use_event, use_size};
+
+/// Well under Firefox's cap of 17 million pixels, the lowest, even when the page is zoomed.
+const LONGEST_EXTENT: f64 = 4e6;
+const WHEEL_LINE: f64 = 24.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Across,
+    Down,
+}
+
+#[derive(Clone)]
+pub struct Scroll {
+    node: NodeRef,
+    direction: Direction,
+    count: u64,
+    item: f64,
+    header: f64,
+    /// The size of the view, in pixels.
+    pub view: f64,
+    /// In items, and the element's own scroll offset when that was set.
+    position: Rc<Cell<(f64, i32)>>,
+    redraw: UseForceUpdateHandle,
+}
+
+/// `item` is the size of each item and `header` that of anything fixed before them, in pixels.
+#[hook]
+pub fn use_scroll(node: &NodeRef, direction: Direction, count: u64, item: f64, header: f64) -> Scroll {
+    let (view, position) = (use_size(node)[direction as usize], use_memo((), |()| Cell::default()));
+    let scroll =
+        Scroll { node: node.clone(), direction, count, item, header, view, position, redraw: use_force_update() };
+    use_event(node, "scroll", {
+        let scroll = scroll.clone();
+        move |_: Event| {
+            let offset = scroll.offset();
+            if offset != scroll.position.get().1 {
+                let is_at_end = f64::from(offset) >= scroll.travel() - 1.0;
+                let share = if is_at_end { 1.0 } else { f64::from(offset) / scroll.travel() };
+                scroll.position.set((share * scroll.last_position(), offset));
+                scroll.redraw.force_update();
+            }
+        }
+    });
+    use_event(node, "wheel", {
+        let scroll = scroll.clone();
+        move |event: WheelEvent| {
+            let deltas = if event.shift_key() {
+                [event.delta_x() + event.delta_y(), 0.0]
+            } else {
+                [event.delta_x(), event.delta_y()]
+            };
+            let delta = deltas[direction as usize] * if event.delta_mode() == 0 { 1.0 } else { WHEEL_LINE };
+            if scroll.is_scaled() && !event.ctrl_key() && delta.abs() >= deltas[1 - direction as usize].abs() {
+                event.prevent_default();
+                scroll.move_to(scroll.first() + delta / scroll.item);
+            }
+        }
+    });
+    // The same items stay in view when their number changes.
+    use_effect_with(count, {
+        let scroll = scroll.clone();
+        move |_| scroll.move_to(scroll.first())
+    });
+    scroll
+}
+
+impl Scroll {
+    pub fn visible(&self) -> Range<u64> {
+        self.first() as u64..((self.first() + self.in_view()).ceil() as u64).min(self.count)
+    }
+
+    /// How many pixels of the first visible item are out of view.
+    pub fn shift(&self) -> f64 {
+        (self.first().fract() * self.item).round()
+    }
+
+    pub fn extent(&self) -> f64 {
+        (self.count as f64 * self.item + self.header).min(LONGEST_EXTENT)
+    }
+
+    /// How many whole items a page key moves by.
+    pub fn page(&self) -> u64 {
+        (self.in_view() as u64).max(1)
+    }
+
+    /// Scrolls no more than it must to show the item, unless that is far away: then it goes to the middle.
+    pub fn reveal(&self, index: u64) {
+        let (index, first, in_view) = (index as f64, self.first(), self.in_view());
+        let nearest = first.max(index + 1.0 - in_view).min(index);
+        self.move_to(if (nearest - first).abs() > in_view { (index - in_view / 2.0).ceil() } else { nearest });
+    }
+
+    /// Puts the item at `position` first.
+    pub fn move_to(&self, position: f64) {
+        let (position, before) = (position.clamp(0.0, self.last_position()), self.position.get().0);
+        let offset = if position > 0.0 { position / self.last_position() * self.travel() } else { 0.0 };
+        match (self.node.cast::<Element>(), self.direction) {
+            (Some(element), Direction::Across) => element.set_scroll_left(offset.round() as i32),
+            (Some(element), Direction::Down) => element.set_scroll_top(offset.round() as i32),
+            (None, _) => {}
+        }
+        self.position.set((position, self.offset()));
+        if position != before {
+            self.redraw.force_update();
+        }
+    }
+
+    fn first(&self) -> f64 {
+        self.position.get().0.min(self.last_position())
+    }
+
+    fn in_view(&self) -> f64 {
+        (self.view - self.header).max(0.0) / self.item
+    }
+
+    fn last_position(&self) -> f64 {
+        (self.count as f64 - self.in_view()).max(0.0)
+    }
+
+    fn travel(&self) -> f64 {
+        (self.extent() - self.view).max(1.0)
+    }
+
+    fn is_scaled(&self) -> bool {
+        self.extent() == LONGEST_EXTENT
+    }
+
+    fn offset(&self) -> i32 {
+        let offsets = self.node.cast::<Element>().map(|element| [element.scroll_left(), element.scroll_top()]);
+        offsets.unwrap_or_default()[self.direction as usize]
+    }
+}

@@ -1,0 +1,137 @@
+//! The selected node: its name, what it is, its views and its metadata.
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::controls::{alert, toggle};
+use super::hooks::{Activity, use_job};
+use super::keys;
+use super::metadata::metadata;
+use super::shortcuts::use_shortcuts;
+use super::state::{Action, Store, use_store};
+use super::views::{Selected, Views};
+use crate::engine::jobs::{Describe, Description, FindLanding};
+use crate::engine::{Document, Place};
+use crate::human;
+use crate::model::{FieldPath, Kind, Value};
+use crate::task::Progress;
+
+#[derive(Clone, PartialEq, Properties)]
+pub struct PaneProps {
+    pub document: Document,
+    pub path: Option<FieldPath>,
+}
+
+/// Each selection gets a pane of its own, so that moving on cancels all that the last one was doing.
+#[component]
+pub fn Pane(props: &PaneProps) -> Html {
+    let key = format!("{:?} {:?}", props.document.location, props.path);
+    html! { <><Main {key} ..props.clone() /></> }
+}
+
+#[component]
+fn Main(props: &PaneProps) -> Html {
+    let (activity, redraw) = (use_memo((), |()| Activity::default()), use_force_update());
+    *activity.on_change.borrow_mut() = Callback::from(move |()| redraw.force_update());
+    // Effects run after every pending render, children first. So by now the results are drawn, and any work that
+    // they lead to has begun.
+    use_effect({
+        let activity = activity.clone();
+        move || activity.mark()
+    });
+    html! {
+        <main
+            ref={activity.element.clone()} class="pane" aria-busy="true"
+            data-path={props.path.as_ref().map(FieldPath::to_string)}
+        >
+            { activity.progress().map(progress_bar) }
+            <ContextProvider<Rc<Activity>> context={activity.clone()}>
+                <Selection ..props.clone() />
+            </ContextProvider<Rc<Activity>>>
+        </main>
+    }
+}
+
+fn progress_bar(Progress { stage, done, total }: Progress) -> Html {
+    let percent = (100.0 * done as f64 / total.max(1) as f64).min(100.0).floor();
+    html! {
+        <div class="progress" role="progressbar" aria-label={stage.clone()} aria-valuenow={percent.to_string()}>
+            <div style={format!("width: {percent}%")} />
+            <span>{ format!("{stage} {percent}%") }</span>
+        </div>
+    }
+}
+
+#[component]
+fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
+    let store = use_store();
+    let place = document.at(path.clone().unwrap_or_default());
+    let landing = use_job(path.is_none().then(|| FindLanding(document.clone())));
+    let described = use_job(path.is_some().then(|| Describe(place.clone())));
+    let shape = described.ready().map(|description| description.array.as_ref().map(|array| array.shape.clone()));
+    use_effect_with((landing.ready().cloned(), shape), {
+        let store = store.clone();
+        move |(landing, shape)| {
+            let news = landing.as_deref().cloned().map(Action::Land).or(shape.clone().map(Action::Arrive));
+            news.into_iter().for_each(|action| store.dispatch(action));
+        }
+    });
+    let shows_metadata = store.get(&keys::METADATA).unwrap_or(true);
+    let show_metadata = store.setter(|show: bool| [keys::METADATA.to((!show).then_some(false))]);
+    use_shortcuts({
+        let show_metadata = show_metadata.clone();
+        move |key| (key == "m").then(|| show_metadata.emit(!shows_metadata)).is_some()
+    });
+
+    let description = described.latest.clone().filter(|_| store.has_arrived());
+    let facts = description.as_ref().map_or(&[][..], |description| &description.facts);
+    html! {
+        <>
+            <div class="title">
+                <h1>{ breadcrumbs(&store, &place) }</h1>
+                <div class="actions">
+                    if !facts.is_empty() { { toggle("Metadata", shows_metadata, show_metadata) } }
+                </div>
+                <p class="subtitle">{ description.as_deref().map(subtitle) }</p>
+            </div>
+            { landing.error.or(described.error).map(|error| alert(&place, &error)) }
+            if let Some(description) = description.clone() {
+                <Views selected={Selected { place, description }} />
+            }
+            if shows_metadata && !facts.is_empty() { { metadata(facts) } }
+        </>
+    }
+}
+
+fn breadcrumbs(store: &Store, place: &Place) -> Html {
+    let names = std::iter::once(place.document.location.name()).chain(place.path.keys().iter().cloned());
+    let crumb = |(depth, name): (usize, String)| {
+        let name = if name.is_empty() { "\"\"".to_owned() } else { name };
+        if depth == place.path.keys().len() {
+            return html! { <span>{ name }</span> };
+        }
+        let onclick = store.selector(place.document.at(place.path.ancestor(depth)));
+        html! { <><button type="button" class="link" {onclick}>{ name }</button><i aria-hidden="true">{ "›" }</i></> }
+    };
+    names.enumerate().map(crumb).collect()
+}
+
+/// `float32 · 12 × 768 × 64 · 2.4 MB`
+fn subtitle(Description { outline, array, value, .. }: &Description) -> String {
+    let mut parts: Vec<String> = outline.label.iter().cloned().collect();
+    match (outline.kind, value) {
+        (Kind::Array, _) => {}
+        (Kind::Opaque, _) => parts.push("file".to_owned()),
+        (_, Some(Value::Text(text))) => {
+            parts.extend(["str".to_owned(), human::counted(text.chars().count() as u64, "character")])
+        }
+        (_, Some(value)) => parts.push(value.type_name().to_owned()),
+        _ => parts.push(outline.summary()),
+    }
+    if let Some(array) = array {
+        parts.extend([array.dtype.to_string(), human::shape(&array.shape)]);
+    }
+    parts.extend(outline.bytes.map(human::bytes));
+    parts.join(" · ")
+}

@@ -1,0 +1,249 @@
+//! The page's one state, and the reducer that changes it.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::setting::{Change, Key, Scope, Setting};
+use super::{keys, link};
+use crate::engine::{Document, Location, Place};
+use crate::model::FieldPath;
+use crate::web::held;
+
+type Settings = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    files: Vec<Document>,
+    /// Which of the files the selection is in.
+    selected: usize,
+    /// `None` until it is known where the file opens.
+    path: Option<FieldPath>,
+    settings: Settings,
+    /// The files that the link names but that only the user can give, by dropping them.
+    pub awaited: Vec<String>,
+    /// The selected array's shape, once it is known.
+    shape: Option<Vec<u64>>,
+    /// The last array's shape and settings, until the shape of the new selection is known.
+    carried: Option<(Vec<u64>, Settings)>,
+    /// Whether the last change was the user's own, and so something to go back from.
+    pub is_step: bool,
+}
+
+pub enum Action {
+    /// The link in the address bar has changed.
+    Follow(String),
+    Open(Vec<Location>),
+    Close(Location),
+    /// Reads the file afresh, keeping the view.
+    Reload(Location),
+    /// With any settings for the new selection.
+    Select(Place, Vec<Change>),
+    Set(Vec<Change>),
+    /// Where the file opens, for a link with no path.
+    Land(FieldPath),
+    /// The selection has been read, and has this shape if it is an array.
+    Arrive(Option<Vec<u64>>),
+}
+
+impl State {
+    pub fn from_link(hash: &str) -> Self {
+        Self::default().following(hash)
+    }
+
+    pub fn documents(&self) -> Vec<Document> {
+        self.files.clone()
+    }
+
+    pub fn document(&self) -> Option<Document> {
+        self.documents().into_iter().nth(self.selected)
+    }
+
+    pub fn place(&self) -> Option<Place> {
+        Some(self.document()?.at(self.path.clone()?))
+    }
+
+    /// Whether the settings are those of the selection, rather than waiting to hear its shape.
+    pub fn has_arrived(&self) -> bool {
+        self.carried.is_none()
+    }
+
+    pub fn get<T: Setting>(&self, key: &Key<T>) -> Option<T> {
+        T::from_text(self.settings.get(&key.name())?)
+    }
+
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        let source = |document: &Document| match &document.location {
+            Location::Url(url) => ("src", url.clone()),
+            held => ("file", held.name()),
+        };
+        let mut pairs: Vec<(&str, String)> = self.files.iter().map(source).collect();
+        pairs.extend(self.awaited.iter().map(|name| ("file", name.clone())));
+        pairs.extend((self.selected > 0).then(|| ("in", self.selected.to_string())));
+        pairs.extend(self.path.as_ref().map(|path| ("path", path.to_string())));
+        pairs.into_iter().map(|(key, text)| (key.to_owned(), text)).chain(self.settings.clone()).collect()
+    }
+
+    fn following(&self, hash: &str) -> Self {
+        let mut state = Self::default();
+        for (key, text) in link::parse(hash) {
+            match key.as_str() {
+                "src" => state.files.push(self.document_at(Location::Url(absolute(&text)))),
+                "file" => match held::named(&text) {
+                    Some(location) => state.files.push(self.document_at(location)),
+                    None => state.awaited.push(text),
+                },
+                "in" => state.selected = text.parse().unwrap_or(0),
+                "path" => state.path = text.parse().or_else(|_| format!("/{text}").parse()).ok(),
+                _ => drop(state.settings.insert(key, text)),
+            }
+        }
+        if state.awaited.is_empty() && state.selected >= state.files.len() {
+            state.selected = 0;
+        }
+        state.shape = self.shape.clone().filter(|_| state.place() == self.place());
+        state
+    }
+
+    fn document_at(&self, location: Location) -> Document {
+        self.files.iter().find(|file| file.location == location).cloned().unwrap_or_else(|| Document::new(location))
+    }
+
+    fn index_of(&self, location: &Location) -> Option<usize> {
+        self.files.iter().position(|file| file.location == *location)
+    }
+
+    fn open(&mut self, locations: Vec<Location>) {
+        let Some(first) = locations.first().cloned() else { return };
+        let names: Vec<String> = locations.iter().map(Location::name).collect();
+        let was_awaited = self.awaited.iter().any(|name| names.contains(name));
+        self.awaited.retain(|name| was_awaited && !names.contains(name));
+        for location in locations {
+            if self.index_of(&location).is_none() {
+                self.files.push(Document::new(location));
+            }
+        }
+        if !was_awaited {
+            self.select(self.index_of(&first).unwrap_or(0), None);
+        }
+    }
+
+    fn close(&mut self, index: usize) {
+        self.files.remove(index);
+        if index == self.selected {
+            self.select(index.saturating_sub(1), None);
+        } else if index < self.selected {
+            self.selected -= 1;
+        }
+    }
+
+    fn select(&mut self, file: usize, path: Option<FieldPath>) {
+        if (file, &path) == (self.selected, &self.path) && path.is_some() {
+            return;
+        }
+        (self.selected, self.path) = (file, path);
+        let by_shape = self.settings.iter().filter(|(name, _)| keys::scope(name) == Scope::Shape);
+        let by_shape: Settings = by_shape.map(|(name, text)| (name.clone(), text.clone())).collect();
+        self.settings.retain(|name, _| keys::scope(name) == Scope::Page);
+        if let Some(shape) = self.shape.take().filter(|_| !by_shape.is_empty()) {
+            self.carried = Some((shape, by_shape));
+        }
+    }
+
+    fn change(&mut self, changes: Vec<Change>) {
+        for (name, text) in changes {
+            match text {
+                Some(text) => self.settings.insert(name, text),
+                None => self.settings.remove(&name),
+            };
+        }
+    }
+}
+
+/// A `src` may be relative to the page, which a worker does not know.
+fn absolute(src: &str) -> String {
+    let page = gloo::utils::window().location().href().unwrap_or_default();
+    let is_absolute = crate::source::Address::is_url(src);
+    web_sys::Url::new_with_base(src, &page)
+        .ok()
+        .filter(|_| !is_absolute)
+        .map_or_else(|| src.to_owned(), |url| url.href())
+}
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
+        let is_step = matches!(action, Action::Open(_) | Action::Close(_) | Action::Select(..) | Action::Set(_));
+        let mut state = (*self).clone();
+        match action {
+            Action::Follow(hash) => state = self.following(&hash),
+            Action::Open(locations) => state.open(locations),
+            Action::Close(location) => self.index_of(&location).into_iter().for_each(|index| state.close(index)),
+            Action::Reload(location) => {
+                self.index_of(&location).into_iter().for_each(|index| state.files[index].revision += 1)
+            }
+            Action::Select(Place { document, path }, changes) => {
+                state.select(self.index_of(&document.location).unwrap_or(self.selected), Some(path));
+                state.carried.take_if(|_| !changes.is_empty());
+                state.change(changes);
+            }
+            Action::Set(changes) => state.change(changes),
+            Action::Land(path) => drop(state.path.get_or_insert(path)),
+            Action::Arrive(shape) => {
+                let kept = state.carried.take().filter(|(carried, _)| Some(carried) == shape.as_ref());
+                state.settings.extend(kept.into_iter().flat_map(|(_, settings)| settings));
+                state.shape = shape;
+            }
+        }
+        if state == *self { self } else { Rc::new(State { is_step, ..state }) }
+    }
+}
+
+/// The state as of this render, and the way to change it.
+#[derive(Clone, PartialEq)]
+pub struct Store(pub UseReducerHandle<State>);
+
+impl std::ops::Deref for Store {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.0
+    }
+}
+
+impl Store {
+    pub fn dispatch(&self, action: Action) {
+        self.0.dispatch(action);
+    }
+
+    pub fn set(&self, changes: impl Into<Vec<Change>>) {
+        self.dispatch(Action::Set(changes.into()));
+    }
+
+    pub fn select(&self, place: Place) {
+        self.dispatch(Action::Select(place, Vec::new()));
+    }
+
+    /// A callback that dispatches what `action` makes of its input.
+    pub fn on<T: 'static>(&self, action: impl Fn(T) -> Action + 'static) -> Callback<T> {
+        let dispatcher = self.0.dispatcher();
+        Callback::from(move |input| dispatcher.dispatch(action(input)))
+    }
+
+    /// A callback that makes the changes that `changes` makes of its input.
+    pub fn setter<T: 'static, C: Into<Vec<Change>>>(&self, changes: impl Fn(T) -> C + 'static) -> Callback<T> {
+        self.on(move |input| Action::Set(changes(input).into()))
+    }
+
+    /// A callback that selects `place`.
+    pub fn selector<T: 'static>(&self, place: Place) -> Callback<T> {
+        self.on(move |_| Action::Select(place.clone(), Vec::new()))
+    }
+}
+
+#[hook]
+pub fn use_store() -> Store {
+    use_context().expect("the app provides the store to every component")
+}

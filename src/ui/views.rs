@@ -1,0 +1,81 @@
+//! The table of views. Each says which nodes it suits, and the tabs follow from that.
+
+mod value;
+
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::keys;
+use super::shortcuts::use_shortcuts;
+use super::state::use_store;
+use crate::engine::Place;
+use crate::engine::jobs::Description;
+
+#[derive(Clone, PartialEq)]
+pub struct Selected {
+    pub place: Place,
+    pub description: Rc<Description>,
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ViewProps {
+    pub selected: Selected,
+}
+
+/// How well a view suits a node. The first of the best opens by default.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    None,
+    Possible,
+    Good,
+    Best,
+}
+
+impl Fit {
+    pub fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::None }
+    }
+}
+
+pub struct View {
+    /// Its word in the link.
+    pub id: &'static str,
+    pub title: &'static str,
+    pub fit: fn(&Description) -> Fit,
+    pub render: fn(Selected) -> Html,
+}
+
+/// In the order of their tabs.
+const VIEWS: &[View] = &[value::VIEW];
+
+#[component]
+pub fn Views(ViewProps { selected }: &ViewProps) -> Html {
+    let store = use_store();
+    let fit = |view: &&View| (view.fit)(&selected.description);
+    let views: Vec<&'static View> = VIEWS.iter().filter(|view| fit(view) > Fit::None).collect();
+    let (default, wanted) = (views.iter().copied().rev().max_by_key(fit), store.get(&keys::VIEW));
+    let shown = views.iter().copied().find(|view| Some(view.id) == wanted.as_deref()).or(default);
+    let show = store.setter(|id: &str| [keys::VIEW.to(id.to_owned())]);
+    use_shortcuts({
+        let (views, show) = (views.clone(), show.clone());
+        let numbered = move |key: &str| views.get(key.parse::<usize>().ok()?.checked_sub(1)?).map(|view| view.id);
+        move |key| numbered(key).map(|id| show.emit(id)).is_some()
+    });
+    let Some(shown) = shown else { return Html::default() };
+
+    let tab = |view: &&'static View| {
+        let (id, is_shown) = (view.id, view.id == shown.id);
+        html! {
+            <button type="button" role="tab" aria-selected={is_shown.to_string()} onclick={show.reform(move |_| id)}>
+                { view.title }
+            </button>
+        }
+    };
+    html! {
+        <>
+            if views.len() > 1 { <div class="tabs" role="tablist" aria-label="Views">{ for views.iter().map(tab) }</div> }
+            <div class="view" data-view={shown.id}>{ (shown.render)(selected.clone()) }</div>
+        </>
+    }
+}

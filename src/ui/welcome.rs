@@ -1,0 +1,44 @@
+//! The page with nothing open.
+
+use yew::prelude::*;
+
+use super::link;
+use super::opening::pick;
+use super::state::use_store;
+
+/// Each line is a sample's file, the field to open on, its title and its description, with tabs between them.
+const SAMPLES: &str = include_str!("../../www/samples/index.tsv");
+
+#[component]
+pub fn Welcome() -> Html {
+    let store = use_store();
+    let sample = |line: &str| {
+        let [file, path, title, description] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
+        let href = link::format(&[("src".to_owned(), format!("samples/{file}")), ("path".to_owned(), path.to_owned())]);
+        Some(
+            html! { <li><a {href}><strong>{ title }</strong><span>{ description }</span><code>{ file }</code></a></li> },
+        )
+    };
+    html! {
+        <main class="welcome">
+            <div class="drop-target">
+                if store.awaited.is_empty() {
+                    <h1>{ "Drop an archive of arrays anywhere" }</h1>
+                    <p>{ "See its fields, pictures, exact values and metadata at once. Nothing is uploaded, and any size opens." }</p>
+                } else {
+                    <h1>{ format!("Drop {} to see this view", store.awaited.join(" and ")) }</h1>
+                    <p>{ "This link holds a view of a local file, but not the file itself." }</p>
+                }
+                <div class="actions">
+                    <button type="button" class="primary" onclick={|_| pick(false)}>{ "Choose files" }</button>
+                    <button type="button" onclick={|_| pick(true)}>{ "Choose a folder" }</button>
+                </div>
+                <p class="formats">
+                    { "ZANJ · NumPy .npy and .npz · JSON and JSON Lines · Zarr · safetensors · PyTorch · pickle · TensorFlow · YAML · xtructure · any zip or folder of these" }
+                </p>
+            </div>
+            <h2>{ "Or try a sample" }</h2>
+            <ul class="samples">{ for SAMPLES.lines().filter_map(sample) }</ul>
+        </main>
+    }
+}

@@ -1,0 +1,86 @@
+//! The page's pool of web workers.
+
+use std::rc::Rc;
+
+use gloo::events::EventListener;
+use js_sys::{Array, ArrayBuffer, Uint8Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{MessageEvent, MessagePort, Worker};
+
+use super::question::{Answer, Question};
+use super::{held, parcel};
+use crate::Error;
+use crate::engine::{Inbox, Pool, Port, Spawner, wire};
+
+/// Each has memory of its own, and more would mostly wait for the disk.
+const MOST_WORKERS: usize = 6;
+
+#[wasm_bindgen]
+extern "C" {
+    /// From `www/boot.js`.
+    #[wasm_bindgen(js_namespace = ndpeek, js_name = startWorker)]
+    fn start_worker(name: &str) -> Worker;
+}
+
+thread_local! {
+    static POOL: Rc<Pool> = {
+        let cores = gloo::utils::window().navigator().hardware_concurrency() as usize;
+        Rc::new(Pool::new(WebWorkers, cores.min(MOST_WORKERS)))
+    };
+}
+
+pub fn pool() -> Rc<Pool> {
+    POOL.with(Rc::clone)
+}
+
+struct WebWorkers;
+
+struct WebWorker {
+    worker: Worker,
+    _listeners: [EventListener; 2],
+}
+
+impl Spawner for WebWorkers {
+    fn spawn(&self, full: bool, inbox: Inbox) -> Box<dyn Port> {
+        let worker = start_worker(if full { "worker-full" } else { "worker-light" });
+        let failures = inbox.clone();
+        let on_message = EventListener::new(&worker, "message", move |event| {
+            let data = event.unchecked_ref::<MessageEvent>().data();
+            if data.is_instance_of::<ArrayBuffer>() {
+                inbox.deliver(Uint8Array::new(&data).to_vec());
+            } else if let Some(last_words) = data.as_string() {
+                inbox.fail(Error::WorkerDied(last_words));
+            } else {
+                spawn_local(answer(data.into()));
+            }
+        });
+        let on_error = EventListener::new(&worker, "error", move |_| {
+            failures.fail(Error::Io("part of the viewer could not be loaded; check the connection".to_owned()));
+        });
+        Box::new(WebWorker { worker, _listeners: [on_message, on_error] })
+    }
+}
+
+impl Port for WebWorker {
+    fn send(&self, message: Vec<u8>) {
+        let (buffer, transfer) = parcel(&message);
+        let _ = self.worker.post_message_with_transfer(&buffer, &transfer);
+    }
+}
+
+impl Drop for WebWorker {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}
+
+async fn answer(message: Array) {
+    let found = async { held::look_up(wire::decode::<Question>(&Uint8Array::from(message.get(0)).to_vec())?.0).await };
+    let (answer, file): (Answer, _) = match found.await {
+        Ok((entries, file)) => (Ok(entries), file),
+        Err(error) => (Err(error), None),
+    };
+    let bytes = Uint8Array::from(&wire::encode(&answer).unwrap_or_default()[..]);
+    let _ = message.get(1).unchecked_into::<MessagePort>().post_message(&Array::of2(&bytes, &file.into()));
+}

@@ -1,0 +1,27 @@
+//! What a worker asks the page about a held file. A dropped folder cannot be posted to a worker, so the page looks
+//! up each member as it is wanted.
+//!
+//! A question is posted as `[bytes, port]`, and answered on that port with `[bytes, file]`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::container::Entry;
+
+#[derive(Serialize, Deserialize)]
+pub struct Question {
+    pub id: u32,
+    pub about: About,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum About {
+    /// There is no file in the answer if the thing held is a folder.
+    Itself,
+    /// A file in the held folder, or beside the held file.
+    Member(String),
+    Listing(String),
+}
+
+/// The entries, for a listing.
+pub type Answer = Result<Vec<Entry>>;

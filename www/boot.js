@@ -1,0 +1,48 @@
+// Starts the page, and its workers on request. The build puts this after the page's wasm-bindgen glue.
+/* global wasm_bindgen */
+
+globalThis.ndpeek = {
+  /** @param {string} name @returns {Promise<ArrayBuffer>} */
+  async load(name) {
+    const response = await fetch(name);
+    if (!response.ok) throw new Error(`${name}: ${response.status}`);
+    return response.arrayBuffer();
+  },
+
+  /** @param {string} name @returns {string} */
+  scriptUrl: (name) => name,
+
+  /** Each is compiled once, however many workers run it. @type {Map<string, Promise<WebAssembly.Module>>} */
+  modules: new Map(),
+
+  /** @param {string} name @returns {Promise<WebAssembly.Module>} */
+  module(name) {
+    const module = this.modules.get(name) ?? this.load(`${name}.wasm`).then(WebAssembly.compile);
+    this.modules.set(name, module);
+    module.catch(() => this.modules.delete(name));
+    return module;
+  },
+
+  /** @param {string} name @returns {Worker} */
+  startWorker(name) {
+    const worker = new Worker(this.scriptUrl(`${name}.js`));
+    this.module(name).then(
+      (module) => worker.postMessage(module),
+      () => worker.dispatchEvent(new Event("error")),
+    );
+    return worker;
+  },
+
+  // A page that carries its own files sets this first, with another `load` and `scriptUrl`.
+  ...globalThis.ndpeek,
+};
+
+Promise.all([
+  ndpeek.module("page"),
+  new Promise((resolve) => addEventListener("DOMContentLoaded", resolve)),
+]).then(
+  ([module]) => wasm_bindgen({ module_or_path: module }),
+  (error) => {
+    document.body.textContent = `ndpeek could not start (${error}). It needs a browser with WebAssembly SIMD, and a web server.`;
+  },
+);

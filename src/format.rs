@@ -20,7 +20,6 @@ mod yaml;
 mod zanj;
 #[cfg(feature = "full")]
 mod zarr;
-mod zarr_signs;
 
 use bytes::Bytes;
 use futures::future::LocalBoxFuture;

@@ -20,7 +20,7 @@ macro_rules! table {
             ],
             folders: &[
                 super::zanj::READER,
-                $heavy!(FolderReader, super::zarr_signs::claims, super::zarr::open),
+                $heavy!(FolderReader, super::signs::zarr::claims, super::zarr::open),
                 super::torch::READER,
                 super::shards::FOLDER,
                 $heavy!(FolderReader, super::signs::tensorflow::claims_folder, super::tensorflow::open_folder),

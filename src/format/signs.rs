@@ -2,3 +2,4 @@
 
 pub mod tensorflow;
 pub mod yaml;
+pub mod zarr;

@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 use super::malformed;
 use crate::container::Folder;
 use crate::format::STORAGE;
-use crate::format::zarr_signs::NODE_FILES;
+use crate::format::signs::zarr::NODE_FILES;
 use crate::model::{Node, Value};
 use crate::{Error, Result, limits};
 

@@ -10,7 +10,7 @@ use super::metadata::Metadata;
 use super::store::Place;
 use crate::container::Folder;
 use crate::format::STORAGE;
-use crate::format::zarr_signs::claims;
+use crate::format::signs::zarr::claims;
 use crate::model::{Members, Node, Outline, PythonStep};
 use crate::{Result, limits, task};
 

@@ -8,7 +8,7 @@ use super::document::Document;
 use super::group::{self, Catalogue};
 use crate::Result;
 use crate::container::{Entry, Folder};
-use crate::format::zarr_signs::is_zipped;
+use crate::format::signs::zarr::is_zipped;
 use crate::format::{Opening, Readers};
 use crate::model::{Node, PythonStep, python_string};
 

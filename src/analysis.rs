@@ -12,6 +12,7 @@ mod picture;
 mod reduce;
 mod scan;
 mod scatter;
+mod slots;
 mod statistics;
 
 pub use self::categories::{Categories, categories};
@@ -24,4 +25,5 @@ pub use self::picture::{Patch, Picture, Pixel};
 pub use self::reduce::Reduction;
 pub use self::scan::{Fold, Wanted, scan, statistics};
 pub use self::scatter::{Scatter, scatter};
+pub use self::slots::{Batch, Slots};
 pub use self::statistics::{Extreme, Statistics};

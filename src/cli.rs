@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a file with its `Arguments` and their `run`.
 
+mod check;
 mod completions;
 mod export;
 mod info;
@@ -36,6 +37,8 @@ enum Command {
     Info(info::Arguments),
     /// Save a field in another format
     Export(export::Arguments),
+    /// List every way in which a file departs from its declared fields
+    Check(check::Arguments),
     /// Print a script that completes ndpeek's commands in a shell
     Completions(completions::Arguments),
 }
@@ -67,6 +70,7 @@ impl Command {
         match self {
             Self::Info(arguments) => arguments.run(pool).await,
             Self::Export(arguments) => arguments.run(pool).await,
+            Self::Check(arguments) => arguments.run(pool).await,
             Self::Completions(arguments) => arguments.run(),
         }
     }

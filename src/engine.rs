@@ -4,6 +4,8 @@
 //! [`Engine`], which opens whatever files the jobs name. So a job carries all that it needs, and a worker can be
 //! replaced at any time.
 
+#[cfg(feature = "full")]
+mod declarations;
 mod document;
 mod job;
 pub mod jobs;
@@ -24,8 +26,9 @@ use futures::future::{LocalBoxFuture, Shared};
 use hashlink::LruCache;
 use web_time::Instant;
 
-pub use self::document::{Document, Location, Place, Subject};
+pub use self::document::{Document, Location, Place, Schema, Subject};
 pub use self::job::{Job, JobTable, Updates};
+use self::jobs::declared::{NO_OVERLAY, Overlay};
 pub use self::pool::{Inbox, Pool, Port, Spawner};
 pub use self::survey::{Survey, survey};
 #[cfg(not(target_arch = "wasm32"))]
@@ -50,6 +53,7 @@ type Loading<T> = Shared<LocalBoxFuture<'static, Result<T>>>;
 pub struct Engine {
     readers: Readers,
     host: Rc<dyn Host>,
+    overlay: Overlay,
     /// Each with the time that it took to open.
     roots: RefCell<LruCache<Document, Loading<(Node, Duration)>>>,
     /// Nodes hold indexes and checksums under way, so those in use are kept.
@@ -59,7 +63,7 @@ pub struct Engine {
 impl Engine {
     pub fn new(readers: Readers, host: impl Host + 'static) -> Self {
         let (roots, nodes) = (LruCache::new(MOST_DOCUMENTS).into(), LruCache::new(MOST_NODES).into());
-        Self { readers, host: Rc::new(host), roots, nodes }
+        Self { readers, host: Rc::new(host), overlay: NO_OVERLAY, roots, nodes }
     }
 
     /// The bytes or the folder at `location`, unread.
@@ -97,6 +101,14 @@ impl Engine {
     }
 
     async fn root(&self, document: &Document) -> Result<(Node, Duration)> {
+        let (root, opening_time) = self.stored_root(&document.as_stored()).await?;
+        let root = document.unpackings.iter().try_fold(root, |root, unpacking| unpacking.apply(root))?;
+        let Some(schema) = document.schema.clone() else { return Ok((root, opening_time)) };
+        let overlaid = (self.overlay)(self.host.clone(), schema, root);
+        kept(&self.roots, document, async move { Ok((overlaid.await?, opening_time)) }).await
+    }
+
+    async fn stored_root(&self, document: &Document) -> Result<(Node, Duration)> {
         let (readers, host, location) = (self.readers, self.host.clone(), document.location.clone());
         let open = async move {
             let began = Instant::now();

@@ -34,6 +34,8 @@ const HEAD_BYTES: u64 = 16 << 10;
 /// The heading of the facts that say how a node is stored.
 pub const STORAGE: &str = "Storage";
 const FILE_SIZE: &str = "File size";
+/// The heading of the facts about a group whose fields share their leading axes.
+pub const BATCH: &str = "Batch";
 
 /// What the user gave.
 pub enum Input {
@@ -127,7 +129,7 @@ impl Readers {
             }
             match folder.list().await?.as_slice() {
                 [only] if only.is_folder && names.len() < 4 => {
-                    if zarr_signs::is_implicit_group(&folder, &only.name).await {
+                    if signs::zarr::is_implicit_group(&folder, &only.name).await {
                         return folder::open(self.deeper()?, top).await;
                     }
                     folder = folder.subfolder(&only.name);

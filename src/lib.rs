@@ -14,6 +14,8 @@ pub mod model;
 
 pub mod format;
 
+pub mod schema;
+
 pub mod analysis;
 
 pub mod export;

@@ -9,7 +9,7 @@ use super::input::Field;
 use super::{Outcome, terminal};
 use crate::Result;
 use crate::analysis::{ArrayInfo, Statistics, Wanted};
-use crate::engine::jobs::{Describe, Description, Recipe, Sketch};
+use crate::engine::jobs::{Describe, Description, Recipe, Sketch, WriteDataclass};
 use crate::engine::{self, Place, Pool};
 use crate::limits;
 
@@ -34,6 +34,9 @@ pub struct Arguments {
     /// Print the lines of Python that load the field
     #[arg(long, conflicts_with_all = ["json", "depth", "all"])]
     python: bool,
+    /// Print dataclasses that describe the field, as a start for a declaration
+    #[arg(long, conflicts_with_all = ["json", "depth", "all", "python"])]
+    dataclass: bool,
 }
 
 impl Arguments {
@@ -47,6 +50,9 @@ impl Arguments {
         let place = self.field.place();
         if self.python {
             return Ok(vec![pool.run(&Recipe { place, slice: Default::default() }).await?]);
+        }
+        if self.dataclass {
+            return Ok(vec![pool.run(&WriteDataclass(place)).await?.trim_end().to_owned()]);
         }
         let description = pool.run(&Describe(place.clone())).await?;
         let statistics = self.statistics(pool, &place, &description).await?;

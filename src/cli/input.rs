@@ -1,11 +1,12 @@
 //! The FILE and PATH that commands take.
 
+use std::convert::Infallible;
 use std::ffi::OsString;
 
 use clap::ValueHint;
 
 use crate::Error;
-use crate::engine::{Document, Location, Place};
+use crate::engine::{Document, Location, Place, Schema};
 use crate::model::FieldPath;
 
 #[derive(clap::Args)]
@@ -16,11 +17,19 @@ pub struct Field {
     /// A field in it, as a JSON Pointer such as /state_dict/ln.bias [default: the root]
     #[arg(default_value = "", hide_default_value = true)]
     pub path: FieldPath,
+    /// Read it as this class of a Python file declares it, with defaults filled in and bits unpacked
+    #[arg(long, value_name = "DECL.py:Class", value_parser = schema, value_hint = ValueHint::FilePath)]
+    pub schema: Option<Schema>,
+}
+
+pub fn schema(argument: &str) -> Result<Schema, Infallible> {
+    let (file, class) = Schema::split(argument);
+    Ok(Schema { location: Location::parse(file.as_ref()), class })
 }
 
 impl Field {
     pub fn place(&self) -> Place {
-        Document::new(Location::parse(&self.file)).at(self.path.clone())
+        Document { schema: self.schema.clone(), ..Document::new(Location::parse(&self.file)) }.at(self.path.clone())
     }
 
     /// Names the file in an error from the engine, which has named the field.

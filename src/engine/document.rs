@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::analysis::Lens;
 use crate::model::FieldPath;
+use crate::schema::Unpacking;
 use crate::source::Address;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,6 +28,16 @@ pub struct Document {
     pub location: Location,
     /// Raised to read the same location afresh.
     pub revision: u32,
+    pub schema: Option<Schema>,
+    pub unpackings: Vec<Unpacking>,
+}
+
+/// A class in a user's Python file, which describes a document.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Schema {
+    pub location: Location,
+    /// It can be left out if the file declares only one.
+    pub class: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -61,9 +72,26 @@ impl Location {
     }
 }
 
+impl Schema {
+    /// Parts `FILE:Class`, where the file may have colons of its own and the class may be absent.
+    pub fn split(text: &str) -> (&str, Option<String>) {
+        match text.rsplit_once(':') {
+            Some((file, class)) if class.chars().all(|letter| letter.is_alphanumeric() || letter == '_') => {
+                (file, (!class.is_empty()).then(|| class.to_owned()))
+            }
+            _ => (text, None),
+        }
+    }
+}
+
 impl Document {
     pub fn new(location: Location) -> Self {
-        Self { location, revision: 0 }
+        Self { location, revision: 0, schema: None, unpackings: Vec::new() }
+    }
+
+    /// With nothing laid over it.
+    pub fn as_stored(&self) -> Self {
+        Self { revision: self.revision, ..Self::new(self.location.clone()) }
     }
 
     pub fn at(&self, path: FieldPath) -> Place {

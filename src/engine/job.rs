@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Engine;
+use super::jobs::declared::Overlay;
 use super::wire::{self, JobId, Report};
 use crate::Result;
 
@@ -53,7 +54,12 @@ pub struct JobRow {
     pub(super) run: Runner,
 }
 
-pub type JobTable = &'static [&'static [JobRow]];
+/// What a worker can do. Whatever its table does not name is left out of its binary.
+#[derive(Clone, Copy)]
+pub struct JobTable {
+    pub(super) rows: &'static [&'static [JobRow]],
+    pub(super) overlay: Overlay,
+}
 
 pub const fn row<J: Job>() -> JobRow {
     JobRow {

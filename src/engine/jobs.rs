@@ -1,17 +1,21 @@
 //! The jobs, and the tables of them. A job that the light worker lacks is run on the full one.
 
 mod arrays;
+pub(super) mod declared;
 mod export;
 mod nodes;
 pub(super) mod scan;
 mod sketch;
+mod slots;
 
 pub use self::arrays::{CountCategories, PlotPoints, ReadCells};
+pub use self::declared::{CheckFields, ListClasses, WriteDataclass};
 pub use self::export::{Export, Recipe};
 pub use self::nodes::{
     Child, Close, CountChildren, Describe, Description, FindChild, FindLanding, ListChildren, Outlined,
 };
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
+pub use self::slots::CountUnusedSlots;
 use super::JobTable;
 use super::job::{JobRow, row};
 
@@ -19,6 +23,7 @@ const COMMON: &[JobRow] = &[
     row::<Close>(),
     row::<CountCategories>(),
     row::<CountChildren>(),
+    row::<CountUnusedSlots>(),
     row::<Describe>(),
     row::<FindChild>(),
     row::<FindLanding>(),
@@ -33,8 +38,15 @@ const COMMON: &[JobRow] = &[
 ];
 
 #[cfg(feature = "full")]
-const HEAVY: &[JobRow] = &[row::<Export>(), row::<ListNames>(), row::<Sketch>()];
+const HEAVY: &[JobRow] = &[
+    row::<CheckFields>(),
+    row::<Export>(),
+    row::<ListClasses>(),
+    row::<ListNames>(),
+    row::<Sketch>(),
+    row::<WriteDataclass>(),
+];
 
-pub const LIGHT: JobTable = &[COMMON];
+pub const LIGHT: JobTable = JobTable { rows: &[COMMON], overlay: declared::NO_OVERLAY };
 #[cfg(feature = "full")]
-pub const FULL: JobTable = &[COMMON, HEAVY];
+pub const FULL: JobTable = JobTable { rows: &[COMMON, HEAVY], overlay: super::declarations::OVERLAY };

@@ -27,6 +27,7 @@ pub async fn serve(
     orders: impl Stream<Item = Vec<u8>>,
     post: impl Fn(Vec<u8>) + 'static,
 ) {
+    let engine = Engine { overlay: jobs.overlay, ..engine };
     let post: Rc<dyn Fn(Vec<u8>)> = Rc::new(post);
     let mut orders = pin!(orders.fuse());
     let mut running = FuturesUnordered::new();
@@ -65,7 +66,7 @@ async fn run(engine: &Engine, jobs: JobTable, name: String, job: Vec<u8>, line: 
         let post = post.clone();
         move |report: Report| wire::encode(&(id, report)).into_iter().for_each(&*post)
     };
-    let Some(row) = jobs.iter().copied().flatten().find(|row| row.name == name) else {
+    let Some(row) = jobs.rows.iter().copied().flatten().find(|row| row.name == name) else {
         return report(Report::Failed(Error::NeedsFullWorker));
     };
     let (throttle, report_progress) = (Throttle::new(PROGRESS_INTERVAL, PROGRESS_INTERVAL), report.clone());

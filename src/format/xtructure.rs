@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 
 pub use self::packing::{aggregate_rows, aggregate_shape, padded_bytes, unpack};
 use super::numpy::npz::Npz;
-use super::{FolderReader, STORAGE};
+use super::{BATCH, FolderReader, STORAGE};
 use crate::container::Folder;
 use crate::model::{BitLayout, Content, DType, Fields, Lazy, Members, Node, PythonStep, Value, python_string};
 use crate::{Error, Result, human, limits};
@@ -19,8 +19,6 @@ const CLASS_NAME: &str = "__xtructure_class_name__";
 const CLASS_MODULE: &str = "__xtructure_class_module__";
 const BITPACK: &str = ".__xtructure_bitpack__.";
 const HEADERS_AT_ONCE: usize = 8;
-/// The heading of the facts about a batch.
-pub const BATCH: &str = "Batch";
 
 /// In Python, a nested class is the members under its prefix.
 const NESTED: &str = "def nested(members, prefix):

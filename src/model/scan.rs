@@ -99,7 +99,7 @@ impl<'a> Scan<'a> {
     }
 
     /// One step of a pass over rows that have no quicker way than [`Items::get`].
-    pub(super) async fn step_by_nodes(&mut self, rows: &(impl Items + ?Sized), start: u64) -> Result<u64> {
+    pub async fn step_by_nodes(&mut self, rows: &(impl Items + ?Sized), start: u64) -> Result<u64> {
         for index in start..start + STEP_ROWS {
             match rows.get(index).await {
                 Ok(None) => return Ok(index - start),

@@ -1,0 +1,331 @@
+//! Holds data against a declaration, and reports every fault at the deepest path that has it.
+
+mod scalars;
+mod wording;
+
+use std::collections::HashMap;
+
+use futures::future::LocalBoxFuture;
+
+pub use self::scalars::value_of;
+pub use self::wording::{describe, expected, missing, unexpected};
+use super::fields::{Brackets, Class, Declaration, Library, Type};
+use super::tensors::{self, Tensors};
+use super::{Fault, batch};
+use crate::format::tensorflow::structure::{FIELDS, TENSOR_SPEC};
+use crate::model::{Content, FieldPath, Lazy, Members, Node};
+use crate::{Error, Result, human, limits, task};
+
+const NODES_A_TURN: u64 = 512;
+
+/// Takes each fault as it is found, so that none has to be kept.
+pub type Report<'a> = &'a dyn Fn(Fault) -> LocalBoxFuture<'a, Result<()>>;
+
+/// How tensors are given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tensor {
+    AsData,
+    AsSpec,
+    /// In a default, which TensorFlow converts only when it is used.
+    Unchecked,
+}
+
+pub async fn check<'a>(declaration: &'a Declaration, root: &Node, report: Report<'a>) -> Result<()> {
+    let declared = declaration.type_of_root(root);
+    let tensor = if matches!(declared, Type::SpecsOf(_)) { Tensor::AsSpec } else { Tensor::AsData };
+    let mut checker = Checker::new(declaration, tensor, Some(report));
+    let mut outcome = checker.node(root, &declared).await;
+    if outcome.is_ok() && tensor == Tensor::AsSpec && !checker.has_met_a_spec {
+        outcome = checker.fault(expected(&format!("a spec of {}", declaration.spell(&declared)), "none")).await;
+    }
+    first_fault(outcome).map(drop)
+}
+
+pub async fn first_fault_in_default(
+    declaration: &Declaration,
+    default: &Node,
+    declared: &Type,
+) -> Result<Option<Fault>> {
+    first_fault(Checker::new(declaration, Tensor::Unchecked, None).node(default, declared).await)
+}
+
+pub async fn fits(declaration: &Declaration, tensor: Tensor, node: &Node, declared: &Type) -> Result<bool> {
+    Ok(first_fault(Checker::new(declaration, tensor, None).node(node, declared).await)?.is_none())
+}
+
+/// Why a walk ended early.
+enum Stop {
+    /// In a trial, which needs no more than one.
+    Unfit(Fault),
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+type Walked = std::result::Result<(), Stop>;
+
+fn first_fault(outcome: Walked) -> Result<Option<Fault>> {
+    match outcome {
+        Ok(()) => Ok(None),
+        Err(Stop::Unfit(fault)) => Ok(Some(fault)),
+        Err(Stop::Failed(error)) => Err(error),
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Identity {
+    Shared((usize, usize)),
+    At(FieldPath),
+}
+
+/// What became of a collection that was held against a type. While it is being walked, it counts as fitting.
+#[derive(Clone)]
+enum Verdict {
+    Fits,
+    Unfit(Fault),
+    Reported(FieldPath),
+}
+
+struct Checker<'a> {
+    declaration: &'a Declaration,
+    tensor: Tensor,
+    /// `None` during a trial, such as of one option of a union.
+    report: Option<Report<'a>>,
+    keys: Vec<String>,
+    /// By node and type. Without these, aliases and nested unions would take exponential time, or never end.
+    verdicts: HashMap<(Identity, *const Type), Verdict>,
+    tensors: Tensors,
+    faults: u64,
+    nodes: u64,
+    has_met_a_spec: bool,
+}
+
+impl<'a> Checker<'a> {
+    fn new(declaration: &'a Declaration, tensor: Tensor, report: Option<Report<'a>>) -> Self {
+        let (keys, verdicts, tensors) = Default::default();
+        Self { declaration, tensor, report, keys, verdicts, tensors, faults: 0, nodes: 0, has_met_a_spec: false }
+    }
+
+    fn path(&self) -> FieldPath {
+        self.keys.iter().cloned().collect()
+    }
+
+    async fn fault(&mut self, message: String) -> Walked {
+        self.fault_at(self.path(), message).await
+    }
+
+    async fn fault_at(&mut self, path: FieldPath, message: String) -> Walked {
+        let Some(report) = self.report else { return Err(Stop::Unfit(Fault { path, message })) };
+        self.faults += 1;
+        Ok(report(Fault { path, message }).await?)
+    }
+
+    async fn mismatch(&mut self, declared: &Type, found: &str) -> Walked {
+        let as_spec = matches!(declared, Type::Composite(_))
+            || (self.tensor == Tensor::AsSpec && matches!(declared, Type::Tensor | Type::Class(_)));
+        let wanted = format!("{}{}", if as_spec { "a spec of " } else { "" }, self.declaration.spell(declared));
+        self.fault(expected(&wanted, found)).await
+    }
+
+    async fn child(&mut self, key: String, child: Result<Node>, declared: &Type) -> Walked {
+        self.keys.push(key);
+        limits::check_nesting(self.keys.len())?;
+        self.nodes += 1;
+        if self.nodes.is_multiple_of(NODES_A_TURN) {
+            task::pace().await;
+        }
+        let outcome = match child {
+            Ok(Node { content: Content::Value(value), .. }) if scalars::accepts(declared, &value) => Ok(()),
+            Ok(child) => Box::pin(self.node(&child, declared)).await,
+            Err(_) if matches!(declared, Type::Any | Type::SpecsOf(_)) => Ok(()),
+            Err(error) => self.mismatch(declared, &format!("a field that cannot be read: {error}")).await,
+        };
+        self.keys.pop();
+        outcome
+    }
+
+    async fn node(&mut self, node: &Node, declared: &Type) -> Walked {
+        let is_choice = |options: &[Type]| options.iter().filter(|option| option.holds_a_class()).count() > 1;
+        let identity = match (&node.content, &node.shared, declared) {
+            (Content::Array(_) | Content::Value(_), ..) => None,
+            (_, Some(shared), _) => Some(Identity::Shared(shared.id)),
+            (_, _, Type::Union(options)) if self.report.is_none() && is_choice(options) => {
+                Some(Identity::At(self.path()))
+            }
+            _ => None,
+        };
+        let Some(key) = identity.map(|identity| (identity, std::ptr::from_ref(declared))) else {
+            return self.content(node, declared).await;
+        };
+        match self.verdicts.get(&key).cloned() {
+            Some(Verdict::Fits) => return Ok(()),
+            Some(Verdict::Unfit(fault)) if self.report.is_none() => return Err(Stop::Unfit(fault)),
+            Some(Verdict::Reported(first)) => {
+                return self.mismatch(declared, &format!("{first} again, with its faults")).await;
+            }
+            _ => self.verdicts.insert(key.clone(), Verdict::Fits),
+        };
+        let faults_before = self.faults;
+        let outcome = self.content(node, declared).await;
+        match &outcome {
+            Err(Stop::Unfit(fault)) => self.verdicts.insert(key, Verdict::Unfit(fault.clone())),
+            _ if self.faults > faults_before => self.verdicts.insert(key, Verdict::Reported(self.path())),
+            _ => None,
+        };
+        outcome
+    }
+
+    async fn content(&mut self, node: &Node, declared: &Type) -> Walked {
+        let in_specs = self.tensor == Tensor::AsSpec;
+        let is_spec = |name: &str| in_specs && node.label.as_deref() == Some(name);
+        let fits = match (declared, &node.content) {
+            (Type::Any, _) | (Type::NdArray, Content::Array(_)) => true,
+            (Type::Scalar(_) | Type::Literal(_) | Type::DType, _) => {
+                value_of(node).await?.is_some_and(|value| scalars::accepts(declared, &value))
+            }
+            (Type::Tensor, _) if self.tensor == Tensor::AsData => match self.tensors.obstacle(node).await? {
+                Some(obstacle) => return self.mismatch(declared, &obstacle).await,
+                None => true,
+            },
+            (Type::Tensor, _) => !in_specs || is_spec(TENSOR_SPEC),
+            (Type::Composite(spec), _) => is_spec(spec),
+            (Type::TensorShape, _) => tensors::is_shape(node).await?,
+            (Type::Union(options), _) => return Box::pin(self.union(node, declared, options)).await,
+            (Type::Sequence(_, brackets) | Type::Tuple(_, brackets), _) => {
+                return Box::pin(self.items(node, declared, *brackets)).await;
+            }
+            (Type::Mapping(parts), Content::Group(members)) if !in_specs || node.label.is_none() => {
+                return Box::pin(self.mapping(&**members, parts)).await;
+            }
+            (Type::Class(class) | Type::SpecsOf(class), _)
+                if in_specs && self.declaration.class(*class).has_spec(node) =>
+            {
+                return Box::pin(self.spec(node, self.declaration.class(*class))).await;
+            }
+            (Type::SpecsOf(_), _) => return Box::pin(self.search(node, declared)).await,
+            // TensorFlow does not convert a default's dict to a class.
+            (Type::Class(class), Content::Group(members)) if self.tensor == Tensor::AsData => {
+                return Box::pin(self.class(node, &**members, self.declaration.class(*class))).await;
+            }
+            _ => false,
+        };
+        if fits { Ok(()) } else { self.mismatch(declared, &describe(node)).await }
+    }
+
+    async fn union(&mut self, node: &Node, declared: &Type, options: &[Type]) -> Walked {
+        let (report, mut faults) = (self.report.take(), Vec::new());
+        for option in options {
+            match first_fault(self.node(node, option).await)? {
+                Some(fault) => faults.push(fault),
+                None => break,
+            }
+        }
+        self.report = report;
+        if faults.len() < options.len() {
+            return Ok(());
+        }
+        let deepest = faults.into_iter().rev().max_by_key(|fault| fault.path.keys().len());
+        match deepest.filter(|fault| fault.path.keys().len() > self.keys.len()) {
+            Some(fault) if report.is_none() => Err(Stop::Unfit(fault)),
+            Some(Fault { path, message }) => {
+                self.mismatch(declared, &format!("no option that fits; at {path}, {message}")).await
+            }
+            None => self.mismatch(declared, &describe(node)).await,
+        }
+    }
+
+    async fn items(&mut self, node: &Node, declared: &Type, brackets: Brackets) -> Walked {
+        let characters = value_of(node)
+            .await?
+            .filter(|_| brackets == Brackets::ExtensionTuple)
+            .as_ref()
+            .and_then(scalars::characters);
+        let list = match (&node.content, characters) {
+            (Content::List(_) | Content::Table(_), _) => node.clone(),
+            (_, Some(characters)) => {
+                Node::list(characters.into_iter().map(|item| Node::from(item).into()).collect::<Vec<Lazy>>())
+            }
+            _ => return self.mismatch(declared, &describe(node)).await,
+        };
+        let (count, parts) = (list.child_count().await?, declared.parts());
+        if matches!(declared, Type::Tuple(..)) && count != parts.len() as u64 {
+            return self.mismatch(declared, &format!("{}, not {}", human::counted(count, "item"), parts.len())).await;
+        }
+        for (index, part) in (0..count).zip(parts.iter().cycle()).take_while(|_| !matches!(parts, [Type::Any])) {
+            let Some((key, item)) = list.child_at(index).await else { break };
+            self.child(key, item, part).await?;
+            if index % NODES_A_TURN == NODES_A_TURN - 1 {
+                task::report("Checking", index, count);
+            }
+        }
+        Ok(())
+    }
+
+    async fn mapping(&mut self, members: &dyn Members, [key_type, value_type]: &[Type; 2]) -> Walked {
+        for index in 0..members.count() {
+            let key = Node::from(members.typed_key(index));
+            if !fits(self.declaration, self.tensor, &key, key_type).await? {
+                let message = expected(&format!("a key of {}", self.declaration.spell(key_type)), &describe(&key));
+                self.fault_at(self.path().child(members.key(index)), message).await?;
+            }
+            if !matches!(value_type, Type::Any) {
+                self.child(members.key(index), members.get(index).await, value_type).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn class(&mut self, node: &Node, members: &dyn Members, class: &Class) -> Walked {
+        if class.library == Library::Xtructure {
+            for Fault { path, message } in batch::lay(self.declaration, class, node.clone(), &self.path()).await.1 {
+                self.fault_at(path, message).await?;
+            }
+            return Ok(());
+        }
+        let mut found = 0;
+        for (name, field) in &class.fields {
+            match members.find(name).await.transpose() {
+                Some(child) => {
+                    found += 1;
+                    self.child(name.clone(), child, &field.declared).await?;
+                }
+                None if field.default.is_none() => {
+                    self.fault_at(self.path().child(name), missing(&field.annotation)).await?
+                }
+                None => {}
+            }
+        }
+        if class.library != Library::Muutils && found < members.count() {
+            for index in (0..members.count()).filter(|index| !class.fields.contains_key(&members.key(*index))) {
+                self.fault_at(self.path().child(members.key(index)), unexpected(class, &members.get(index).await))
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn spec(&mut self, node: &Node, class: &Class) -> Walked {
+        self.has_met_a_spec = true;
+        let Some(Node { content: Content::Group(members), .. }) = &node.child(FIELDS).await? else { return Ok(()) };
+        self.keys.push(FIELDS.to_owned());
+        let outcome = self.class(node, &**members, class).await;
+        self.keys.pop();
+        outcome
+    }
+
+    /// Looks for specs below `node`. A variable has a hint, and so is passed over without being read.
+    async fn search(&mut self, node: &Node, declared: &Type) -> Walked {
+        for index in 0..node.child_count().await? {
+            let is_variable =
+                matches!(&node.content, Content::Group(members) if members.hint(index as usize).is_some());
+            if !is_variable && let Some((key, child)) = node.child_at(index).await {
+                self.child(key, child, declared).await?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -2,9 +2,11 @@
 
 mod check;
 mod completions;
+mod diff;
 mod export;
 mod info;
 mod input;
+mod json;
 mod output;
 mod progress;
 mod published;
@@ -39,6 +41,8 @@ enum Command {
     Export(export::Arguments),
     /// List every way in which a file departs from its declared fields
     Check(check::Arguments),
+    /// Show what differs between two files, or two fields
+    Diff(diff::Arguments),
     /// Print a script that completes ndpeek's commands in a shell
     Completions(completions::Arguments),
 }
@@ -71,6 +75,7 @@ impl Command {
             Self::Info(arguments) => arguments.run(pool).await,
             Self::Export(arguments) => arguments.run(pool).await,
             Self::Check(arguments) => arguments.run(pool).await,
+            Self::Diff(arguments) => arguments.run(pool).await,
             Self::Completions(arguments) => arguments.run(),
         }
     }

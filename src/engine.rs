@@ -4,12 +4,15 @@
 //! [`Engine`], which opens whatever files the jobs name. So a job carries all that it needs, and a worker can be
 //! replaced at any time.
 
+mod compare;
 #[cfg(feature = "full")]
 mod declarations;
 mod document;
 mod job;
 pub mod jobs;
+mod overview;
 mod pool;
+mod spread;
 mod survey;
 #[cfg(not(target_arch = "wasm32"))]
 mod threads;
@@ -26,20 +29,27 @@ use futures::future::{LocalBoxFuture, Shared};
 use hashlink::LruCache;
 use web_time::Instant;
 
+pub use self::compare::{Backlog, Comparison, News};
 pub use self::document::{Document, Location, Place, Schema, Subject};
 pub use self::job::{Job, JobTable, Updates};
 use self::jobs::declared::{NO_OVERLAY, Overlay};
+pub use self::overview::Overview;
 pub use self::pool::{Inbox, Pool, Port, Spawner};
+pub use self::spread::Load;
 pub use self::survey::{Survey, survey};
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::threads::Disk;
 pub use self::worker::serve;
+use crate::analysis::diff::difference;
 use crate::format::{Input, Readers};
 use crate::model::{Array, Node};
 use crate::{Error, Result};
 
 const MOST_DOCUMENTS: usize = 64;
 const MOST_NODES: usize = 256;
+/// About what a worker folds in a second, at the least.
+const BYTES_PER_SECOND: f64 = 1e9;
+const LEAST_SHARED_BYTES: u64 = 8 << 20;
 
 /// How a worker gets at the files that a [`Location`] names.
 #[async_trait(?Send)]
@@ -84,14 +94,21 @@ impl Engine {
 
     pub async fn array(&self, subject: &Subject) -> Result<Array> {
         let not_an_array = || Error::Request("this is not an array".to_owned());
-        let array =
-            async { subject.lens.apply(&self.node(&subject.place).await?.as_array().await?.ok_or_else(not_an_array)?) };
+        let array_at = async |place| self.node(place).await?.as_array().await?.ok_or_else(not_an_array);
+        let array = async {
+            let array = array_at(&subject.place).await?;
+            match &subject.minus {
+                Some(other) => subject.lens.apply(&difference(&array, &array_at(other).await?)?),
+                None => subject.lens.apply(&array),
+            }
+        };
         array.await.map_err(|error| subject.place.blame(error))
     }
 
-    /// How long the document took to open here, and so about how long it would take on another worker.
-    pub async fn opening_time(&self, document: &Document) -> Result<Duration> {
-        Ok(self.root(document).await?.1)
+    /// Whether other workers, which must each open the document for themselves, would speed up a pass over `bytes`.
+    pub async fn is_worth_opening_again(&self, document: &Document, bytes: u64) -> Result<bool> {
+        let opening = self.root(document).await?.1.as_secs_f64();
+        Ok(bytes >= LEAST_SHARED_BYTES && (opening < 0.05 || opening < bytes as f64 / BYTES_PER_SECOND / 4.0))
     }
 
     /// Forgets everything read from `location`, under any settings.

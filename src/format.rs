@@ -100,7 +100,7 @@ impl Readers {
         let probe = Probe { name: member.file_name(), head: member.source.read_up_to(0, HEAD_BYTES).await?, size };
         let node = match (Foreign::of(&probe), self.files.iter().find(|reader| (reader.claims)(&probe))) {
             (Some(foreign), _) if is_alone => return Err(foreign.refusal()),
-            (Some(foreign), _) => foreign.node(size),
+            (Some(foreign), _) => foreign.node(member.source.clone()),
             _ if gzip::is_gzip(&probe) => {
                 gzip::wrapped(Box::pin(self.deeper()?.open_member(gzip::unpacked(&member).await?, is_alone)).await?)
             }

@@ -28,6 +28,13 @@ pub fn short_count(number: u64) -> String {
     scaled(number, &["", "k", "M", "B", "T", "P", "E"])
 }
 
+/// To four significant digits, or to the unit below a million: `0.02113`, `1.2e-7`
+pub fn figure(number: f64) -> String {
+    let is_whole = (1e3..1e6).contains(&number.abs());
+    let rounded = if is_whole { number.round() } else { format!("{number:.3e}").parse().unwrap_or(number) };
+    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
+}
+
 /// `12 × 768 × 64`
 pub fn shape(shape: &[u64]) -> String {
     match shape {

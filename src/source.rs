@@ -45,6 +45,17 @@ pub struct Access {
     pub in_memory: bool,
 }
 
+impl Access {
+    /// For what is read from two sources together.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            remote: self.remote || other.remote,
+            sequential: self.sequential || other.sequential,
+            in_memory: self.in_memory || other.in_memory,
+        }
+    }
+}
+
 #[async_trait(?Send)]
 pub trait Source {
     fn size(&self) -> u64;

@@ -49,6 +49,14 @@ pub async fn watching<T>(listener: Listener, work: impl Future<Output = T>) -> T
     .await
 }
 
+/// Runs `work`, passing on each of its reports as `recast` turns it.
+pub async fn relayed<T>(recast: impl Fn(Progress) -> Progress + 'static, work: impl Future<Output = T>) -> T {
+    match LISTENER.with_borrow(Clone::clone) {
+        Some(outer) => watching(Rc::new(move |progress| outer(recast(progress))), work).await,
+        None => work.await,
+    }
+}
+
 /// Says how this thread hands control back to its event loop.
 pub fn set_pause(pause: Pause) {
     PAUSE.set(Some(pause));

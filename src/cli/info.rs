@@ -1,6 +1,7 @@
 //! `ndpeek info`
 
 mod json;
+mod overview;
 mod text;
 
 use std::rc::Rc;
@@ -8,6 +9,7 @@ use std::rc::Rc;
 use super::input::Field;
 use super::{Outcome, terminal};
 use crate::Result;
+use crate::analysis::overview::Measure;
 use crate::analysis::{ArrayInfo, Statistics, Wanted};
 use crate::engine::jobs::{Describe, Description, Recipe, Sketch, WriteDataclass};
 use crate::engine::{self, Place, Pool};
@@ -31,6 +33,12 @@ pub struct Arguments {
     /// Show every field and item, and read an array for its statistics whatever that costs
     #[arg(long)]
     all: bool,
+    /// Read every array under the field, and show findings and a row of figures for each
+    #[arg(long, conflicts_with_all = ["depth", "python"])]
+    stats: bool,
+    /// Order those rows by a figure, largest first
+    #[arg(long, requires = "stats", value_parser = overview::measure_parser())]
+    sort: Option<Measure>,
     /// Print the lines of Python that load the field
     #[arg(long, conflicts_with_all = ["json", "depth", "all"])]
     python: bool,
@@ -54,11 +62,16 @@ impl Arguments {
         if self.dataclass {
             return Ok(vec![pool.run(&WriteDataclass(place)).await?.trim_end().to_owned()]);
         }
+        let inventory = if self.stats { Some(overview::read(pool, &place, self.all).await?) } else { None };
+        if let Some(inventory) = inventory.as_ref().filter(|_| !self.json) {
+            return Ok(overview::lines(inventory, self.sort, self.all).iter().map(terminal::safe).collect());
+        }
         let description = pool.run(&Describe(place.clone())).await?;
         let statistics = self.statistics(pool, &place, &description).await?;
         if self.json {
-            let object = json::object(pool, &place, &description, statistics.as_deref()).await?;
-            return Ok(vec![terminal::safe_json(&object)]);
+            let mut fields = json::fields(pool, &place, &description, statistics.as_deref()).await?;
+            fields.extend(inventory.iter().flat_map(|inventory| overview::json(inventory, self.sort)));
+            return Ok(vec![terminal::safe_json(&super::json::object(fields))]);
         }
         let mut lines = text::tree(&pool.run(&self.sketch(place)).await?);
         lines.extend(text::details(&description, statistics.as_deref()));

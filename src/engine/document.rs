@@ -50,6 +50,8 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subject {
     pub place: Place,
+    /// An array that is subtracted from it, before the lens.
+    pub minus: Option<Place>,
     pub lens: Lens,
 }
 
@@ -109,7 +111,7 @@ impl Place {
     }
 
     pub fn through(&self, lens: Lens) -> Subject {
-        Subject { place: self.clone(), lens }
+        Subject { place: self.clone(), minus: None, lens }
     }
 
     /// Names this field in `error`, unless it names a field already.
@@ -124,6 +126,6 @@ impl Place {
 
 impl From<Place> for Subject {
     fn from(place: Place) -> Self {
-        Self { place, lens: Lens::default() }
+        Self { place, minus: None, lens: Lens::default() }
     }
 }

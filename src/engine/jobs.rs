@@ -1,9 +1,11 @@
 //! The jobs, and the tables of them. A job that the light worker lacks is run on the full one.
 
 mod arrays;
+pub(super) mod compare;
 pub(super) mod declared;
 mod export;
 mod nodes;
+pub(super) mod overview;
 pub(super) mod scan;
 mod sketch;
 mod slots;
@@ -32,6 +34,9 @@ const COMMON: &[JobRow] = &[
     row::<PlotPoints>(),
     row::<ReadCells>(),
     row::<Recipe>(),
+    row::<overview::FindCopies>(),
+    row::<overview::ListArrays>(),
+    row::<overview::Summarise>(),
     row::<scan::PlanScan>(),
     row::<scan::ScanPart>(),
     row::<scan::Verify>(),
@@ -45,6 +50,8 @@ const HEAVY: &[JobRow] = &[
     row::<ListNames>(),
     row::<Sketch>(),
     row::<WriteDataclass>(),
+    row::<compare::CompareArrays>(),
+    row::<compare::CompareTrees>(),
 ];
 
 pub const LIGHT: JobTable = JobTable { rows: &[COMMON], overlay: declared::NO_OVERLAY };

@@ -3,6 +3,7 @@
 use super::{Probe, STORAGE};
 use crate::container::Member;
 use crate::model::{Content, Node, PythonStep, Value};
+use crate::source::SourceRef;
 use crate::{Error, Result};
 
 /// A longer text is listed by its size.
@@ -87,9 +88,9 @@ impl Foreign {
     }
 
     /// As a folder lists it.
-    pub fn node(self, bytes: u64) -> Node {
+    pub fn node(self, file: SourceRef) -> Node {
         let name = self.kind.split_once(' ').map_or(self.kind, |(_, name)| name);
-        Node::from(Content::Opaque { bytes }).labelled(name).with_fact(STORAGE, "Not read", self.refusal())
+        Node::from(Content::Opaque(file)).labelled(name).with_fact(STORAGE, "Not read", self.refusal())
     }
 
     pub fn refusal(self) -> Error {
@@ -117,7 +118,7 @@ pub async fn unclaimed(member: &Member, probe: &Probe<'_>) -> Result<Node> {
         let text = Value::Text(text.strip_prefix('\u{feff}').unwrap_or(&text).to_owned());
         return Ok(Node::from(text).reached_by(PythonStep::new(&[], "", ".open(\"rb\").read().decode(\"utf-8-sig\")")));
     }
-    Ok(Content::Opaque { bytes: probe.size }.into())
+    Ok(Content::Opaque(member.source.clone()).into())
 }
 
 /// Why a file that was opened alone, and that no reader claims, cannot be shown.

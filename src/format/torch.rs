@@ -27,7 +27,7 @@ async fn open(folder: Folder) -> Result<Node> {
     let trust = if pickle.globals().all(is_plain_weights) { "" } else { ", weights_only=False" };
     let load =
         PythonStep::new(&["import torch"], "torch.load(", &format!(".open(\"rb\"), map_location=\"cpu\"{trust})"));
-    let node = pickle.with_store(TensorStore { folder, byte_order }).into_node().await?;
+    let node = pickle.with_store(TensorStore::new(folder, byte_order)).into_node().await?;
     Ok(node.with_fact(STORAGE, "Format", "PyTorch checkpoint").reached_by(load))
 }
 

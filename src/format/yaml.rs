@@ -22,7 +22,7 @@ pub fn open(_: Readers, member: Member) -> Opening {
         let is_sure = is_surely_yaml(member.file_name(), &member.source.read_up_to(0, HEAD_BYTES).await?);
         match read(&member).await {
             Err(error) if !is_sure && matches!(error.cause(), Error::Malformed { .. } | Error::Limit { .. }) => {
-                Ok(Content::Opaque { bytes: member.source.size() }.into())
+                Ok(Content::Opaque(member.source).into())
             }
             outcome => outcome,
         }

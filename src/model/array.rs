@@ -134,13 +134,16 @@ impl Array {
         if region.cell_count() == 0 || self.dtype.size() == 0 {
             return Cells::from_values(&self.dtype, Vec::new());
         }
-        let stored = region.permuted(&self.order);
-        let cells = self.storage.read(&stored).await?;
+        Ok(self.in_c_order(self.storage.read(&region.permuted(&self.order)).await?, region))
+    }
+
+    /// `cells` fill `region` in the order of the storage.
+    fn in_c_order(&self, cells: Cells, region: &Region) -> Cells {
         if self.order.is_sorted() {
-            return Ok(cells);
+            return cells;
         }
-        let strides = permuted(&c_strides(&stored.shape()), &inverse(&self.order));
-        Ok(cells.gather(&self.dtype, 0, &Step::list(&region.shape(), &strides)))
+        let strides = permuted(&c_strides(&region.permuted(&self.order).shape()), &inverse(&self.order));
+        cells.gather(&self.dtype, 0, &Step::list(&region.shape(), &strides))
     }
 
     /// The values of `region`, in C order.
@@ -157,6 +160,37 @@ impl Array {
             Some(grid) => Tiling::on_grid(whole, grid),
             None => Tiling::flat(whole, BLOCK_BYTES / self.dtype.size().max(1) as u64),
         }
+    }
+
+    /// `region` cut where the chunks of the storage meet.
+    pub fn chunks_of(&self, region: Region) -> Tiling {
+        let Some(grid) = self.profile().chunks else { return Tiling::flat(region, u64::MAX) };
+        let places = inverse(&self.order);
+        Tiling::on_grid(
+            region,
+            ChunkGrid { shape: permuted(&grid.shape, &places), offset: permuted(&grid.offset, &places) },
+        )
+    }
+
+    /// The cells of `region`, which lies in one chunk, in C order and sparse if they are stored so.
+    pub async fn read_filling(&self, region: &Region) -> Result<Filling> {
+        let stored = region.permuted(&self.order);
+        Ok(match self.storage.read_block(&stored).await? {
+            Filling::Dense(cells) => Filling::Dense(self.in_c_order(cells, region)),
+            Filling::Sparse { fill, positions, cells } if !self.order.is_sorted() => {
+                let (lengths, strides) = (stored.shape(), permuted(&c_strides(&region.shape()), &self.order));
+                let step = |(rest, place): (u64, u64), (length, stride): (&u64, &u64)| {
+                    (rest / length, place + rest % length * stride)
+                };
+                let moved =
+                    positions.iter().map(|position| lengths.iter().zip(&strides).rev().fold((*position, 0), step).1);
+                let mut moved: Vec<(u64, usize)> = moved.zip(0..).collect();
+                moved.sort_unstable();
+                let cells = cells.picked(&self.dtype, moved.iter().map(|(_, index)| *index));
+                Filling::Sparse { fill, positions: moved.into_iter().map(|(position, _)| position).collect(), cells }
+            }
+            sparse => sparse,
+        })
     }
 
     /// One pass over the given `tiles` of [`Self::tiling`], reading ahead. Finish with [`Self::verify`].

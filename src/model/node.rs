@@ -6,6 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::{Array, DType, Declared, Field, FieldPath, Items, Kind, Members, Outline, PythonStep, Value};
+use crate::source::SourceRef;
 use crate::{Error, Result};
 
 const OUTLINE_CHARACTERS: usize = 200;
@@ -34,9 +35,7 @@ pub enum Content {
     Array(Array),
     Value(Value),
     /// A file in no known format.
-    Opaque {
-        bytes: u64,
-    },
+    Opaque(SourceRef),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,7 +121,7 @@ impl Node {
             Content::Value(value) => {
                 Outline { value: Some(value.abbreviated(OUTLINE_CHARACTERS)), ..Outline::default() }
             }
-            Content::Opaque { bytes } => Outline { bytes: Some(*bytes), ..Outline::default() },
+            Content::Opaque(file) => Outline { bytes: Some(file.size()), ..Outline::default() },
             Content::Group(members) => Outline { len: Some(members.count() as u64), ..Outline::default() },
             Content::List(items) | Content::Table(items) => Outline { len: items.known_count(), ..Outline::default() },
         };

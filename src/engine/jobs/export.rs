@@ -28,7 +28,7 @@ impl Job for Export {
     type Update = Bytes;
 
     async fn run(self, engine: &Engine, mut updates: &Updates<Bytes>) -> Result<()> {
-        let Subject { place, lens } = &self.subject;
+        let Subject { place, lens, .. } = &self.subject;
         let node = engine.node(place).await?;
         let name = place.path.last().unwrap_or("data");
         let written = async {

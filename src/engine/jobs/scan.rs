@@ -13,8 +13,6 @@ use crate::task::Throttle;
 
 const FIRST_UPDATE: Duration = Duration::from_millis(12);
 const UPDATE_INTERVAL: Duration = Duration::from_millis(120);
-/// About what a worker folds in a second, at the least.
-const BYTES_PER_SECOND: f64 = 1e9;
 const LEAST_SHARE_BYTES: u64 = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
@@ -37,9 +35,7 @@ impl Job for PlanScan {
         let array = engine.array(&self.0).await?;
         let (info, tiles) = (ArrayInfo::from(&array), array.tiling().count());
         let (access, bytes) = (info.profile.access, info.cost(&info.whole()).max(array.bytes().min(tiles << 20)));
-        // Each further worker has to open the file for itself.
-        let opening = engine.opening_time(&self.0.place.document).await?.as_secs_f64();
-        let is_worth_opening = opening < 0.05 || opening < bytes as f64 / BYTES_PER_SECOND / 4.0;
+        let is_worth_opening = engine.is_worth_opening_again(&self.0.place.document, bytes).await?;
         let can_split = is_worth_opening && !access.sequential && !access.in_memory && !access.remote;
         Ok(Plan { array: info, tiles, most_parts: if can_split { tiles.min(bytes / LEAST_SHARE_BYTES) } else { 1 } })
     }

@@ -1,5 +1,8 @@
 //! PyTorch's tensors, as the functions of `torch._utils` rebuild them: views of storages kept outside the pickle.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use super::object::{Item, Object, Pickle};
 use super::{machine, malformed};
 use crate::container::{Folder, Member};
@@ -32,8 +35,25 @@ const STORAGE_DTYPES: [(&str, &str); 16] = [
 
 /// The folder of a checkpoint, which has a `data/KEY` for each storage.
 pub struct TensorStore {
-    pub folder: Folder,
-    pub byte_order: ByteOrder,
+    folder: Folder,
+    byte_order: ByteOrder,
+    /// Kept so that a storage is verified once, however many tensors view it.
+    opened: RefCell<HashMap<String, Member>>,
+}
+
+impl TensorStore {
+    pub fn new(folder: Folder, byte_order: ByteOrder) -> Self {
+        Self { folder, byte_order, opened: RefCell::default() }
+    }
+
+    async fn open(&self, key: &str) -> Result<Option<Member>> {
+        if let Some(member) = self.opened.borrow().get(key) {
+            return Ok(Some(member.clone()));
+        }
+        let member = self.folder.open(&format!("data/{key}")).await?;
+        self.opened.borrow_mut().extend(member.clone().map(|member| (key.to_owned(), member)));
+        Ok(member)
+    }
 }
 
 /// `None` if the item is not a tensor.
@@ -155,7 +175,7 @@ async fn open_storage(pickle: &Pickle, storage: Item) -> Result<(String, Member)
     let (class, key) = identifier(pickle, storage).ok_or_else(|| malformed("a tensor has no valid storage"))?;
     let missing = || Error::MissingMember(format!("the storage data/{key}"));
     let store = pickle.store.as_ref().ok_or_else(missing)?;
-    Ok((class.to_owned(), store.folder.open(&format!("data/{key}")).await?.ok_or_else(missing)?))
+    Ok((class.to_owned(), store.open(key).await?.ok_or_else(missing)?))
 }
 
 /// `pickle.dump` saves a storage as five pickles, of which the fourth names it, then a count and the cells.

@@ -70,6 +70,17 @@ impl Cells {
         self.gather(dtype, base, &steps)
     }
 
+    pub(super) fn picked(&self, dtype: &DType, indices: impl Iterator<Item = usize>) -> Self {
+        match self {
+            Self::Packed(bytes) => {
+                let (size, mut cells) = (dtype.size(), Vec::new());
+                indices.for_each(|index| cells.extend_from_slice(&bytes[index * size..][..size]));
+                Self::Packed(cells.into())
+            }
+            Self::Objects(values) => Self::Objects(indices.map(|index| values[index].clone()).collect()),
+        }
+    }
+
     /// Offsets count cells.
     pub(super) fn gather(&self, dtype: &DType, base: usize, steps: &[Step]) -> Self {
         match self {

@@ -77,7 +77,30 @@ pub enum Filling {
 impl Block {
     /// The array's index for the cell at `position` in the filling.
     pub fn index_of(&self, position: u64) -> Vec<u64> {
-        super::permuted(&self.region.permuted(&self.order).index_of(position), &super::inverse(&self.order))
+        Self::index_in(&self.region.permuted(&self.order), &self.order, position)
+    }
+
+    /// The same for a region given in the storage's axes, which are the array's in this `order`.
+    pub fn index_in(stored: &Region, order: &[usize], position: u64) -> Vec<u64> {
+        super::permuted(&stored.index_of(position), &super::inverse(order))
+    }
+}
+
+impl Filling {
+    /// The cells at `wanted`, which rise.
+    pub fn cells_at(&self, dtype: &DType, wanted: &[u64]) -> Cells {
+        match self {
+            Self::Dense(cells) => cells.picked(dtype, wanted.iter().map(|position| *position as usize)),
+            Self::Sparse { positions, cells, .. } if positions == wanted => cells.clone(),
+            Self::Sparse { fill, positions, cells } => {
+                let mut next = 0;
+                let place = |position: &u64| {
+                    next += positions[next..].iter().take_while(|own| *own < position).count();
+                    if positions.get(next) == Some(position) { next + 1 } else { 0 }
+                };
+                Cells::concat(vec![fill.clone(), cells.clone()]).picked(dtype, wanted.iter().map(place))
+            }
+        }
     }
 }
 

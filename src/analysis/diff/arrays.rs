@@ -1,0 +1,107 @@
+//! One pass over two arrays of one shape, in step, whatever their layouts.
+
+use std::ops::Range;
+
+use futures::future::try_join;
+use futures::stream::{self, StreamExt};
+
+use super::{Gaps, Tolerance};
+use crate::model::{Array, Block, Cells, Filling, Region, Tiling};
+use crate::{Result, task};
+
+const TILE_BYTES: u64 = 1 << 20;
+/// Where the layouts disagree, each tile costs one side a read far and wide, so there must be few.
+const CROSSED_TILE_BYTES: u64 = 32 << 20;
+
+/// `share` picks from the number of tiles those to compare. It verifies no checksum.
+pub async fn compare_cells(
+    arrays: [&Array; 2],
+    tolerance: Tolerance,
+    share: impl FnOnce(u64) -> Range<u64>,
+) -> Result<Gaps> {
+    // The side that is dearer to read out of order sets the order.
+    let is_strict = |array: &Array| (array.profile().chunks.is_none(), array.profile().access.sequential);
+    let leader = usize::from(is_strict(arrays[1]) > is_strict(arrays[0]));
+    let order = arrays[leader].order();
+    let sides = arrays.map(|array| array.transposed(order));
+    let on_grids = sides.iter().all(|side| side.profile().chunks.is_some());
+    let tiling = if on_grids { sides[leader].tiling() } else { flat_tiling(&sides) };
+    let tiles = share(tiling.count());
+
+    let regions = tiles.clone().flat_map(|tile| {
+        let region = tiling.tile(tile);
+        let parts = if on_grids { sides[1 - leader].chunks_of(region) } else { Tiling::flat(region, u64::MAX) };
+        parts.into_tiles().map(move |part| (tile, part))
+    });
+    let at_once = if sides.iter().any(|side| side.profile().access.sequential) || !is_aligned(&sides) { 1 } else { 3 };
+    let mut reads = stream::iter(regions)
+        .map(async |(tile, region)| (tile, read(&sides, on_grids, region).await))
+        .buffered(at_once);
+    let mut gaps = Gaps::default();
+    while let Some((tile, read)) = reads.next().await {
+        let (region, fillings) = read?;
+        let index_of = |position: u64| Block::index_in(&region, order, position);
+        add(&mut gaps, &sides, region.cell_count(), &fillings, tolerance, &index_of);
+        task::report("Comparing", tile + 1 - tiles.start, tiles.end - tiles.start);
+        task::pace().await;
+    }
+    Ok(gaps)
+}
+
+pub fn is_aligned(sides: &[Array; 2]) -> bool {
+    sides.iter().all(|side| side.order().is_sorted() && side.profile().chunks.is_none())
+}
+
+pub fn flat_tiling(sides: &[Array; 2]) -> Tiling {
+    let cell_size = sides.iter().map(|side| side.dtype().size() as u64).fold(1, u64::max);
+    Tiling::flat(sides[0].whole(), if is_aligned(sides) { TILE_BYTES } else { CROSSED_TILE_BYTES } / cell_size)
+}
+
+/// Both sparse, or both dense.
+async fn read([a, b]: &[Array; 2], on_grids: bool, region: Region) -> Result<(Region, [Filling; 2])> {
+    let fillings = match on_grids {
+        false => <[Cells; 2]>::from(try_join(a.read(&region), b.read(&region)).await?).map(Filling::Dense),
+        true => match try_join(a.read_filling(&region), b.read_filling(&region)).await? {
+            (Filling::Sparse { .. }, dense @ Filling::Dense(_)) => [Filling::Dense(a.read(&region).await?), dense],
+            (dense @ Filling::Dense(_), Filling::Sparse { .. }) => [dense, Filling::Dense(b.read(&region).await?)],
+            alike => alike.into(),
+        },
+    };
+    Ok((region, fillings))
+}
+
+fn add(
+    gaps: &mut Gaps,
+    sides: &[Array; 2],
+    count: u64,
+    fillings: &[Filling; 2],
+    tolerance: Tolerance,
+    index_of: &dyn Fn(u64) -> Vec<u64>,
+) {
+    let dtypes = sides.each_ref().map(Array::dtype);
+    let add_dense = |gaps: &mut Gaps, cells: [&Cells; 2], count: usize, index_of: &dyn Fn(usize) -> Vec<u64>| {
+        if cells.iter().all(|cells| !cells.bytes().is_empty()) {
+            return gaps.add_cells(dtypes, cells.map(Cells::bytes), tolerance, index_of);
+        }
+        for at in 0..count {
+            let [a, b] = [0, 1].map(|side| cells[side].value(dtypes[side], at));
+            gaps.add_values([&a, &b], 1, tolerance, || index_of(at));
+        }
+    };
+    match fillings {
+        [Filling::Dense(a), Filling::Dense(b)] => add_dense(gaps, [a, b], count as usize, &|at| index_of(at as u64)),
+        [Filling::Sparse { fill: a, positions: in_a, .. }, Filling::Sparse { fill: b, positions: in_b, .. }] => {
+            let mut either = [&in_a[..], in_b].concat();
+            either.sort();
+            either.dedup();
+            let cells = [0, 1].map(|side| fillings[side].cells_at(dtypes[side], &either));
+            add_dense(gaps, cells.each_ref(), either.len(), &|at| index_of(either[at]));
+            let first_gap = (0..).zip(&either).take_while(|(expected, position)| expected == *position).count();
+            if let rest @ 1.. = count - either.len() as u64 {
+                let fills = [&a.value(dtypes[0], 0), &b.value(dtypes[1], 0)];
+                gaps.add_values(fills, rest, tolerance, || index_of(first_gap as u64));
+            }
+        }
+        _ => unreachable!("`read` gives two of a kind"),
+    }
+}

@@ -1,0 +1,83 @@
+//! The workers' side of a [`Comparison`].
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::analysis::diff::{Detail, Gaps, Step, TreeDiff, compare_cells};
+use crate::engine::spread::{Load, Share};
+use crate::engine::{Comparison, Engine, Job, News, Updates};
+use crate::model::FieldPath;
+use crate::source::Piece;
+use crate::task::Throttle;
+
+const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
+const MOST_NEWS_AT_ONCE: usize = 2000;
+
+#[derive(Serialize, Deserialize)]
+pub struct CompareTrees(pub Comparison, pub Detail);
+
+impl Job for CompareTrees {
+    const NAME: &str = "compare trees";
+    /// Whether other workers should help with the pending arrays.
+    type Output = bool;
+    type Update = Vec<News>;
+
+    async fn run(self, engine: &Engine, updates: &Updates<Vec<News>>) -> Result<bool> {
+        let Self(Comparison { places, tolerance }, detail) = self;
+        let open = async |side: usize| {
+            engine.node(&places[side]).await.map_err(|error| error.within(places[side].document.location.name()))
+        };
+        let mut walk = TreeDiff::new([open(0).await?, open(1).await?], tolerance, detail);
+        let (mut news, mut shareable, throttle) = (Vec::new(), 0_u64, Throttle::new(UPDATE_INTERVAL, UPDATE_INTERVAL));
+        while let Some(step) = walk.next().await {
+            news.push(match step {
+                Step::Entry(entry) => News::Entry(entry),
+                Step::Rows(path, rows) => News::Rows(path, rows),
+                Step::Arrays(entry, arrays) => {
+                    let load = Load::of(&arrays[0]).and(Load::of(&arrays[1]));
+                    shareable = shareable.saturating_add(Load::shareable_bytes([&load]));
+                    News::Pending(entry, load)
+                }
+            });
+            if news.len() >= MOST_NEWS_AT_ONCE || throttle.is_due() {
+                updates.send(&std::mem::take(&mut news)).await?;
+            }
+        }
+        updates.send(&news).await?;
+        let is_worth_it = async |side: usize| engine.is_worth_opening_again(&places[side].document, shareable).await;
+        Ok(is_worth_it(0).await? && is_worth_it(1).await?)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CompareArrays(pub Comparison, pub Vec<(FieldPath, Share)>);
+
+/// Whole arrays are verified. A share has the pieces of each side's checksum.
+pub type Compared = Result<(Gaps, [Vec<Piece>; 2])>;
+
+impl Job for CompareArrays {
+    const NAME: &str = "compare arrays";
+    type Output = Vec<Compared>;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<Compared>> {
+        let mut all = Vec::new();
+        for (path, share) in &self.1 {
+            all.push(compare(engine, &self.0, path, *share).await);
+        }
+        Ok(all)
+    }
+}
+
+async fn compare(engine: &Engine, comparison: &Comparison, path: &FieldPath, share: Share) -> Compared {
+    let [a, b] = comparison.places_of(path);
+    let (a, b) = (engine.array(&a.into()).await?, engine.array(&b.into()).await?);
+    let gaps = compare_cells([&a, &b], comparison.tolerance, |tiles| share.tiles(tiles)).await?;
+    if share.is_whole() {
+        a.verify(&[]).await?;
+        b.verify(&[]).await?;
+    }
+    Ok((gaps, [a.pieces(), b.pieces()]))
+}

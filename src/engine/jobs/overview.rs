@@ -1,0 +1,83 @@
+//! The workers' side of an [`Overview`](crate::engine::Overview).
+
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::overview::{ArrayRow, Figures, Inventory, are_copies};
+use crate::analysis::{self, Fold, Wanted};
+use crate::engine::spread::{Load, Share};
+use crate::engine::{Engine, Job, Place, Updates};
+use crate::source::Piece;
+use crate::{Error, Result, task};
+
+#[derive(Serialize, Deserialize)]
+pub struct ListArrays(pub Place);
+
+impl Job for ListArrays {
+    const NAME: &str = "list arrays";
+    /// With a load for each row, and whether other workers should help.
+    type Output = (Inventory, Vec<Load>, bool);
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
+        let (node, mut loads) = (engine.node(&self.0).await?, Vec::new());
+        let inventory = Inventory::of(self.0.path, node, |array| loads.push(Load::of(array))).await?;
+        let use_helpers = engine.is_worth_opening_again(&self.0.document, Load::shareable_bytes(&loads)).await?;
+        Ok((inventory, loads, use_helpers))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Summarise(pub Vec<(Place, Share)>);
+
+impl Job for Summarise {
+    const NAME: &str = "summarise";
+    /// A whole array is verified. A share has its distribution and its checksums' pieces, to be merged with the rest.
+    type Output = Vec<Result<(Figures, Vec<Piece>)>>;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
+        let mut all = Vec::new();
+        for (place, share) in self.0 {
+            match summarise(engine, place, share).await {
+                Err(error) if *error.cause() == Error::NeedsFullWorker => return Err(error),
+                summary => all.push(summary),
+            }
+        }
+        Ok(all)
+    }
+}
+
+async fn summarise(engine: &Engine, place: Place, share: Share) -> Result<(Figures, Vec<Piece>)> {
+    let array = engine.array(&place.through(ArrayRow::lens())).await?;
+    if share.is_whole() {
+        return Ok((analysis::statistics(&array).await?.into(), Vec::new()));
+    }
+    let tiles = share.tiles(array.tiling().count());
+    let (count, wanted) = (tiles.end - tiles.start, Wanted { statistics: true, ..Wanted::default() });
+    let report = async |_: &mut Fold, done| {
+        task::report("Reading", done, count);
+        Ok(())
+    };
+    let statistics = analysis::scan(&array, tiles, &wanted, report).await?.statistics().unwrap_or_default();
+    Ok((Figures { statistics, bars: Vec::new() }, array.pieces()))
+}
+
+/// Whether the arrays of each pair, which agree in dtype and shape, hold the same cells.
+#[derive(Serialize, Deserialize)]
+pub struct FindCopies(pub Vec<[Place; 2]>);
+
+impl Job for FindCopies {
+    const NAME: &str = "find copies";
+    type Output = Vec<bool>;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<bool>> {
+        let mut answers = Vec::new();
+        for [one, other] in self.0 {
+            let compare =
+                async { are_copies(&engine.array(&one.into()).await?, &engine.array(&other.into()).await?).await };
+            answers.push(compare.await == Ok(true));
+        }
+        Ok(answers)
+    }
+}

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::findings::{Case, Concern, Finding, findings, lookalikes};
 pub use self::layers::{Family, families};
-use super::{Lens, Part, Statistics};
+use super::{Lens, Part, Statistics, UNASKED_DOWNLOAD_BYTES};
 use crate::model::{Array, Content, DType, FieldPath, Node, Value, Walk, cell_count};
 use crate::{Error, Result, limits};
 
@@ -120,6 +120,7 @@ async fn array_or_branch(node: &Node) -> Result<Found> {
     let Ok(Some(first)) = items.get(0).await else { return Ok(Found::Branch) };
     let count = items.known_count().unwrap_or(u64::MAX);
     if count >= SHORTEST_SERIES
+        && !(items.access().remote && items.pass_bytes() > UNASKED_DOWNLOAD_BYTES)
         && matches!(first.content, Content::Value(Value::Int(_) | Value::Float(..)))
         && let Some(series) = node.as_array().await?.filter(|array| array.dtype().is_real())
     {

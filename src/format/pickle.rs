@@ -65,7 +65,7 @@ impl Pickle {
 /// Protocols 0 and 1 have no signature, so their opcodes must prove themselves.
 fn claims(probe: &Probe) -> bool {
     let mut rest = match &probe.head[..] {
-        [0x80, 2..=5, after @ ..] => return opcode::decode(after).is_ok() && !is_legacy_torch(after),
+        [0x80, 2..=5, after @ ..] => return opcode::decode(after).is_ok(),
         head @ [b'(' | b'c' | b']' | b'}', ..] => head,
         _ => return false,
     };
@@ -84,12 +84,6 @@ fn claims(probe: &Probe) -> bool {
         }
     }
     true
-}
-
-/// PyTorch before 1.6 began its files with a pickle of this one number, after which the real one follows.
-fn is_legacy_torch(opcodes: &[u8]) -> bool {
-    memchr::memmem::find(&opcodes[..opcodes.len().min(21)], b"\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19")
-        .is_some()
 }
 
 fn malformed(cause: impl ToString) -> crate::Error {

@@ -34,10 +34,29 @@ pub use self::{
 };
 use crate::model::FieldPath;
 
+const MISSING: &str = "missing field";
+
+/// Which of a Python file's classes describes the data.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ClassChoice {
+    Named(String),
+    /// The file must declare just one.
+    Only,
+    /// The one whose name and fields are most like the data's.
+    Likeliest,
+}
+
 /// One way in which data departs from its declaration.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
     pub path: FieldPath,
     /// What was expected and what was found.
     pub message: String,
+}
+
+impl Fault {
+    /// The nearest node that exists: the parent, if the fault is that a field does not.
+    pub fn node(&self) -> FieldPath {
+        self.path.parent().filter(|_| self.message.starts_with(MISSING)).unwrap_or_else(|| self.path.clone())
+    }
 }

@@ -2,6 +2,7 @@
 
 mod app;
 mod controls;
+mod declared;
 mod header;
 mod history;
 mod hooks;

@@ -8,6 +8,7 @@ use clap::ValueHint;
 use crate::Error;
 use crate::engine::{Document, Location, Place, Schema};
 use crate::model::FieldPath;
+use crate::schema::ClassChoice;
 
 #[derive(clap::Args)]
 pub struct Field {
@@ -24,7 +25,7 @@ pub struct Field {
 
 pub fn schema(argument: &str) -> Result<Schema, Infallible> {
     let (file, class) = Schema::split(argument);
-    Ok(Schema { location: Location::parse(file.as_ref()), class })
+    Ok(Schema { location: Location::parse(file.as_ref()), class: class.unwrap_or(ClassChoice::Only) })
 }
 
 impl Field {

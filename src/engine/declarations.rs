@@ -7,20 +7,20 @@ use futures::FutureExt;
 use super::jobs::declared::Overlay;
 use super::{Document, Engine, Host, Location, Schema, Updates};
 use crate::format::Input;
-use crate::model::FieldPath;
+use crate::model::{FieldPath, Node};
 use crate::schema::{self, Declaration, Fault};
 use crate::{Error, Result, limits};
 
 const FAULTS_AN_UPDATE: usize = 256;
 
 pub const OVERLAY: Overlay = |host, schema, root| {
-    Box::pin(async move { schema::overlay(declaration(&*host, &schema).await?.into(), root).await })
+    Box::pin(async move { schema::overlay(declaration(&*host, &schema, &root).await?.into(), root).await })
 };
 
 pub async fn check(engine: &Engine, mut document: Document, updates: &Updates<Vec<Fault>>) -> Result<()> {
     let Some(schema) = document.schema.take() else { return Ok(()) };
-    let declaration = declaration(&*engine.host, &schema).await?;
     let root = engine.node(&document.at(FieldPath::default())).await?;
+    let declaration = declaration(&*engine.host, &schema, &root).await?;
     let pending = RefCell::new(Vec::new());
     let send = async |at_least: usize| {
         let is_due = pending.borrow().len() >= at_least;
@@ -40,8 +40,8 @@ pub async fn classes(engine: &Engine, document: &Document, location: &Location) 
     classes.await.map_err(|error| error.within(location.name()))
 }
 
-async fn declaration(host: &dyn Host, Schema { location, class }: &Schema) -> Result<Declaration> {
-    let declared = async { schema::declare(&source(host, location).await?, class.as_deref()).await };
+async fn declaration(host: &dyn Host, Schema { location, class }: &Schema, root: &Node) -> Result<Declaration> {
+    let declared = async { schema::declare(&source(host, location).await?, class, root).await };
     declared.await.map_err(|error| error.within(location.name()))
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::analysis::Lens;
 use crate::model::FieldPath;
-use crate::schema::Unpacking;
+use crate::schema::{ClassChoice, Unpacking};
 use crate::source::Address;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -36,8 +36,7 @@ pub struct Document {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Schema {
     pub location: Location,
-    /// It can be left out if the file declares only one.
-    pub class: Option<String>,
+    pub class: ClassChoice,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -76,10 +75,10 @@ impl Location {
 
 impl Schema {
     /// Parts `FILE:Class`, where the file may have colons of its own and the class may be absent.
-    pub fn split(text: &str) -> (&str, Option<String>) {
+    pub fn split(text: &str) -> (&str, Option<ClassChoice>) {
         match text.rsplit_once(':') {
             Some((file, class)) if class.chars().all(|letter| letter.is_alphanumeric() || letter == '_') => {
-                (file, (!class.is_empty()).then(|| class.to_owned()))
+                (file, (!class.is_empty()).then(|| ClassChoice::Named(class.to_owned())))
             }
             _ => (text, None),
         }

@@ -125,7 +125,8 @@ impl Node {
             Content::Group(members) => Outline { len: Some(members.count() as u64), ..Outline::default() },
             Content::List(items) | Content::Table(items) => Outline { len: items.known_count(), ..Outline::default() },
         };
-        Outline { kind: self.kind(), label: self.label.clone(), declared: self.declared.clone(), ..outline }
+        let is_alias = self.shared.as_ref().is_some_and(|shared| shared.anchor.is_some());
+        Outline { kind: self.kind(), is_alias, label: self.label.clone(), declared: self.declared.clone(), ..outline }
     }
 
     /// The node as an array, if it is one or can be seen as one. For a list, the first call takes a pass.

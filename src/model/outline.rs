@@ -30,6 +30,8 @@ pub struct Outline {
     /// Of an array once loaded, or of a file.
     pub bytes: Option<u64>,
     pub declared: Option<Box<Declared>>,
+    /// Whether it is written elsewhere, and only named here.
+    pub is_alias: bool,
 }
 
 /// What a user's declaration says about a field.

@@ -184,7 +184,7 @@ impl<'a> Checker<'a> {
         let is_spec = |name: &str| in_specs && node.label.as_deref() == Some(name);
         let fits = match (declared, &node.content) {
             (Type::Any, _) | (Type::NdArray, Content::Array(_)) => true,
-            (Type::Scalar(_) | Type::Literal(_) | Type::DType, _) => {
+            (Type::Scalar(_) | Type::Literal(_) | Type::TensorDtype, _) => {
                 value_of(node).await?.is_some_and(|value| scalars::accepts(declared, &value))
             }
             (Type::Tensor, _) if self.tensor == Tensor::AsData => match self.tensors.obstacle(node).await? {

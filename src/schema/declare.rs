@@ -6,10 +6,12 @@ mod dataclass;
 mod descriptor;
 mod extension;
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::ClassChoice;
 use super::fields::{Class, Declaration, Field, Library};
 use super::python::{ClassBody, DATACLASSES, Member, Module, TENSORFLOW, Term, XTRUCTURE};
 use crate::model::{Content, Node};
@@ -18,16 +20,16 @@ use crate::{Error, Result, limits};
 /// A clause that says why a field is refused.
 type Refusal = String;
 
-/// Reads the class of this name from a module's source. The name may be left out if the module declares only one.
-pub async fn declare(source: &str, name: Option<&str>) -> Result<Declaration> {
+/// Reads a class from a module's source, in order to describe `data`.
+pub async fn declare(source: &str, choice: &ClassChoice, data: &Node) -> Result<Declaration> {
     let reader = Reader::new(source)?;
-    let root = reader.choose(name)?;
+    let root = reader.choose(choice, data)?;
     let (mut classes, mut pending) = (BTreeMap::new(), vec![root]);
     while let Some(place) = pending.pop() {
-        if !classes.contains_key(&place) {
+        if let Entry::Vacant(entry) = classes.entry(place) {
             let class = reader.class(place)?;
             pending.extend(class.fields.values().flat_map(|field| field.declared.classes()));
-            classes.insert(place, class);
+            entry.insert(class);
         }
     }
     let mut declaration = Declaration { root, classes };
@@ -36,24 +38,11 @@ pub async fn declare(source: &str, name: Option<&str>) -> Result<Declaration> {
     Ok(declaration)
 }
 
-/// The names of the classes that a module declares, and the one most likely to describe `root`.
-pub fn classes_for(source: &str, root: &Node) -> Result<(Vec<String>, String)> {
+/// The names of the classes that a module declares, and of the one most likely to describe `data`.
+pub fn classes_for(source: &str, data: &Node) -> Result<(Vec<String>, String)> {
     let reader = Reader::new(source)?;
-    let keys: IndexSet<String> = match &root.content {
-        Content::Group(members) => (0..members.count()).map(|index| members.key(index)).collect(),
-        _ => IndexSet::new(),
-    };
-    let likeness = |place: &usize| {
-        let lineage = reader.lineage(*place).unwrap_or_default();
-        let fields = lineage.iter().flat_map(|body| &body.members).filter(|member| member.annotation.is_some());
-        let (found, absent): (Vec<_>, Vec<_>) = fields.partition(|member| keys.contains(&member.name));
-        let label = root.label.as_deref().map(|label| label.strip_suffix("Packed").unwrap_or(label));
-        // With nothing to go by, the last class wins: it is the one most likely to hold the others.
-        (label == Some(&reader.module.classes[*place].name), found.len(), -((absent.len() * found.len()) as isize))
-    };
-    let declared = reader.declared();
-    let likeliest = declared.values().copied().max_by_key(likeness).ok_or_else(nothing_declared)?;
-    Ok((declared.into_keys().map(str::to_owned).collect(), reader.module.classes[likeliest].name.clone()))
+    let likeliest = &reader.module.classes[reader.choose(&ClassChoice::Likeliest, data)?];
+    Ok((reader.declared().into_keys().map(str::to_owned).collect(), likeliest.name.clone()))
 }
 
 fn nothing_declared() -> Error {
@@ -91,18 +80,35 @@ impl Reader {
         classes.map(|(place, body)| (body.name.as_str(), place)).collect()
     }
 
-    fn choose(&self, name: Option<&str>) -> Result<usize> {
+    fn choose(&self, choice: &ClassChoice, data: &Node) -> Result<usize> {
         let declared = self.declared();
         let names = declared.keys().copied().collect::<Vec<_>>().join(", ");
-        match name {
+        match choice {
             _ if declared.is_empty() => Err(nothing_declared()),
-            None if declared.len() == 1 => Ok(declared[0]),
-            None => Err(Error::Request(format!("name one of its classes after a colon: {names}"))),
-            Some(name) => declared
-                .get(name)
-                .copied()
-                .ok_or_else(|| Error::Request(format!("it declares no class {name}, only {names}"))),
+            ClassChoice::Only if declared.len() == 1 => Ok(declared[0]),
+            ClassChoice::Only => Err(Error::Request(format!("name one of its classes after a colon: {names}"))),
+            ClassChoice::Named(name) => {
+                let unknown = || Error::Request(format!("it declares no class {name}, only {names}"));
+                declared.get(name.as_str()).copied().ok_or_else(unknown)
+            }
+            ClassChoice::Likeliest => self.likeliest(declared.into_values(), data).ok_or_else(nothing_declared),
         }
+    }
+
+    /// With nothing to go by the last class wins, as the one most likely to hold the others.
+    fn likeliest(&self, places: impl Iterator<Item = usize>, data: &Node) -> Option<usize> {
+        let keys: IndexSet<String> = match &data.content {
+            Content::Group(members) => (0..members.count()).map(|index| members.key(index)).collect(),
+            _ => IndexSet::new(),
+        };
+        let label = data.label.as_deref().map(|label| label.strip_suffix("Packed").unwrap_or(label));
+        places.max_by_key(|place| {
+            let lineage = self.lineage(*place).unwrap_or_default();
+            let fields = lineage.iter().flat_map(|body| &body.members).filter(|member| member.annotation.is_some());
+            let (found, absent): (Vec<_>, Vec<_>) = fields.partition(|member| keys.contains(&member.name));
+            let has_its_name = label == Some(&self.module.classes[*place].name);
+            (has_its_name, found.len(), Reverse(if found.is_empty() { 0 } else { absent.len() }))
+        })
     }
 
     /// Those in the file. They come before the class itself.

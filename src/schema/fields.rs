@@ -58,7 +58,7 @@ pub enum Type {
     NdArray,
     Tensor,
     TensorShape,
-    DType,
+    TensorDtype,
     /// A ragged or sparse tensor, by the name of its spec.
     Composite(&'static str),
     /// `list[A]`, or a tuple of any length.
@@ -171,7 +171,7 @@ impl Declaration {
             Type::NdArray => "np.ndarray".to_owned(),
             Type::Tensor => "tf.Tensor".to_owned(),
             Type::TensorShape => "tf.TensorShape".to_owned(),
-            Type::DType => "tf.DType".to_owned(),
+            Type::TensorDtype => "tf.DType".to_owned(),
             Type::Composite(spec) => format!("tf.{}", spec.trim_end_matches("Spec")),
             Type::Sequence(_, Brackets::List) => format!("list[{}]", parts("")),
             Type::Sequence(..) => format!("tuple[{}, ...]", parts("")),

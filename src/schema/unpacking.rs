@@ -15,7 +15,7 @@ use crate::model::{BitLayout, Content, FieldPath, Members, Node, Outline, Value}
 pub struct Unpacking {
     pub path: FieldPath,
     pub bits: u32,
-    /// Takes the place of the last axis.
+    /// Takes the place of the last axis. If empty, that axis has as many values as fit.
     pub shape: Vec<u64>,
 }
 
@@ -27,7 +27,10 @@ impl Unpacking {
 
     fn at_depth(self: &Rc<Self>, node: Node, depth: usize) -> Result<Node> {
         if depth == self.path.keys().len() {
-            return xtructure::unpack(node, &BitLayout::new(self.bits, self.shape.clone()));
+            let row_bits = node.outline().shape.last().map_or(0, |bytes| bytes.saturating_mul(8));
+            let as_many_as_fit = vec![row_bits / u64::from(self.bits.max(1))];
+            let shape = if self.shape.is_empty() { as_many_as_fit } else { self.shape.clone() };
+            return xtructure::unpack(node, &BitLayout::new(self.bits, shape));
         }
         let step = Step { unpacking: self.clone(), depth };
         Ok(match node.content {

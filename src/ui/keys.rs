@@ -3,6 +3,7 @@
 
 use super::setting::{Key, Scope};
 use super::theme::Theme;
+use crate::model::FieldPath;
 
 macro_rules! keys {
     ($($(#[$doc:meta])* $constant:ident: $type:ty = $name:literal, $scope:ident;)*) => {
@@ -16,6 +17,15 @@ keys! {
     /// The tree's share of the window, in percent.
     SPLIT: u64 = "split", Page;
     METADATA: bool = "meta", Page;
+
+    /// A Python file's URL, and perhaps a class after a colon.
+    SCHEMA: String = "schema", Page;
+    /// The same, for a file that the user gave.
+    SCHEMA_FILE: String = "schemafile", Page;
+    /// Numbered from 0: the bits, the shape and the path of an array to unpack.
+    UNPACK: (u64, (Vec<u64>, FieldPath)) = "unpack", Page;
+    /// Whether cells at their array's fill value are marked, and left out of the colour range.
+    FILL: bool = "fill", Page;
 
     VIEW: String = "view", Shape;
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::controls::{alert, toggle};
+use super::declared::{self, Remarks};
 use super::hooks::{Activity, use_job};
 use super::keys;
 use super::metadata::metadata;
@@ -91,10 +92,12 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
             <div class="title">
                 <h1>{ breadcrumbs(&store, &place) }</h1>
                 <div class="actions">
+                    { description.as_ref().map(|description| declared::actions(&store, &place, description)) }
                     if !facts.is_empty() { { toggle("Metadata", shows_metadata, show_metadata) } }
                 </div>
                 <p class="subtitle">{ description.as_deref().map(subtitle) }</p>
             </div>
+            <Remarks place={place.clone()} description={description.clone()} />
             { landing.error.or(described.error).map(|error| alert(&place, &error)) }
             if let Some(description) = description.clone() {
                 <Views selected={Selected { place, description }} />

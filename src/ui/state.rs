@@ -6,7 +6,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::setting::{Change, Key, Scope, Setting};
-use super::{keys, link};
+use super::{declared, keys, link};
 use crate::engine::{Document, Location, Place};
 use crate::model::FieldPath;
 use crate::web::held;
@@ -23,6 +23,8 @@ pub struct State {
     settings: Settings,
     /// The files that the link names but that only the user can give, by dropping them.
     pub awaited: Vec<String>,
+    /// How many Python files have been dropped. One that the link awaits changes nothing else here.
+    declarations: usize,
     /// The selected array's shape, once it is known.
     shape: Option<Vec<u64>>,
     /// The last array's shape and settings, until the shape of the new selection is known.
@@ -53,7 +55,10 @@ impl State {
     }
 
     pub fn documents(&self) -> Vec<Document> {
-        self.files.clone()
+        let (schema, unpackings) = (declared::schema(self), declared::unpackings(self));
+        let overlaid =
+            |file: &Document| Document { schema: schema.clone(), unpackings: unpackings.clone(), ..file.clone() };
+        self.files.iter().map(overlaid).collect()
     }
 
     pub fn document(&self) -> Option<Document> {
@@ -114,7 +119,11 @@ impl State {
         self.files.iter().position(|file| file.location == *location)
     }
 
-    fn open(&mut self, locations: Vec<Location>) {
+    fn open(&mut self, mut locations: Vec<Location>) {
+        for python in locations.extract_if(.., |location| declared::is_python(location)) {
+            self.change(declared::taking(self, &python));
+            self.declarations += 1;
+        }
         let Some(first) = locations.first().cloned() else { return };
         let names: Vec<String> = locations.iter().map(Location::name).collect();
         let was_awaited = self.awaited.iter().any(|name| names.contains(name));
@@ -162,7 +171,7 @@ impl State {
 }
 
 /// A `src` may be relative to the page, which a worker does not know.
-fn absolute(src: &str) -> String {
+pub fn absolute(src: &str) -> String {
     let page = gloo::utils::window().location().href().unwrap_or_default();
     let is_absolute = crate::source::Address::is_url(src);
     web_sys::Url::new_with_base(src, &page)

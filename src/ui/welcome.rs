@@ -29,6 +29,9 @@ pub fn Welcome() -> Html {
                     <h1>{ format!("Drop {} to see this view", store.awaited.join(" and ")) }</h1>
                     <p>{ "This link holds a view of a local file, but not the file itself." }</p>
                 }
+                if let Some(schema) = super::declared::schema(&store) {
+                    <p>{ format!("It will be checked against {}.", schema.location.name()) }</p>
+                }
                 <div class="actions">
                     <button type="button" class="primary" onclick={|_| pick(false)}>{ "Choose files" }</button>
                     <button type="button" onclick={|_| pick(true)}>{ "Choose a folder" }</button>

@@ -25,7 +25,7 @@ pub fn accepts(declared: &Type, value: &Value) -> bool {
             (Value::Int(option), Value::Int(value)) => option == value,
             _ => option == value || option.as_f64().is_some_and(|number| value.as_f64() == Some(number)),
         }),
-        (Type::DType, _) => is_dtype(value),
+        (Type::TensorDtype, _) => is_dtype(value),
         (Type::Union(options), _) => options.iter().any(|option| accepts(option, value)),
         _ => false,
     }

@@ -1,6 +1,7 @@
 //! The words of faults.
 
 use crate::model::{Content, Node, Value};
+use crate::schema::MISSING;
 use crate::schema::fields::Class;
 use crate::{Result, human};
 
@@ -11,7 +12,7 @@ pub fn expected(wanted: &str, found: &str) -> String {
 }
 
 pub fn missing(annotation: &str) -> String {
-    format!("missing field: {}", expected(annotation, "nothing"))
+    format!("{MISSING}: {}", expected(annotation, "nothing"))
 }
 
 pub fn unexpected(class: &Class, found: &Result<Node>) -> String {

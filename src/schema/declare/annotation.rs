@@ -70,7 +70,7 @@ impl<'a> Annotations<'a> {
             (_, "NoneType", _) => Type::Scalar("None"),
             (true, _, Some("Tensor")) => Type::Tensor,
             (true, _, Some("TensorShape")) => Type::TensorShape,
-            (true, _, Some("DType")) => Type::DType,
+            (true, _, Some("DType")) => Type::TensorDtype,
             (true, _, Some("RaggedTensor")) => Type::Composite(RAGGED_SPEC),
             (true, _, Some("SparseTensor")) => Type::Composite(SPARSE_SPEC),
             (false, "list" | "List", _) => Type::Sequence(Type::Any.into(), Brackets::List),

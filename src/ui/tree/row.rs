@@ -54,6 +54,7 @@ pub fn tree_row(store: &Store, forest: &Rc<Forest>, row: &Row, is_selected: bool
             <span class="twisty" onclick={has_children.then_some(toggle)} />
             <span class="name" title={name.clone()}>{ name }</span>
             if let Some(label) = outline.and_then(|outline| outline.label.as_ref()) { <span class="label">{ label }</span> }
+            { crate::ui::declared::marks(place, outline) }
             { summary }
             if row.depth == 0 {
                 <button type="button" class="icon" aria-label="Close this file" title="Close this file" onclick={close}>{ "×" }</button>

@@ -1,0 +1,49 @@
+//! A batch's shape apart from a field's own, its unused slots, and the mark on fill values.
+
+use yew::prelude::*;
+
+use crate::analysis::Slots;
+use crate::engine::jobs::{CountUnusedSlots, Description};
+use crate::format::BATCH;
+use crate::human;
+use crate::ui::controls::{alert, button, toggle};
+use crate::ui::hooks::use_job;
+use crate::ui::keys;
+use crate::ui::state::use_store;
+use crate::ui::views::{Selected, ViewProps};
+
+pub fn suits(description: &Description) -> bool {
+    let notes = description.array.as_ref().map(|array| &array.notes);
+    notes.is_some_and(|notes| notes.batch_axes > 0 || notes.fill.is_some())
+        || description.facts.iter().any(|fact| fact.section == BATCH)
+}
+
+#[component]
+pub fn BatchRemark(ViewProps { selected: Selected { place, description } }: &ViewProps) -> Html {
+    let (store, at_any_cost) = (use_store(), use_state(|| false));
+    let counted = use_job(Some(CountUnusedSlots { place: place.clone(), at_any_cost: *at_any_cost }));
+    let array = description.array.as_ref();
+    let shapes = array.filter(|array| array.notes.batch_axes > 0).map(|array| {
+        let (batch, own) = array.shape.split_at(array.notes.batch_axes.min(array.shape.len()));
+        html! { <span>{ format!("Batch {}, each {}", human::shape(batch), human::shape(own)) }</span> }
+    });
+    let slots = counted.ready().and_then(|slots| slots.as_ref().clone()).map(|Slots { total, unused, fields, bytes }| {
+        let Some(unused) = unused else {
+            let text = format!("Count unused slots (downloads {})", human::bytes(bytes));
+            return button(&text, "", Callback::from(move |_| at_any_cost.set(true)));
+        };
+        let title = format!("Slots that hold nothing but the fill value, in {}", human::counted(fields, "field"));
+        html! { <span {title}>{ format!("{} of {} unused", human::count(unused), human::counted(total, "slot")) }</span> }
+    });
+    let mark = array.filter(|array| !array.shape.is_empty()).and_then(|array| array.notes.fill.as_ref()).map(|fill| {
+        let set = store.setter(|is_on: bool| [keys::FILL.to(is_on.then_some(true))]);
+        toggle(&format!("Mark fill value {fill}"), store.get(&keys::FILL).unwrap_or(false), set)
+    });
+    html! {
+        <>
+            <div class="actions batch">{ shapes }{ slots }{ mark }</div>
+            // An array's own view reports what cannot be read.
+            { counted.error.filter(|_| array.is_none()).map(|error| alert(place, &error)) }
+        </>
+    }
+}

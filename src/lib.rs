@@ -4,6 +4,7 @@
 pub mod error;
 pub mod human;
 pub mod limits;
+pub mod spreadsheet;
 pub mod task;
 
 pub mod source;

@@ -1,6 +1,7 @@
 //! The page: Yew components over one view state. It knows no format, and only draws what the workers send.
 
 mod app;
+mod array;
 mod controls;
 mod declared;
 mod header;
@@ -11,6 +12,7 @@ mod link;
 mod metadata;
 mod opening;
 mod pane;
+mod plot;
 mod setting;
 mod shortcuts;
 mod splitter;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::numbers::Real;
-use super::{Mark, Picture, Pixel};
+use super::{Picture, Pixel};
 use crate::model::Region;
 
 /// Sums are kept in the cells' own width, so only this many rows go into one.
@@ -80,16 +80,6 @@ fn lay_out<'a>(picture: &'a mut Picture, region: &Region, order: &[usize]) -> (V
     (axes, picture.stretch(first..last + 1))
 }
 
-fn repeated(value: f64, count: u64, fill: Option<f64>) -> Pixel {
-    match value {
-        _ if Some(value) == fill => Pixel::marked(Mark::Fill),
-        f64::INFINITY => Pixel::marked(Mark::PositiveInfinity),
-        f64::NEG_INFINITY => Pixel::marked(Mark::NegativeInfinity),
-        _ if value.is_nan() => Pixel::marked(Mark::NaN),
-        _ => Pixel::of(value, value, value * count as f64, count),
-    }
-}
-
 /// `numbers` fill `region` with its axes in `order`. Cells equal to `fill` are marked and not counted.
 pub fn add_dense<T: Real>(picture: &mut Picture, region: &Region, order: &[usize], numbers: &[T], fill: Option<f64>) {
     let (mut axes, pixels) = lay_out(picture, region, order);
@@ -119,7 +109,7 @@ pub fn add_dense<T: Real>(picture: &mut Picture, region: &Region, order: &[usize
                     continue;
                 }
                 for value in band.chunks_exact(width).flat_map(|row| &row[cells.clone()]) {
-                    pixel.merge(&repeated((*value).into(), 1, fill));
+                    pixel.merge(&Pixel::repeated((*value).into(), 1, fill));
                 }
             }
         }
@@ -142,14 +132,14 @@ pub fn add_sparse(
     let mut taken: Vec<u64> = Vec::new();
     for (index, value) in exceptions {
         let pixel = (offset(&index) - first) as usize;
-        pixels[pixel].merge(&repeated(value, 1, fill));
+        pixels[pixel].merge(&Pixel::repeated(value, 1, fill));
         taken.resize(pixels.len(), 0);
         taken[pixel] += 1;
     }
     for (cells, pixel) in combinations(&axes, |_| u64::MAX) {
         let left = cells - taken.get(pixel).unwrap_or(&0);
         if left > 0 {
-            pixels[pixel].merge(&repeated(background, left, fill));
+            pixels[pixel].merge(&Pixel::repeated(background, left, fill));
         }
     }
 }

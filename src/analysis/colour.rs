@@ -189,10 +189,15 @@ impl Colouring {
             None if is_signed && scale != Scale::Log => ColourMap::Diverging,
             None => ColourMap::Viridis,
         };
-        let reach = low.abs().max(high.abs());
-        let range = if map == ColourMap::Diverging && low < 0.0 && high > 0.0 { (-reach, reach) } else { (low, high) };
         let categories = few.into_iter().map(|(value, _)| value).collect();
-        Self { map, scale, range: scale.fit(range, values.least_positive()), shade: Shade::Auto, fences, categories }
+        let colouring = Self { map, scale, range: (low, high), shade: Shade::Auto, fences, categories };
+        Self { range: scale.fit(colouring.centred((low, high)), values.least_positive()), ..colouring }
+    }
+
+    /// `range`, widened if need be so that a diverging map has zero in its middle.
+    pub fn centred(&self, (low, high): (f64, f64)) -> (f64, f64) {
+        let reach = low.abs().max(high.abs());
+        if self.map == ColourMap::Diverging && low < 0.0 && high > 0.0 { (-reach, reach) } else { (low, high) }
     }
 
     #[inline]
@@ -243,8 +248,9 @@ impl Colouring {
 
     /// The last two axes of `picture` as rows of colours, at `panel` along the axes before them.
     pub fn paint(&self, picture: &Picture, panel: &[u64]) -> Vec<Rgba> {
-        let painter = self.painter();
-        picture.plane(panel, [1, 1]).map(|pixel| painter(&pixel)).collect()
+        let (painter, mut colours) = (self.painter(), Vec::new());
+        picture.for_each_in_plane(panel, [1, 1], |pixel| colours.push(painter(pixel)));
+        colours
     }
 }
 

@@ -39,6 +39,11 @@ impl ArrayInfo {
         Region::whole(&self.shape)
     }
 
+    /// Whether its cells are real or complex numbers, and so can be drawn.
+    pub fn has_numbers(&self) -> bool {
+        self.dtype.is_real() || matches!(self.dtype, DType::Complex(_))
+    }
+
     /// About how many bytes must be read for `region`.
     pub fn cost(&self, region: &Region) -> u64 {
         let (stored, whole) = (region.permuted(&self.order), self.whole().permuted(&self.order));

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Mark;
+use super::{Mark, Rgba};
 use crate::model::{c_strides, cell_count};
 use crate::{Error, Result};
 
@@ -28,7 +28,18 @@ impl Pixel {
         Self { min, max, sum, tally: count << MARK_BITS }
     }
 
-    pub(super) fn marked(mark: Mark) -> Self {
+    /// Of `count` cells that all hold `value`.
+    pub fn repeated(value: f64, count: u64, fill: Option<f64>) -> Self {
+        match value {
+            _ if Some(value) == fill => Self::marked(Mark::Fill),
+            f64::INFINITY => Self::marked(Mark::PositiveInfinity),
+            f64::NEG_INFINITY => Self::marked(Mark::NegativeInfinity),
+            _ if value.is_nan() => Self::marked(Mark::NaN),
+            _ => Self::of(value, value, value * count as f64, count),
+        }
+    }
+
+    fn marked(mark: Mark) -> Self {
         Self { tally: 1 << mark as u32, ..Self::UNREAD }
     }
 
@@ -129,28 +140,54 @@ impl Picture {
         self.at(self.offset(place))
     }
 
-    /// The height and width of [`Self::plane`].
+    /// The height and width of a plane.
     pub fn plane_shape(&self, merged: [u64; 2]) -> [usize; 2] {
         [0, 1].map(|side| last_two(&self.shape, 1)[side].div_ceil(merged[side]) as usize)
     }
 
-    /// The pixels of the last two axes in C order, at `panel` along the axes before them, with this many rows and
-    /// columns `merged` into each.
-    pub fn plane(&self, panel: &[u64], merged: [u64; 2]) -> impl Iterator<Item = Pixel> {
-        let (corner, [height, width]) = (self.offset(panel), self.plane_shape(merged));
+    /// Visits the pixels of the last two axes in C order, at `panel` along the axes before them, with this many rows
+    /// and columns `merged` into each.
+    pub fn for_each_in_plane(&self, panel: &[u64], merged: [u64; 2], mut visit: impl FnMut(&Pixel)) {
+        let corner = self.offset(panel);
         let [[rows, columns], [row_stride, column_stride], [tall, wide]] =
             [last_two(&self.shape, 1), last_two(&self.strides, 0), merged]
                 .map(|pair| pair.map(|number| number as usize));
-        let pixel = move |top: usize, left: usize| {
-            let mut pixel = Pixel::UNREAD;
-            for row in top..rows.min(top + tall) {
-                for column in left..columns.min(left + wide) {
-                    pixel.merge(self.at(corner + row * row_stride + column * column_stride));
+        for top in (0..rows).step_by(tall) {
+            let mut left = 0;
+            while left < columns {
+                let first = corner + top * row_stride + left * column_stride;
+                let mut pixel = *self.at(first);
+                if tall * wide > 1 {
+                    for row in 0..tall.min(rows - top) {
+                        for column in usize::from(row == 0)..wide.min(columns - left) {
+                            pixel.merge(self.at(first + row * row_stride + column * column_stride));
+                        }
+                    }
                 }
+                visit(&pixel);
+                left += wide;
             }
-            pixel
-        };
-        (0..height).flat_map(move |row| (0..width).map(move |column| pixel(row * tall, column * wide)))
+        }
+    }
+
+    /// A plane as a colour image. The axis before the last two holds the channels, each running over `range`.
+    pub fn composite(&self, panel: &[u64], merged: [u64; 2], (low, high): (f64, f64)) -> Vec<Rgba> {
+        let [height, width] = self.plane_shape(merged);
+        let (mut colours, mut marks) = (vec![[0, 0, 0, 255]; height * width], Vec::new());
+        for channel in 0..self.shape[panel.len()].min(4) {
+            let mut at = 0;
+            self.for_each_in_plane(&[panel, &[channel]].concat(), merged, |pixel| {
+                match (pixel.mark(), pixel.mean()) {
+                    (None, Some(mean)) => {
+                        colours[at][channel as usize] = ((mean - low) / (high - low) * 255.0 + 0.5) as u8
+                    }
+                    (mark, _) => marks.push((at, mark.map_or([0; 4], Mark::colour))),
+                }
+                at += 1;
+            });
+        }
+        marks.into_iter().for_each(|(at, colour)| colours[at] = colour);
+        colours
     }
 
     /// Those read so far.
@@ -165,12 +202,18 @@ impl Picture {
         overall
     }
 
-    pub fn merge(&mut self, patch: &Patch) {
+    /// Returns all of the patch as one pixel.
+    pub fn merge(&mut self, patch: &Patch) -> Pixel {
         // Room for all at once, since growing by steps would copy the whole picture at each.
         let all = cell_count(&self.shape).unwrap_or(0) as usize;
         self.read.pixels.reserve_exact(all.saturating_sub(self.read.pixels.len()));
         let own = &mut self.stretch(0..patch.start + patch.pixels.len())[patch.start..];
-        own.iter_mut().zip(&patch.pixels).for_each(|(own, other)| own.merge(other));
+        let mut added = Pixel::UNREAD;
+        for (own, other) in own.iter_mut().zip(&patch.pixels) {
+            own.merge(other);
+            added.merge(other);
+        }
+        added
     }
 
     /// Takes what has been read since the last call.

@@ -20,8 +20,15 @@ pub struct Scatter {
     pub undrawable: u64,
 }
 
-/// With no `bounds`, a first pass finds ones that hold every point.
-pub async fn scatter(x: &Array, y: &Array, bounds: Option<[(f64, f64); 2]>, side: usize) -> Result<Scatter> {
+/// With no `bounds`, a first pass finds ones that hold every point. On a logarithmic plot, y is its base-10
+/// logarithm throughout.
+pub async fn scatter(
+    x: &Array,
+    y: &Array,
+    bounds: Option<[(f64, f64); 2]>,
+    side: usize,
+    is_logarithmic: bool,
+) -> Result<Scatter> {
     if x.shape() != y.shape() || !x.dtype().is_real() || !y.dtype().is_real() {
         return Err(Error::Request("a scatter plot needs two arrays of numbers with one shape".to_owned()));
     }
@@ -29,7 +36,7 @@ pub async fn scatter(x: &Array, y: &Array, bounds: Option<[(f64, f64); 2]>, side
     if bounds.is_none() {
         let widen =
             |point: [f64; 2]| extent = [0, 1].map(|at| (extent[at].0.min(point[at]), extent[at].1.max(point[at])));
-        each_point(x, y, widen).await?;
+        each_point(x, y, is_logarithmic, widen).await?;
     }
     let (bounds, side) = (bounds.unwrap_or(extent.map(padded)), side.clamp(1, MOST_SIDE));
     let mut counts = vec![0_u32; side * side];
@@ -40,7 +47,7 @@ pub async fn scatter(x: &Array, y: &Array, bounds: Option<[(f64, f64); 2]>, side
             counts[row * side + column] = counts[row * side + column].saturating_add(1);
         }
     };
-    let undrawable = each_point(x, y, count).await?;
+    let undrawable = each_point(x, y, is_logarithmic, count).await?;
     let squares = (0..).zip(counts).filter(|(_, count)| *count > 0).collect();
     Ok(Scatter { bounds, side, squares, undrawable })
 }
@@ -51,12 +58,13 @@ fn padded((low, high): (f64, f64)) -> (f64, f64) {
 }
 
 /// Visits the finite points, and counts the others.
-async fn each_point(x: &Array, y: &Array, mut visit: impl FnMut([f64; 2])) -> Result<u64> {
+async fn each_point(x: &Array, y: &Array, is_logarithmic: bool, mut visit: impl FnMut([f64; 2])) -> Result<u64> {
     let (tiling, mut undrawable) = (Tiling::flat(x.whole(), STEP_CELLS), 0);
     for number in 0..tiling.count() {
         let tile = tiling.tile(number);
         let (xs, ys) = (to_f64(x.dtype(), &x.read(&tile).await?), to_f64(y.dtype(), &y.read(&tile).await?));
         for (x, y) in xs.into_iter().zip(ys) {
+            let y = if is_logarithmic { y.log10() } else { y };
             if x.is_finite() && y.is_finite() { visit([x, y]) } else { undrawable += 1 }
         }
         task::report("Reading points", number, tiling.count());

@@ -10,7 +10,7 @@ pub(super) mod scan;
 mod sketch;
 mod slots;
 
-pub use self::arrays::{CountCategories, PlotPoints, ReadCells};
+pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, ReadCells};
 pub use self::declared::{CheckFields, ListClasses, WriteDataclass};
 pub use self::export::{Export, Recipe};
 pub use self::nodes::{
@@ -28,6 +28,7 @@ const COMMON: &[JobRow] = &[
     row::<CountUnusedSlots>(),
     row::<Describe>(),
     row::<FindChild>(),
+    row::<FindLabels>(),
     row::<FindLanding>(),
     row::<ListChildren>(),
     row::<Outlined>(),

@@ -7,7 +7,7 @@ use futures::future::try_join_all;
 
 use super::jobs::scan::{PartState, PlanScan, ScanPart, Verify};
 use super::{Pool, Subject};
-use crate::analysis::{ArrayInfo, Picture, Statistics, Wanted};
+use crate::analysis::{ArrayInfo, Picture, Pixel, Statistics, Wanted};
 use crate::model::Slice;
 use crate::{Result, task};
 
@@ -18,6 +18,8 @@ pub struct Survey {
     pub statistics: Option<Rc<Statistics>>,
     /// The same picture throughout the pass, filling in.
     pub picture: Option<Rc<RefCell<Picture>>>,
+    /// Everything in the picture, as one pixel.
+    pub overall: Pixel,
     /// Counts up with each change.
     pub edition: u64,
 }
@@ -37,7 +39,8 @@ pub async fn survey(pool: &Pool, subject: &Subject, wanted: &Wanted, on_partial:
     let parts = plan.most_parts.clamp(1, pool.size() as u64);
     let picture = wanted.picture.as_ref().map(|most| Picture::new(&plan.array.shape, &plan.array.order, most));
     let picture = picture.transpose()?.map(|picture| Rc::new(RefCell::new(picture)));
-    let state = RefCell::new(Survey { array: plan.array, statistics: None, picture, edition: 0 });
+    let state =
+        RefCell::new(Survey { array: plan.array, statistics: None, picture, overall: Pixel::UNREAD, edition: 0 });
     let latest: RefCell<Vec<(u64, Option<Statistics>)>> = RefCell::new(vec![(0, None); parts as usize]);
 
     let take_in = |part: usize, news: PartState| {
@@ -48,7 +51,8 @@ pub async fn survey(pool: &Pool, subject: &Subject, wanted: &Wanted, on_partial:
         parts.for_each(|part| merged.iter_mut().for_each(|merged| merged.merge(part)));
         state.statistics = merged.map(Rc::new);
         if let (Some(picture), Some(patch)) = (&state.picture, &news.patch) {
-            picture.borrow_mut().merge(patch);
+            let added = picture.borrow_mut().merge(patch);
+            state.overall.merge(&added);
         }
         state.edition += 1;
         task::report("Reading", latest.iter().map(|(done, _)| done).sum(), plan.tiles);

@@ -1,6 +1,7 @@
 //! Values as text, fast enough for millions of cells. Numbers read back exactly, if not always as NumPy prints them.
 
 use crate::model::{ByteOrder, Cells, DType, FloatType, Value};
+use crate::spreadsheet::{push_csv_field, push_csv_text};
 
 pub fn push_json_string(text: &mut String, string: &str) {
     if string.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
@@ -31,22 +32,6 @@ pub fn push_csv(text: &mut String, value: &Value) {
         Value::Int(_) => push_json(text, value),
         Value::Text(string) => push_csv_text(text, string),
         _ => push_csv_field(text, &value.to_string()),
-    }
-}
-
-/// A spreadsheet runs text that begins like a formula, unless an apostrophe comes first.
-pub fn push_csv_text(text: &mut String, string: &str) {
-    let is_formula = string.starts_with(['\t', '\r', '\n'])
-        || string.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { push_csv_field(text, &format!("'{string}")) } else { push_csv_field(text, string) }
-}
-
-pub fn push_csv_field(text: &mut String, field: &str) {
-    // Some spreadsheets also split at semicolons and tabs, and what followed one could be a formula.
-    if field.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t')) {
-        text.extend(["\"", &field.replace('"', "\"\""), "\""]);
-    } else {
-        text.push_str(field);
     }
 }
 

@@ -2,11 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::cell::{push_csv, push_csv_field, push_csv_text, value_at, value_in_record};
+use super::cell::{push_csv, value_at, value_in_record};
 use super::json::{Json, item};
 use super::runs::Runs;
 use super::sink::{Batched, Sink};
 use crate::model::{Array, ByteOrder, Content, DType, Items, Members, Node, Record, Region};
+use crate::spreadsheet::{push_csv_field, push_csv_text};
 use crate::{Error, Result, limits, task};
 
 /// How many cells of a group's columns are in memory at once.

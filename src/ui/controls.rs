@@ -34,6 +34,11 @@ pub fn toggle(text: &str, is_on: bool, on_toggle: Callback<bool>) -> Html {
     }
 }
 
+/// A toggle that is kept under `key`, and is off by default.
+pub fn switch(store: &Store, text: &str, key: Key<bool>) -> Html {
+    toggle(text, store.get(&key) == Some(true), store.setter(move |is_on: bool| [key.to(is_on.then_some(true))]))
+}
+
 /// A menu of values, each with its name. `label` names it for screen readers and in a tooltip.
 pub fn select(label: &str, options: &[(String, String)], chosen: &str, on_choose: Callback<String>) -> Html {
     let onchange = on_choose.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());

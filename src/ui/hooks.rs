@@ -6,4 +6,4 @@ mod task;
 
 pub use self::events::{use_event, use_size, use_window_event};
 pub use self::scroll::{Direction, Scroll, use_scroll};
-pub use self::task::{Activity, Loaded, Publisher, use_job, use_task};
+pub use self::task::{Activity, Loaded, use_job, use_task};

@@ -1,9 +1,11 @@
 //! The link's keys. Every control keeps its state under one, and repairs what it reads there to fit the data.
 //! They are a stable format: see `docs/links-and-sharing.md`.
 
+use super::array::{RangeChoice, Role};
 use super::setting::{Key, Scope};
 use super::theme::Theme;
-use crate::model::FieldPath;
+use crate::analysis::{ColourMap, Part, Scale, Shade};
+use crate::model::{FieldPath, Slice};
 
 macro_rules! keys {
     ($($(#[$doc:meta])* $constant:ident: $type:ty = $name:literal, $scope:ident;)*) => {
@@ -28,6 +30,28 @@ keys! {
     FILL: bool = "fill", Page;
 
     VIEW: String = "view", Shape;
+    SLICE: Slice = "slice", Shape;
+    /// One for each axis.
+    AXES: Vec<Role> = "axes", Shape;
+    /// Numbered by axis: the sibling that labels it, or nothing.
+    LABELS: String = "labels", Shape;
+    PART: Part = "part", Shape;
+    /// The rows and the columns of a plane that are in view.
+    ZOOM: Vec<(f64, f64)> = "zoom", Shape;
+    /// The part of a line that is in view.
+    SPAN: (f64, f64) = "span", Shape;
+    /// The x and the y of a scatter plot that are in view.
+    BOUNDS: Vec<(f64, f64)> = "bounds", Shape;
+    /// The index of the cell in focus, and of the other corner of a selection.
+    CELL: Vec<u64> = "cell", Shape;
+    UNTIL: Vec<u64> = "until", Shape;
+    COLOURS: ColourMap = "colours", Shape;
+    SCALE: Scale = "scale", Shape;
+    RANGE: RangeChoice = "range", Shape;
+    SHADE: Shade = "shade", Shape;
+    /// Whether a histogram's counts are on a log scale.
+    LOG_COUNTS: bool = "logcounts", Shape;
+    CHUNKS: bool = "chunks", Shape;
 }
 
 /// Of a key by its name in the link, numbered or not.

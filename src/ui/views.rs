@@ -1,5 +1,11 @@
 //! The table of views. Each says which nodes it suits, and the tabs follow from that.
 
+mod categories;
+mod grid;
+mod heatmap;
+mod histogram;
+mod line;
+mod scatter;
 mod value;
 
 use std::rc::Rc;
@@ -38,6 +44,12 @@ impl Fit {
     }
 }
 
+/// The lengths of the axes that have more than one cell, if the node is an array of numbers with any cells.
+fn long_axes(description: &Description) -> Option<Vec<u64>> {
+    let array = description.array.as_ref().filter(|array| array.has_numbers() && !array.shape.contains(&0))?;
+    Some(array.shape.iter().copied().filter(|length| *length > 1).collect())
+}
+
 pub struct View {
     /// Its word in the link.
     pub id: &'static str,
@@ -47,7 +59,16 @@ pub struct View {
 }
 
 /// In the order of their tabs.
-const VIEWS: &[View] = &[value::VIEW];
+const VIEWS: &[View] = &[
+    heatmap::HEATMAP,
+    heatmap::IMAGE,
+    line::VIEW,
+    scatter::VIEW,
+    histogram::VIEW,
+    categories::VIEW,
+    grid::VIEW,
+    value::VIEW,
+];
 
 #[component]
 pub fn Views(ViewProps { selected }: &ViewProps) -> Html {

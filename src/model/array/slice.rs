@@ -42,6 +42,12 @@ impl Span {
         self.start.wrapping_add_signed(self.step.wrapping_mul(at as i64))
     }
 
+    /// Which of its items is at `place` on the whole axis, if any is.
+    pub fn position_of(&self, place: u64) -> Option<u64> {
+        let (ahead, step) = (i128::from(place) - i128::from(self.start), i128::from(self.step));
+        u64::try_from(ahead / step).ok().filter(|at| ahead % step == 0 && *at < self.count)
+    }
+
     /// The stretch that holds its items `range`, which is not empty.
     pub fn cover(&self, range: &std::ops::Range<u64>) -> std::ops::Range<u64> {
         let (first, last) = (self.place(range.start), self.place(range.end - 1));
@@ -73,6 +79,20 @@ impl Selector {
     }
 }
 
+impl From<Span> for Selector {
+    fn from(span: Span) -> Self {
+        let (start, stop) = (span.start as i64, span.place(span.count) as i64);
+        match span.keeps_axis {
+            true => Self::Range {
+                start: Some(start),
+                stop: (stop >= 0).then_some(stop),
+                step: (span.step != 1).then_some(span.step),
+            },
+            false => Self::Index(start),
+        }
+    }
+}
+
 impl Slice {
     /// One selector for each of `axes`, with the ellipsis and the missing ones spelled out.
     pub fn expanded(&self, axes: usize) -> Result<Vec<Selector>> {
@@ -93,14 +113,7 @@ impl Slice {
 
 impl From<&Region> for Slice {
     fn from(region: &Region) -> Self {
-        let bound = |at: u64| Some(i64::try_from(at).unwrap_or(i64::MAX));
-        Self(
-            region
-                .0
-                .iter()
-                .map(|range| Selector::Range { start: bound(range.start), stop: bound(range.end), step: None })
-                .collect(),
-        )
+        Self(region.0.iter().map(|range| Span::of(range.clone()).into()).collect())
     }
 }
 

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, EventTarget, ResizeObserver};
 use yew::prelude::*;
 
-/// `handle` may cancel the event, and is always that of the latest render.
+/// `name` may be several, with spaces between them. `handle` may cancel the event, and is always that of the latest render.
 #[hook]
 pub fn use_event<E: JsCast + Clone + 'static, F: Fn(E) + 'static>(node: &NodeRef, name: &'static str, handle: F) {
     let node = node.clone();
@@ -32,8 +32,12 @@ fn use_listener(target: Callback<(), Option<EventTarget>>, name: &'static str, h
             handle.emit(event.clone());
         };
         let options = EventListenerOptions::enable_prevent_default();
-        let listener = target.emit(()).map(|target| EventListener::new_with_options(&target, name, options, forward));
-        move || drop(listener)
+        let listen = |target: EventTarget| {
+            let listen = |name| EventListener::new_with_options(&target, name, options, forward.clone());
+            name.split(' ').map(listen).collect::<Vec<_>>()
+        };
+        let listeners = target.emit(()).map(listen);
+        move || drop(listeners)
     });
 }
 

@@ -1,0 +1,162 @@
+//! Zooming and panning by wheel, drag, pinch and keys.
+
+use wasm_bindgen::JsCast;
+use web_sys::Element;
+use yew::prelude::*;
+
+use super::surface::Rect;
+use super::ticks::number_text;
+use crate::model::DType;
+use crate::ui::hooks::use_event;
+
+const KEY_ZOOM: f64 = 1.5;
+const KEY_PAN: f64 = 0.15;
+
+/// What is in view along x and along y.
+pub type Window = [(f64, f64); 2];
+
+/// Where a plot is, and how far it can be zoomed.
+#[derive(Clone, PartialEq)]
+pub struct Lookout {
+    /// Each shows the same window.
+    pub rects: Vec<Rect>,
+    pub window: Window,
+    pub bounds: Window,
+    /// The least that must stay in view. An axis that cannot be zoomed has all of its bounds here.
+    pub least: [f64; 2],
+    /// Whether zooming in should first make the units of x and y the same size.
+    pub squares_up: bool,
+    pub rises_upwards: bool,
+}
+
+impl Lookout {
+    fn rect_at(&self, point: [f64; 2]) -> Rect {
+        self.rects.iter().find(|rect| rect.contains(point)).or(self.rects.first()).copied().unwrap_or_default()
+    }
+
+    /// The number of the rectangle under `point`, and the place there in the window's units.
+    pub fn locate(&self, point: [f64; 2]) -> Option<(usize, [f64; 2])> {
+        let number = self.rects.iter().position(|rect| rect.contains(point))?;
+        let shares = self.upright(self.rects[number].shares(point));
+        Some((number, [0, 1].map(|side| self.window[side].0 + shares[side] * extent(self.window[side]))))
+    }
+
+    /// The point in `rect` for a place in the window's units.
+    pub fn project(&self, rect: Rect, place: [f64; 2]) -> [f64; 2] {
+        rect.point(self.upright([0, 1].map(|side| (place[side] - self.window[side].0) / extent(self.window[side]))))
+    }
+
+    fn upright(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        [x, if self.rises_upwards { 1.0 - y } else { y }]
+    }
+
+    /// Magnifies by `factor` and carries what was at the point `from` to the point `to`. `None` is everything.
+    fn moved(&self, from: [f64; 2], to: [f64; 2], factor: f64) -> Option<Window> {
+        let rect = self.rect_at(from);
+        let (from, to) = (self.upright(rect.shares(from)), self.upright(rect.shares(to)));
+        let unit = |side: usize| rect.size[side] / extent(self.window[side]);
+        let window = [0, 1].map(|side| {
+            let finest = unit(0).min(unit(1)) * factor;
+            let factor = if self.squares_up && factor > 1.0 { (finest / unit(side)).max(1.0) } else { factor };
+            let (own, bounds) = (self.window[side], self.bounds[side]);
+            let length = (extent(own) / factor).max(self.least[side].min(extent(own))).min(extent(bounds));
+            let start = (own.0 + from[side] * extent(own) - to[side] * length).min(bounds.1 - length).max(bounds.0);
+            // A link needs no more digits than a screen can tell apart.
+            let round = |end: f64| number_text(&DType::F64, end, length / 2000.0).parse().unwrap_or(end);
+            if length == extent(bounds) { bounds } else { (round(start), round(start + length)) }
+        });
+        (window != self.bounds).then_some(window)
+    }
+}
+
+pub fn extent((start, end): (f64, f64)) -> f64 {
+    end - start
+}
+
+pub fn point_of(node: &NodeRef, event: &MouseEvent) -> [f64; 2] {
+    let corner = node.cast::<Element>().map(|element| element.get_bounding_client_rect());
+    let (left, top) = corner.map_or((0.0, 0.0), |corner| (corner.left(), corner.top()));
+    [f64::from(event.client_x()) - left, f64::from(event.client_y()) - top]
+}
+
+/// Reports each new window, and returns where the pointer is.
+#[hook]
+pub fn use_gestures(node: &NodeRef, lookout: &Lookout, on_zoom: &Callback<Option<Window>>) -> Option<[f64; 2]> {
+    let (pointer, held) = (use_state_eq(|| None), use_mut_ref(Vec::<(i32, [f64; 2])>::new));
+    let handle = {
+        let (node, lookout, on_zoom, pointer) = (node.clone(), lookout.clone(), on_zoom.clone(), pointer.setter());
+        Callback::from(move |event: Event| {
+            let kind = event.type_();
+            if kind == "keydown" {
+                return press(event.unchecked_ref(), &lookout, &on_zoom);
+            }
+            let (point, held) = (point_of(&node, event.unchecked_ref()), &mut *held.borrow_mut());
+            let id = || event.unchecked_ref::<PointerEvent>().pointer_id();
+            match kind.as_str() {
+                "wheel" => {
+                    let wheel: &WheelEvent = event.unchecked_ref();
+                    // A pinch on a trackpad arrives as small steps with the control key.
+                    let weight = if wheel.delta_mode() != 0 {
+                        0.06
+                    } else if wheel.ctrl_key() {
+                        0.01
+                    } else {
+                        0.003
+                    };
+                    event.prevent_default();
+                    on_zoom.emit(lookout.moved(point, point, (-wheel.delta_y() * weight).clamp(-2.0, 2.0).exp()));
+                }
+                "dblclick" => on_zoom.emit(None),
+                "pointerdown" if event.unchecked_ref::<MouseEvent>().button() == 0 => {
+                    let _ = node.cast::<Element>().map(|element| element.set_pointer_capture(id()));
+                    held.push((id(), point));
+                    pointer.set(Some(point));
+                }
+                "pointermove" => match held.iter().position(|(own, _)| *own == id()) {
+                    Some(moving) => {
+                        let (from, spread) = grip(held);
+                        held[moving].1 = point;
+                        let (to, new_spread) = grip(held);
+                        pointer.set(None);
+                        on_zoom.emit(lookout.moved(from, to, new_spread / spread));
+                    }
+                    None => pointer.set(Some(point)),
+                },
+                // A finger leaves as soon as it lifts, and what it touched should stay on show.
+                "pointerleave" if event.unchecked_ref::<PointerEvent>().pointer_type() != "touch" => pointer.set(None),
+                _ => held.retain(|(own, _)| *own != id()),
+            }
+        })
+    };
+    use_event(
+        node,
+        "wheel dblclick keydown pointerdown pointermove pointerup pointercancel pointerleave",
+        move |event| handle.emit(event),
+    );
+    *pointer
+}
+
+/// The middle of the first two pointers, and how far apart they are.
+fn grip(held: &[(i32, [f64; 2])]) -> ([f64; 2], f64) {
+    let (a, b) = (held[0].1, held[held.len().min(2) - 1].1);
+    ([a[0].midpoint(b[0]), a[1].midpoint(b[1])], (a[0] - b[0]).hypot(a[1] - b[1]).max(1.0))
+}
+
+fn press(event: &KeyboardEvent, lookout: &Lookout, on_zoom: &Callback<Option<Window>>) {
+    let Some(rect) = lookout.rects.first().filter(|_| !event.ctrl_key() && !event.meta_key() && !event.alt_key())
+    else {
+        return;
+    };
+    let (towards, factor) = match event.key().as_str() {
+        "+" | "=" => ([0.0, 0.0], KEY_ZOOM),
+        "-" => ([0.0, 0.0], 1.0 / KEY_ZOOM),
+        "0" => ([0.0, 0.0], f64::MIN_POSITIVE),
+        "ArrowLeft" => ([KEY_PAN, 0.0], 1.0),
+        "ArrowRight" => ([-KEY_PAN, 0.0], 1.0),
+        "ArrowUp" => ([0.0, KEY_PAN], 1.0),
+        "ArrowDown" => ([0.0, -KEY_PAN], 1.0),
+        _ => return,
+    };
+    event.prevent_default();
+    on_zoom.emit(lookout.moved(rect.point([0.5, 0.5]), rect.point(towards.map(|share| 0.5 + share)), factor));
+}

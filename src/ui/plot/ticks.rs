@@ -1,0 +1,66 @@
+//! Round numbers along a scale, and numbers rounded for people.
+
+use crate::analysis::Scale;
+use crate::model::{DType, FloatType};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tick {
+    /// How far along the axis, from 0 to 1.
+    pub share: f64,
+    pub text: String,
+}
+
+/// Rounded to this many digits, without trailing zeros.
+pub fn significant(value: f64, digits: usize) -> String {
+    let scientific = format!("{value:.*e}", digits.max(1) - 1);
+    let rounded: f64 = scientific.parse().ok().filter(|rounded: &f64| rounded.is_finite()).unwrap_or(value);
+    if rounded == 0.0 || (1e-4..10_f64.powi(digits.max(6) as i32)).contains(&rounded.abs()) {
+        return (rounded + 0.0).to_string();
+    }
+    if rounded.is_finite() { format!("{rounded:e}") } else { FloatType::F64.text(rounded) }
+}
+
+/// A number on the scale of `dtype`, with the digits that tell it from others `resolution` away.
+pub fn number_text(dtype: &DType, value: f64, resolution: f64) -> String {
+    match dtype {
+        DType::DateTime(unit) => unit.date_text(value.round() as i64),
+        _ if resolution > 0.0 => {
+            let digits = value.abs().log10().floor() - resolution.log10().floor() + 1.0;
+            significant(value, digits.clamp(3.0, 17.0) as usize)
+        }
+        _ => significant(value, 6),
+    }
+}
+
+/// The least of 1, 2 or 5 times a power of ten that is at least `least`.
+pub fn round_step(least: f64) -> f64 {
+    let power = 10_f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power)
+}
+
+/// At most about `most` ticks within `range`.
+pub fn value_ticks(dtype: &DType, scale: Scale, range: (f64, f64), most: f64) -> Vec<Tick> {
+    let most = most.clamp(2.0, 40.0);
+    let tick =
+        |value: f64, resolution| Tick { share: scale.share(value, range), text: number_text(dtype, value, resolution) };
+    let mut ticks: Vec<Tick> = Vec::new();
+    if scale != Scale::Linear {
+        let top = range.0.abs().max(range.1.abs()).log10().floor() as i32;
+        let powers = (top - if scale == Scale::Log { 640 } else { 2 }..=top).map(|exponent| 10_f64.powi(exponent));
+        let mut values: Vec<f64> = powers.flat_map(|power| [-power, power]).chain([0.0]).collect();
+        values.retain(|value| (range.0..=range.1).contains(value));
+        values.sort_unstable_by(f64::total_cmp);
+        for next in values.into_iter().map(|value| tick(value, 0.0)) {
+            if ticks.last().is_none_or(|last| next.share - last.share >= 0.6 / most) {
+                ticks.push(next);
+            }
+        }
+    }
+    if ticks.len() < 2 {
+        let least = range.1 / most - range.0 / most;
+        let step = round_step(if matches!(dtype, DType::Float(_)) { least } else { least.max(1.0) });
+        let values = (0..=most as u32).map(|count| ((range.0 / step).ceil() + f64::from(count)) * step);
+        ticks = values.filter(|value| *value <= range.1).map(|value| tick(value, step)).collect();
+    }
+    ticks
+}

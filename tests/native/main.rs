@@ -2,10 +2,13 @@
 #![allow(clippy::unwrap_used)]
 
 mod diff;
+mod export;
 mod fixtures;
+mod info;
 mod numpy;
 mod overview;
 mod remote;
+mod round_trips;
 mod serve;
 #[path = "../support/mod.rs"]
 mod support;

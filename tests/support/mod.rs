@@ -77,3 +77,37 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
     }
     panic!("it did not happen within 30 s");
 }
+
+/// A temporary folder in which both ndpeek and Python run.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    /// Holding the files that some [`Self::python`] writes.
+    #[track_caller]
+    pub fn with(code: &str) -> Self {
+        let scratch = Self(tempfile::tempdir().unwrap());
+        scratch.python(code);
+        scratch
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// With `json`, `os` and `np` at hand, and `ZANJ` if the code names it.
+    #[track_caller]
+    pub fn python(&self, code: &str) -> String {
+        let zanj = if code.contains("ZANJ") { "from zanj import ZANJ" } else { "" };
+        python(self.0.path(), &format!("import json, os, numpy as np\n{zanj}\n{code}"))
+    }
+
+    pub fn ndpeek(&self, arguments: &[&str]) -> Ran {
+        Ran::of(Command::new(env!("CARGO_BIN_EXE_ndpeek")).args(arguments).current_dir(self.0.path()))
+    }
+
+    /// Each file at any depth, with its bytes.
+    pub fn contents(&self) -> Vec<(PathBuf, Option<Vec<u8>>)> {
+        let entries = walkdir::WalkDir::new(self.0.path()).sort_by_file_name().into_iter().flatten();
+        entries.map(|entry| (entry.path().to_owned(), std::fs::read(entry.path()).ok())).collect()
+    }
+}

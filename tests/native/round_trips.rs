@@ -1,0 +1,52 @@
+//! Every case leaves ndpeek in both ways, as a `.zanj` and as generated Python, and real Python must get its values.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::cases::{Case, cases, field, text};
+use crate::support::{fixture, ndpeek, python};
+
+/// Those with nothing wrong in them, and read without a declaration.
+fn sound_cases() -> impl Iterator<Item = (Case, String)> {
+    let is_sound =
+        |case: &Case| case.schema.is_none() && case.checks.iter().all(|check| field(check, "error").is_none());
+    cases().into_iter().filter(is_sound).map(|case| {
+        let expectation = fixture(&format!("{}.expect.json", case.name));
+        (case, expectation.display().to_string())
+    })
+}
+
+#[test]
+fn zanj_reads_back_every_case() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut exports = Vec::new();
+    for (number, (case, expectation)) in sound_cases().enumerate() {
+        let output = folder.path().join(format!("{number}.zanj"));
+        let ran = ndpeek(&[&"export", &case.file, &"--output", &output]);
+        if ran.stderr.contains("not a kind of file that ndpeek reads") {
+            continue;
+        }
+        ran.success();
+        exports.push(json!([number, expectation]));
+        // And so does ndpeek.
+        assert!(!ndpeek(&[&"info", &output, &"--all"]).success().contains("error:"), "{}", case.name);
+    }
+    fs::write(folder.path().join("exports.json"), json!(exports).to_string()).unwrap();
+    let faults = python(folder.path(), "import expected; expected.print_export_faults()");
+    assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn generated_python_loads_every_field() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut scripts = Vec::new();
+    for (case, expectation) in sound_cases() {
+        for path in case.checks.iter().filter_map(|check| text(check, "path")) {
+            scripts.push(json!([ndpeek(&[&"info", &case.file, &path, &"--python"]).success(), expectation, path]));
+        }
+    }
+    fs::write(folder.path().join("scripts.json"), json!(scripts).to_string()).unwrap();
+    let faults = python(folder.path(), "import expected; expected.print_script_faults()");
+    assert!(faults.is_empty(), "{faults}");
+}

@@ -1,0 +1,97 @@
+"""Holds what Python loads, from an export or by a generated script, against a case's expectations."""
+
+import json
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from expect import Check, digest
+from zanj import ZANJ
+
+# Too large to install for the tests. Scripts that import one are run where it happens to be present.
+OPTIONAL_MODULES = {"jax", "polars", "tensorflow", "torch", "xtructure"}
+
+
+def as_numpy(value: Any) -> Any:
+    if type(value).__module__.startswith("torch") and hasattr(value, "detach"):
+        is_narrow = value.is_floating_point() and value.element_size() < 4
+        return (value.float() if is_narrow else value).detach().numpy(force=True)
+    return value.toarray() if hasattr(value, "toarray") else value
+
+
+def child(value: Any, key: str) -> Any:
+    if type(value).__name__ == "DataFrame":
+        return value.iloc[int(key)].to_dict() if hasattr(value, "iloc") else value.row(int(key), named=True)
+    return value[int(key)] if isinstance(value, (list, tuple)) else value[key]
+
+
+def same_value(found: Any, wanted: Any) -> bool:
+    found = as_numpy(found)
+    found = found.item() if isinstance(found, (np.generic, np.ndarray)) else found
+    # A frame makes floats of its integers beside a missing value, and NaN of that value.
+    return found == wanted or (found != found and (wanted is None or wanted != wanted)) or str(found) == wanted
+
+
+def faults(found: Any, check: Check) -> Iterator[str]:
+    if "digest" in check:
+        array = np.asarray(as_numpy(found))
+        if list(array.shape) != check["shape"] or digest(array) != check["digest"]:
+            yield f"the array differs: {array!r:.200}"
+    if "value" in check and not same_value(found, check["value"]):
+        yield f"{found!r:.200} is not {check['value']!r:.200}"
+    if "len" in check and len(found) != check["len"]:
+        yield f"the length is {len(found)}"
+    if "keys" in check and isinstance(found, Mapping):
+        keys = {str(key) for key in found if not str(key).endswith("_format__")}
+        if keys != set(check["keys"]):
+            yield f"the keys are {sorted(keys)}"
+
+
+def checks_of(expectation: str) -> list[Check]:
+    return json.loads(Path(expectation).read_text())["checks"]
+
+
+def print_export_faults() -> None:
+    """Entry N of exports.json names the expectations that N.zanj should meet."""
+    for number, expectation in json.loads(Path("exports.json").read_text()):
+        root, checks = ZANJ().read(f"{number}.zanj"), checks_of(expectation)
+        if isinstance(root, dict) and checks[0]["path"] == "" and checks[0].get("kind", "group") != "group":
+            root = root["data"]
+        for check in checks:
+            try:
+                found = root
+                for key in check["path"].split("/")[1:]:
+                    # A cycle stays a reference, which a path may pass through.
+                    found = followed(root, child(found, key.replace("~1", "/").replace("~0", "~")))
+                messages = list(faults(found, check))
+            except Exception as error:
+                messages = [repr(error)]
+            for message in messages:
+                print(f"{Path(expectation).name} {check['path']!r}: {message}")
+
+
+def followed(root: Any, value: Any) -> Any:
+    if not (isinstance(value, dict) and list(value) == ["$ref"] and value["$ref"].startswith("#")):
+        return value
+    for key in value["$ref"].split("/")[1:]:
+        root = child(root, key.replace("~1", "/").replace("~0", "~"))
+    return root
+
+
+def print_script_faults() -> None:
+    """Each entry of scripts.json is a script, with the expectations and the path of the field that it loads."""
+    warnings.simplefilter("ignore")
+    for script, expectation, path in json.loads(Path("scripts.json").read_text()):
+        names: dict[str, Any] = {}
+        try:
+            exec(script, names)
+            checks = [check for check in checks_of(expectation) if check["path"] == path]
+            messages = [message for check in checks for message in faults(names["value"], check)]
+        except ImportError as error:
+            messages = [] if any(name in str(error) for name in OPTIONAL_MODULES) else [repr(error)]
+        except Exception as error:
+            messages = [f"{error!r:.200} from {script.splitlines()[-1]}"]
+        for message in messages:
+            print(f"{Path(expectation).name} {path!r}: {message}")

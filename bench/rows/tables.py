@@ -1,0 +1,84 @@
+"""A log in JSON Lines: 100 MB at the usual size, and 1 GB at the large one."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+from zanj import ZANJ
+
+from bench import tab
+from bench.row import Input, Rng, Row
+
+BATCH_ROWS = 8_000
+WORDS = ["warmup", "steady", "checkpoint saved", "gradient clipped", "evaluating on the held-out set"]
+
+
+def write_log(rows: int, file: Path, rng: Rng, scale: float) -> None:
+    with file.open("w") as out:
+        for start in range(0, int(rows * scale), BATCH_ROWS):
+            for step, (loss, norm, pick) in enumerate(rng.random((BATCH_ROWS, 3)).tolist(), start):
+                split, note = "train" if pick < 0.9 else "val", WORDS[int(pick * 997) % len(WORDS)]
+                numbers = f'"step": {step}, "loss": {3 * loss}, "grad_norm": {norm:.4f}, "lr": {3 / (step + 1e4):.3e}'
+                out.write(f'{{{numbers}, "split": "{split}", "note": "{note}"}}\n')
+
+
+def with_pandas(work: str, file: Path) -> None:
+    frame = pd.read_json(file, lines=True)
+    match work:
+        case "column summaries":
+            frame.describe(include="all")
+        case "sort":
+            frame.sort_values("loss").head(50)
+        case "filter":
+            frame[frame["loss"] > 2.9].head(50)
+
+
+def with_polars(work: str, file: Path) -> None:
+    frame = pl.read_ndjson(file)
+    match work:
+        case "column summaries":
+            frame.describe()
+        case "sort":
+            frame.sort("loss").head(50)
+        case "filter":
+            frame.filter(pl.col("loss") > 2.9).head(50)
+
+
+def export(extension: str, file: Path) -> None:
+    if extension == "csv":
+        pd.read_json(file, lines=True).to_csv("out.csv", index=False)
+    else:
+        with file.open() as lines:
+            ZANJ().save({"data": [json.loads(line) for line in lines]}, "out.zanj")
+
+
+LOG, SHORT_LOG = Input("log.jsonl", partial(write_log, 800_000)), Input("short.jsonl", partial(write_log, 80_000))
+COMMANDS = {"count": ["info", "{file}"], "column summaries": ["info", "{file}", "--json"]}
+ROWS = [
+    *(
+        Row(
+            f"JSON Lines: {work}",
+            LOG,
+            partial(with_pandas, work),
+            COMMANDS.get(work, ()),
+            partial(tab.table, work),
+            peers={"polars": partial(with_polars, work)},
+            speedups={"command": 5, "page": 5},
+            ceilings={"first rows": 100},
+        )
+        for work in ("count", "column summaries", "sort", "filter")
+    ),
+    *(
+        Row(
+            f"export: table to .{extension}",
+            SHORT_LOG,
+            partial(export, extension),
+            ["export", "{file}", "--output", f"out.{extension}"],
+            partial(tab.export, "", extension),
+            speedups={"command": 2},
+        )
+        for extension in ("csv", "zanj")
+    ),
+]

@@ -10,6 +10,7 @@ mod part;
 mod png;
 pub mod python;
 mod repeats;
+mod rows;
 mod runs;
 mod sink;
 pub mod zanj;

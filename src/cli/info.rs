@@ -14,6 +14,7 @@ use crate::analysis::{ArrayInfo, Statistics, Wanted};
 use crate::engine::jobs::{Describe, Description, Recipe, Sketch, WriteDataclass};
 use crate::engine::{self, Place, Pool};
 use crate::limits;
+use crate::model::Slice;
 
 /// How much of a tree is shown without `--all`.
 const DEPTH: usize = 4;
@@ -45,6 +46,9 @@ pub struct Arguments {
     /// Print dataclasses that describe the field, as a start for a declaration
     #[arg(long, conflicts_with_all = ["json", "depth", "all", "python"])]
     dataclass: bool,
+    /// With --python, the part of an array to load
+    #[arg(long, requires = "python", allow_hyphen_values = true)]
+    slice: Option<Slice>,
 }
 
 impl Arguments {
@@ -57,7 +61,7 @@ impl Arguments {
     async fn lines(&self, pool: &Pool) -> Result<Vec<String>> {
         let place = self.field.place();
         if self.python {
-            return Ok(vec![pool.run(&Recipe { place, slice: Default::default() }).await?]);
+            return Ok(vec![pool.run(&Recipe { place, slice: self.slice.clone().unwrap_or_default() }).await?]);
         }
         if self.dataclass {
             return Ok(vec![pool.run(&WriteDataclass(place)).await?.trim_end().to_owned()]);

@@ -1,13 +1,12 @@
 //! CSV: a matrix without a header, or named columns under one.
 
-use indexmap::IndexSet;
+mod table;
 
 use super::cell::{push_csv, value_at, value_in_record};
-use super::json::{Json, item};
 use super::runs::Runs;
 use super::sink::{Batched, Sink};
-use crate::model::{Array, ByteOrder, Content, DType, Items, Members, Node, Record, Region};
-use crate::spreadsheet::{push_csv_field, push_csv_text};
+use crate::model::{Array, ByteOrder, Content, DType, Members, Node, Record, Region};
+use crate::spreadsheet::push_csv_text;
 use crate::{Error, Result, limits, task};
 
 /// How many cells of a group's columns are in memory at once.
@@ -17,10 +16,7 @@ pub async fn write(node: &Node, sink: &mut dyn Sink) -> Result<()> {
     let mut out = Batched::new(sink);
     match &node.content {
         Content::Group(members) => write_group(&**members, &mut out).await?,
-        Content::List(items) | Content::Table(items) => match column_names(&**items).await? {
-            Some(names) => write_table(&**items, &names, &mut out).await?,
-            None => write_list(&**items, &mut out).await?,
-        },
+        Content::List(items) | Content::Table(items) => table::write(items, &mut out).await?,
         _ => write_array(&super::require_array(node).await?, &mut out).await?,
     }
     out.flush().await
@@ -140,71 +136,4 @@ async fn write_group(members: &dyn Members, out: &mut Batched<'_>) -> Result<()>
         out.flush().await?;
     }
     futures::future::try_join_all(columns.iter().map(|column| column.verify(&[]))).await.map(drop)
-}
-
-/// `None` unless every row is a group.
-async fn column_names(rows: &dyn Items) -> Result<Option<IndexSet<String>>> {
-    let mut names = IndexSet::new();
-    for index in 0.. {
-        let Some(row) = item(rows, index).await else { break };
-        let Content::Group(cells) = row?.content else { return Ok(None) };
-        names.extend((0..cells.count()).map(|place| cells.key(place)));
-    }
-    Ok(Some(names))
-}
-
-async fn write_table(rows: &dyn Items, names: &IndexSet<String>, out: &mut Batched<'_>) -> Result<()> {
-    push_header(&mut out.text, names);
-    for index in 0.. {
-        let Some(row) = item(rows, index).await.transpose()? else { break };
-        for name in names {
-            match row.child(name).await.map_err(|error| error.within(format!("row {index}")))? {
-                Some(cell) => push_cell(&mut out.text, &cell).await?,
-                None => out.text.push(','),
-            }
-        }
-        end_row(&mut out.text);
-        out.flush_if_full().await?;
-    }
-    Ok(())
-}
-
-/// An item that is itself a list or a vector fills a row; any other is a row of one field.
-async fn write_list(items: &dyn Items, out: &mut Batched<'_>) -> Result<()> {
-    for index in 0.. {
-        let Some(row) = item(items, index).await.transpose()? else { break };
-        match &row.content {
-            Content::List(cells) => {
-                for place in 0..cells.count().await? {
-                    push_cell(&mut out.text, &cells.get(place).await?.ok_or(Error::Changed)?).await?;
-                }
-            }
-            Content::Array(array) if array.shape().len() == 1 && !matches!(array.dtype(), DType::Record(_)) => {
-                for value in array.values(&array.whole()).await? {
-                    push_csv(&mut out.text, &value);
-                    out.text.push(',');
-                }
-                array.verify(&[]).await?;
-            }
-            _ => push_cell(&mut out.text, &row).await?,
-        }
-        end_row(&mut out.text);
-        out.flush_if_full().await?;
-    }
-    Ok(())
-}
-
-/// A cell that is more than a value is written as its JSON.
-async fn push_cell(text: &mut String, cell: &Node) -> Result<()> {
-    if let Content::Value(value) = &cell.content {
-        push_csv(text, value);
-    } else {
-        let mut nested = Vec::new();
-        let mut json = Json::new(&mut nested);
-        json.node(cell).await?;
-        json.out.flush().await?;
-        push_csv_field(text, &String::from_utf8_lossy(&nested));
-    }
-    text.push(',');
-    Ok(())
 }

@@ -2,17 +2,21 @@
 
 mod array;
 
+use std::rc::Rc;
+
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 
 use super::cell::{push_json, push_json_string};
 use super::repeats::Repeats;
+use super::rows::{Flat, Pass};
 use super::sink::{Batched, Sink};
-use crate::model::{Array, Content, FieldPath, Items, Members, Node};
+use crate::model::{Array, Content, Datum, FieldPath, Items, Members, Node, Value};
 use crate::{Error, Result, limits, task};
 
 /// Reporting costs more than a short row does.
-const ROWS_A_REPORT: u64 = 1024;
+const ITEMS_A_REPORT: u64 = 1024;
+const MOST_INDENTED_ITEMS: u64 = 32;
 
 /// A step of a path, as Python would index with it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -50,7 +54,7 @@ pub async fn write_document(node: &Node, sink: &mut dyn Sink) -> Result<()> {
 pub async fn write_lines(node: &Node, sink: &mut dyn Sink) -> Result<()> {
     let mut json = Json::new(sink);
     match &node.content {
-        Content::List(items) | Content::Table(items) => json.lines(&**items).await?,
+        Content::List(items) | Content::Table(items) => json.lines(items).await?,
         Content::Array(array) if !array.shape().is_empty() => array::write_lines(array, &mut json.out).await?,
         _ => {
             json.node(node).await?;
@@ -84,7 +88,7 @@ impl<'a> Json<'a> {
             match &node.content {
                 Content::Value(value) => push_json(&mut self.out.text, value),
                 Content::Array(array) => self.array(array).await?,
-                Content::Group(members) => self.group(&**members, None).await?,
+                Content::Group(members) => self.group(&**members).await?,
                 Content::List(items) | Content::Table(items) => self.list(&**items).await?,
                 Content::Opaque { .. } => return Err(self.blame(super::opaque())),
             }
@@ -110,16 +114,11 @@ impl<'a> Json<'a> {
         array::write(array, &mut self.out).await.map_err(|error| self.blame(error))
     }
 
-    /// `first` is the text of a field that comes before the members.
-    pub async fn group(&mut self, members: &dyn Members, first: Option<&str>) -> Result<()> {
+    async fn group(&mut self, members: &dyn Members) -> Result<()> {
         self.push("{");
-        if let Some(field) = first {
-            self.begin_child(true);
-            self.push(field);
-        }
         for index in 0..members.count() {
             let key = members.key(index);
-            self.begin_child(index == 0 && first.is_none());
+            self.begin_child(index == 0);
             push_json_string(&mut self.out.text, &key);
             self.push(": ");
             self.child(Key::Name(key), members.get(index).await).await?;
@@ -131,27 +130,41 @@ impl<'a> Json<'a> {
     async fn list(&mut self, items: &dyn Items) -> Result<()> {
         self.push("[");
         let indented = self.indented;
-        let mut index = 0;
-        while let Some(item) = item(items, index).await {
-            // A list that begins with a value stays on one line.
+        for index in 0..items.count().await.map_err(|error| self.blame(error))? {
+            let Some(item) = items.get(index).await.transpose() else { break };
+            // A list that begins with a value stays on one line, as does each row of a long one.
             self.indented &= index > 0 || !matches!(item, Ok(Node { content: Content::Value(_), .. }));
             self.begin_child(index == 0);
+            let outer = self.indented;
+            self.indented &= items.known_count().is_some_and(|count| count <= MOST_INDENTED_ITEMS);
             self.child(Key::Index(index), item).await?;
-            index += 1;
+            self.indented = outer;
+            if index % ITEMS_A_REPORT == ITEMS_A_REPORT - 1 {
+                task::report("Exporting", index, items.estimated_count());
+            }
         }
         self.end("]");
         self.indented = indented;
         Ok(())
     }
 
-    pub async fn lines(&mut self, items: &dyn Items) -> Result<()> {
-        let mut index = 0;
-        while let Some(item) = item(items, index).await {
-            self.child(Key::Index(index), item).await?;
-            self.push("\n");
-            index += 1;
+    pub async fn lines(&mut self, items: &Rc<dyn Items>) -> Result<()> {
+        let mut pass = Pass::new(items).await.map_err(|error| self.blame(error))?;
+        let key = |name: &String| format!("{}: ", serde_json::Value::from(name.as_str()));
+        let keys: Vec<String> = pass.columns().into_iter().flatten().map(key).collect();
+        while let Some(rest) = pass.step(|row| push_flat(&mut self.out.text, row, &keys)).await? {
+            for index in rest {
+                self.child(Key::Index(index), pass.node(index).await).await?;
+                self.push("\n");
+            }
+            self.out.flush_if_full().await?;
         }
         Ok(())
+    }
+
+    /// Gives back what it has learned of shared nodes, for the next part of the same export.
+    pub async fn finish(mut self) -> Result<Repeats> {
+        self.out.flush().await.map(|()| self.repeats)
     }
 
     /// Names the node being written as the place of `error`.
@@ -185,18 +198,22 @@ impl<'a> Json<'a> {
 }
 
 /// Whether JSON has a form of its own for the value.
-pub fn is_plain(value: &crate::model::Value) -> bool {
-    use crate::model::Value::{BigInt, Bool, Float, Int, Null, Text};
+pub fn is_plain(value: &Value) -> bool {
+    use Value::{BigInt, Bool, Float, Int, Null, Text};
     matches!(value, Null | Bool(_) | Int(_) | BigInt(_) | Float(..) | Text(_))
 }
 
-/// One step of a pass over `items`, which reports its progress.
-pub async fn item(items: &dyn Items, index: u64) -> Option<Result<Node>> {
-    if index % ROWS_A_REPORT == ROWS_A_REPORT - 1 {
-        task::pace().await;
-        task::report("Exporting", index, items.count().await.unwrap_or(index));
+fn push_flat(text: &mut String, row: Flat, keys: &[String]) {
+    text.push('{');
+    for (place, (column, datum)) in row.iter().enumerate() {
+        text.extend([if place == 0 { "" } else { ", " }, &keys[*column]]);
+        match datum {
+            Datum::Scalar(value) => push_json(text, value),
+            Datum::Text(string) => push_json_string(text, string),
+            Datum::Nested(_) => {}
+        }
     }
-    items.get(index).await.transpose()
+    text.push_str("}\n");
 }
 
 pub fn field_path(keys: &[Key]) -> FieldPath {

@@ -81,6 +81,10 @@ fn widening(float: FloatType) -> Option<(FloatType, Box<Widen>)> {
         // The top half of a float32.
         FloatType::BF16 => Some((FloatType::F32, Box::new(padded::<2, 4, 2>))),
         FloatType::X87In12 => Some((FloatType::X87In16, Box::new(padded::<12, 16, 0>))),
+        // Both are `<f16`, which NumPy reads as the long double of the machine that it is on.
+        FloatType::Binary128 if !cfg!(all(target_arch = "aarch64", target_os = "linux")) => {
+            Some((FloatType::X87In16, Box::new(to_x87)))
+        }
         _ if float.size() == 1 => Some((FloatType::F32, by_table(float))),
         _ => None,
     }
@@ -92,6 +96,17 @@ fn padded<const FROM: usize, const TO: usize, const AT: usize>(cells: &[u8]) -> 
         wide[AT..AT + FROM].copy_from_slice(cell);
     }
     wide.into_flattened()
+}
+
+/// The same sign and exponent, the leading bit spelled out, and the first 63 bits of the fraction.
+fn to_x87(cells: &[u8]) -> Vec<u8> {
+    let converted = |cell: &[u8; 16]| {
+        let (bits, fraction) = (u128::from_le_bytes(*cell), u128::from_le_bytes(*cell) << 16);
+        let leading = u128::from((bits >> 112) & 0x7FFF != 0) << 63;
+        // Any bit that is lost sets the last one kept, so that a NaN stays one and later rounding comes out right.
+        ((bits >> 112) << 64 | leading | fraction >> 65 | u128::from(fraction << 63 != 0)).to_le_bytes()
+    };
+    cells.as_chunks().0.iter().flat_map(converted).collect()
 }
 
 /// To float32, for a type of one or two bytes.

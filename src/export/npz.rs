@@ -6,7 +6,7 @@ use super::archive::{Archive, Names};
 use super::npy::Npy;
 use super::repeats::Repeats;
 use super::{Sink, scalar_array};
-use crate::model::{Array, Content, FieldPath, Node, Walk};
+use crate::model::{Array, Content, FieldPath, Fields, Node, Walk};
 use crate::{Error, Result};
 
 pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
@@ -21,7 +21,7 @@ pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
                 return Err(Error::Unsupported(format!("an .npz cannot refer back to \"{first}\"; a .zanj can")));
             }
             let Some(array) = leaf(&node).await? else {
-                visit.first_seen = None;
+                (visit.node, visit.first_seen) = (Ok(by_column(node).await?), None);
                 walk.enter(&visit);
                 return Ok(());
             };
@@ -32,6 +32,17 @@ pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
         step.await.map_err(|error| if path.is_root() { error } else { error.within(&path) })?;
     }
     archive.finish().await
+}
+
+/// A table as the group of its columns. Anything else stays as it is.
+async fn by_column(node: Node) -> Result<Node> {
+    let Some(names) = node.columns().await? else { return Ok(node) };
+    let mut columns = Fields::new();
+    for name in names {
+        let column = node.column(&name).await?.ok_or(Error::Changed)?;
+        columns.insert(name, column.into());
+    }
+    Ok(Node::group(columns))
 }
 
 /// The array that stands for `node`, or `None` if its children do.

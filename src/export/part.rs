@@ -40,6 +40,10 @@ impl Items for SomeItems {
         Some(self.span.count)
     }
 
+    fn declared_columns(&self) -> Vec<String> {
+        self.all.declared_columns()
+    }
+
     async fn count(&self) -> Result<u64> {
         Ok(self.span.count)
     }

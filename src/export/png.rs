@@ -1,4 +1,4 @@
-//! A picture with a pixel for each cell: a heatmap of two axes, or an image of three with RGB or RGBA channels.
+//! A picture with a pixel for each cell: a heatmap of up to two axes, or an image of three with RGB or RGBA channels.
 
 use std::io::Write;
 
@@ -24,7 +24,8 @@ pub struct Colours {
 
 pub async fn write(array: &Array, colours: &Colours, sink: &mut dyn Sink) -> Result<()> {
     let array = rows_first(array)?;
-    let (rows, columns) = (array.shape()[0], array.shape()[1]);
+    let (rows, columns) =
+        if let [rows, columns, ..] = *array.shape() { (rows, columns) } else { (1, array.cell_count()) };
     let fill = array.notes.fill.as_ref().and_then(|fill| fill.as_f64());
     let paint = painting(&array, &analysis::statistics(&array).await?, colours, fill);
     let [tall, wide] = [rows, columns].map(|cells| cells.div_ceil(LONGEST_SIDE));
@@ -40,8 +41,13 @@ pub async fn write(array: &Array, colours: &Colours, sink: &mut dyn Sink) -> Res
     for top in (0..rows.div_ceil(band_rows)).map(|band| band * band_rows) {
         task::report("Exporting", top, rows);
         let mut region = array.whole();
-        region.0[0] = top..rows.min(top + band_rows);
-        let picture = band(&array, &region, [tall, wide], fill).await?;
+        let factors: &[u64] = if let [own_rows, _, ..] = &mut region.0[..] {
+            *own_rows = top..rows.min(top + band_rows);
+            &[tall, wide, 1]
+        } else {
+            &[wide]
+        };
+        let picture = band(&array, &region, factors, fill).await?;
         stream.write_all(paint(&picture).as_flattened())?;
         sink.write(outbox.take()).await?;
     }
@@ -70,15 +76,15 @@ fn rows_first(array: &Array) -> Result<Array> {
     match array.shape() {
         _ if array.cell_count() == 0 => refusal("an empty array has no picture"),
         _ if !array.dtype().is_real() => refusal(&format!("an array of {} has no picture", array.dtype())),
-        [_, _] | [_, _, 3 | 4] => Ok(array),
+        [_] | [_, _] | [_, _, 3 | 4] => Ok(array),
         [3 | 4, _, _] => Ok(array.transposed(&[1, 2, 0])),
-        _ => refusal("a picture needs two axes, or three with 3 or 4 channels first or last; take a slice"),
+        _ => refusal("a picture needs one or two axes, or three with 3 or 4 channels first or last; take a slice"),
     }
 }
 
-async fn band(array: &Array, region: &Region, factors: [u64; 2], fill: Option<f64>) -> Result<Picture> {
+async fn band(array: &Array, region: &Region, factors: &[u64], fill: Option<f64>) -> Result<Picture> {
     let cells = array.slice(&region.into())?;
-    let most = cells.shape().iter().zip(factors.into_iter().chain([1])).map(|(cells, factor)| cells.div_ceil(factor));
+    let most = cells.shape().iter().zip(factors).map(|(cells, factor)| cells.div_ceil(*factor));
     let wanted = Wanted { statistics: false, picture: Some(most.collect()), fill };
     let fold = analysis::scan(&cells, 0..cells.tiling().count(), &wanted, async |_, _| Ok(())).await?;
     fold.picture.ok_or(Error::Changed)

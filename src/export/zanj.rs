@@ -62,7 +62,7 @@ pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
     archive.start("__zanj__.json")?;
     let mut json = Json { indented: true, ..zanj.json(&mut archive, Repeats::default()) };
     json.node(&root).await?;
-    let mut repeats = finish(json).await?;
+    let mut repeats = json.finish().await?;
     let mut written = 0;
     while let Some((path, Member { name, data })) = zanj.member(written) {
         archive.start(&name)?;
@@ -71,8 +71,8 @@ pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
             Data::Lines { items, is_frame, .. } => {
                 let mut json = Json { path, ..zanj.json(&mut archive, repeats) };
                 zanj.in_frame.set(is_frame);
-                json.lines(&*items).await?;
-                repeats = finish(json).await?;
+                json.lines(&items).await?;
+                repeats = json.finish().await?;
             }
         }
         written += 1;
@@ -81,13 +81,8 @@ pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
     archive.start("__zanj_meta__.json")?;
     let mut json = zanj.json(&mut archive, repeats);
     zanj.write_meta(&mut json).await?;
-    finish(json).await?;
+    json.finish().await?;
     archive.finish().await
-}
-
-async fn finish(mut json: Json<'_>) -> Result<Repeats> {
-    json.out.flush().await?;
-    Ok(json.repeats)
 }
 
 fn is_frame(node: &Node) -> bool {
@@ -165,7 +160,7 @@ impl Zanj {
         let class = node.label.as_deref().filter(|label| is_frame || *label == "tuple").unwrap_or("list");
         self.begin_stub(json, class, Data::Lines { items: items.clone(), count, is_frame })?;
         json.push(&format!(r#", "len(data)": {count}"#));
-        if let Some(columns) = summary::columns(&**items).await.map_err(|error| json.blame(error))? {
+        if let Some(columns) = summary::columns(items).await.map_err(|error| json.blame(error))? {
             let columns = if is_frame { json!(Vec::from_iter(columns.keys())) } else { json!(columns) };
             json.push(&format!(r#", "columns": {columns}"#));
             self.write_first_row(json, &**items, is_frame).await?;

@@ -39,7 +39,7 @@ impl Node {
     }
 
     /// The column of a table or a list of groups, if any row has it.
-    pub(super) async fn column(&self, name: &str) -> Result<Option<Self>> {
+    pub async fn column(&self, name: &str) -> Result<Option<Self>> {
         let Some(rows) = self.rows().await? else { return Ok(None) };
         let mut ignore = |_, _: Row| {};
         let mut first_rows = Scan::of(IndexSet::new(), &mut ignore);

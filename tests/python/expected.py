@@ -29,6 +29,8 @@ def child(value: Any, key: str) -> Any:
 
 def same_value(found: Any, wanted: Any) -> bool:
     found = as_numpy(found)
+    if isinstance(wanted, str) and str(found) == wanted:
+        return True
     found = found.item() if isinstance(found, (np.generic, np.ndarray)) else found
     # A frame makes floats of its integers beside a missing value, and NaN of that value.
     return found == wanted or (found != found and (wanted is None or wanted != wanted)) or str(found) == wanted

@@ -1,12 +1,14 @@
 """Holds what Python loads, from an export or by a generated script, against a case's expectations."""
 
 import json
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pickle_cases
 from expect import Check, digest
 from zanj import ZANJ
 
@@ -46,8 +48,9 @@ def faults(found: Any, check: Check) -> Iterator[str]:
     if "len" in check and len(found) != check["len"]:
         yield f"the length is {len(found)}"
     if "keys" in check and isinstance(found, Mapping):
-        keys = {str(key) for key in found if not str(key).endswith("_format__")}
-        if keys != set(check["keys"]):
+        keys = {str(key) for key in found if not str(key).endswith("_format__") and "_class_" not in str(key)}
+        # NumPy gives xtructure's nested fields under their dotted names.
+        if set(check["keys"]) not in (keys, {key.partition(".")[0] for key in keys}):
             yield f"the keys are {sorted(keys)}"
 
 
@@ -77,14 +80,19 @@ def print_export_faults() -> None:
 def followed(root: Any, value: Any) -> Any:
     if not (isinstance(value, dict) and list(value) == ["$ref"] and value["$ref"].startswith("#")):
         return value
-    for key in value["$ref"].split("/")[1:]:
-        root = child(root, key.replace("~1", "/").replace("~0", "~"))
+    try:
+        for key in value["$ref"].split("/")[1:]:
+            root = child(root, key.replace("~1", "/").replace("~0", "~"))
+    except KeyError:
+        return value  # The user's own, and no reference of ours.
     return root
 
 
 def print_script_faults() -> None:
     """Each entry of scripts.json is a script, with the expectations and the path of the field that it loads."""
     warnings.simplefilter("ignore")
+    # A pickle finds the classes of the script that wrote it only if they are there again.
+    vars(sys.modules["__main__"]).update(Point=pickle_cases.Point, Slotted=pickle_cases.Slotted)
     for script, expectation, path in json.loads(Path("scripts.json").read_text()):
         names: dict[str, Any] = {}
         try:

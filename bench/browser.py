@@ -33,7 +33,9 @@ class Browser:
         self.url = f"http://127.0.0.1:{server.server_port}/"
         chromium = self.stack.enter_context(sync_playwright()).chromium
         program = shutil.which("chromium") or shutil.which("chromium-browser")
-        self.browser = chromium.launch(executable_path=program, channel=None if program else "chrome", args=LOOPBACK_ONLY)
+        self.browser = chromium.launch(
+            executable_path=program, channel=None if program else "chrome", args=LOOPBACK_ONLY
+        )
         self.version = self.browser.version
 
     def __enter__(self) -> Self:
@@ -67,6 +69,8 @@ def watch_memory(peaks: list[int], finished: threading.Event) -> None:
             if len(peaks) % 50 == 1 or not renderers:
                 children = psutil.Process().children(recursive=True)
                 renderers = [child for child in children if "--type=renderer" in " ".join(child.cmdline())]
-            peaks.append(max((renderer.memory_info().rss for renderer in renderers if renderer.is_running()), default=0))
+            peaks.append(
+                max((renderer.memory_info().rss for renderer in renderers if renderer.is_running()), default=0)
+            )
         if finished.wait(SAMPLING_SECONDS):
             return

@@ -19,7 +19,9 @@ SIDE = 512
 def write_frames(out: IO[bytes], rng: Rng, frames: int) -> None:
     """A stack of float32 frames, one at a time. They hold whole numbers, which deflate quickly."""
     header = io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": (frames, SIDE, SIDE)})
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": "<f4", "fortran_order": False, "shape": (frames, SIDE, SIDE)}
+    )
     out.write(header.getvalue())
     noise = rng.poisson(3, 2 * SIDE * SIDE).astype("f4")
     for start in rng.integers(0, SIDE * SIDE, frames):

@@ -69,7 +69,12 @@ PAIR = Input("model.safetensors", write_pair)
 OVERVIEW = partial(Row, python=overview, command=["info", "{file}", "--stats"], page=tab.overview)
 DIFF = ["diff", "{file}", str(tuned(Path("{file}")))]
 ROWS = [
-    OVERVIEW("overview: deflated ZANJ", Input("model.zanj", write_zanj), speedups={"command": 3, "page": 3}, ceilings={"tree": 100}),
+    OVERVIEW(
+        "overview: deflated ZANJ",
+        Input("model.zanj", write_zanj),
+        speedups={"command": 3, "page": 3},
+        ceilings={"tree": 100},
+    ),
     OVERVIEW("overview: safetensors", PAIR, speedups={"command": 3, "page": 1}),
     Row("diff: safetensors", PAIR, diff, DIFF, compare, speedups={"command": 3, "page": 1}),
 ]

@@ -1,5 +1,6 @@
 """Holds what Python loads, from an export or by a generated script, against a case's expectations."""
 
+import datetime as dt
 import json
 import sys
 import warnings
@@ -29,13 +30,22 @@ def child(value: Any, key: str) -> Any:
     return value[int(key)] if isinstance(value, (list, tuple)) else value[key]
 
 
+def printed(value: Any) -> str:
+    """As the expectations give a value that JSON has no form for."""
+    if isinstance(value, dt.timedelta):
+        return str(np.timedelta64(value))
+    if isinstance(value, np.ndarray) and value.dtype.kind in "SV":
+        return str(value.item())
+    return value.isoformat() if isinstance(value, dt.date) else str(bytes(value) if type(value) is bytearray else value)
+
+
 def same_value(found: Any, wanted: Any) -> bool:
     found = as_numpy(found)
-    if isinstance(wanted, str) and str(found) == wanted:
+    if isinstance(wanted, str) and printed(found) == wanted:
         return True
     found = found.item() if isinstance(found, (np.generic, np.ndarray)) else found
     # A frame makes floats of its integers beside a missing value, and NaN of that value.
-    return found == wanted or (found != found and (wanted is None or wanted != wanted)) or str(found) == wanted
+    return found == wanted or (found != found and (wanted is None or wanted != wanted))
 
 
 def faults(found: Any, check: Check) -> Iterator[str]:
@@ -98,6 +108,8 @@ def print_script_faults() -> None:
         try:
             exec(script, names)
             checks = [check for check in checks_of(expectation) if check["path"] == path]
+            # What NumPy makes of a long double depends on the machine.
+            checks = [check for check in checks if check.get("dtype") != "float128"]
             messages = [message for check in checks for message in faults(names["value"], check)]
         except ImportError as error:
             messages = [] if any(name in str(error) for name in OPTIONAL_MODULES) else [repr(error)]

@@ -34,6 +34,8 @@ def printed(value: Any) -> str:
     """As the expectations give a value that JSON has no form for."""
     if isinstance(value, dt.timedelta):
         return str(np.timedelta64(value))
+    if isinstance(value, type):
+        return f"{value.__module__}.{value.__name__}"
     if isinstance(value, np.ndarray) and value.dtype.kind in "SV":
         return str(value.item())
     return value.isoformat() if isinstance(value, dt.date) else str(bytes(value) if type(value) is bytearray else value)

@@ -3,7 +3,7 @@ BUILD := scripts/setup build
 TEST := scripts/setup test
 SHELL_SCRIPTS := .ci/run $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
 
-.PHONY: build site serve test lint bench
+.PHONY: build site serve test lint bench package test-installs
 .NOTPARALLEL:
 
 # dist/ and target/release/ndpeek, which carries the site inside it.
@@ -33,3 +33,10 @@ lint:
 # make bench ARGS="--size small statistics"; ARGS=--help lists the rows.
 bench: build
 	scripts/setup bench python -m bench $(ARGS)
+
+# The crate, the wheel and a zip of the site, in target/packages.
+package: site
+	scripts/setup package scripts/package
+
+test-installs: package
+	scripts/setup package scripts/test-installs

@@ -33,13 +33,14 @@ fn main() -> Result<()> {
 
 fn build_site(project: &Path, out: &Path) -> Result<PathBuf> {
     let site = out.join("site");
-    let mut command = Command::new(project.join("scripts/build-site"));
+    let mut command = Command::new(project.join("scripts/setup"));
+    command.args(["build", "scripts/build-site", "final"]).arg(&site).current_dir(project);
     // What this build says about its own compiler must not reach the wasm build, which may use another.
     for name in ["CARGO", "CARGO_ENCODED_RUSTFLAGS", "RUSTC", "RUSTC_WORKSPACE_WRAPPER", "RUSTDOC", "RUSTFLAGS"] {
         command.env_remove(name);
     }
     // A target folder of its own, since this build holds the lock on the usual one.
-    let status = command.arg(&site).env("CARGO_TARGET_DIR", out.join("target")).stdout(std::io::stderr()).status()?;
+    let status = command.env("CARGO_TARGET_DIR", out.join("target")).stdout(std::io::stderr()).status()?;
     if status.success() { Ok(site) } else { Err(format!("scripts/build-site failed ({status})").into()) }
 }
 

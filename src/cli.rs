@@ -11,6 +11,7 @@ mod output;
 mod progress;
 mod published;
 mod serve;
+mod share;
 mod site;
 mod terminal;
 
@@ -43,6 +44,8 @@ enum Command {
     Check(check::Arguments),
     /// Show what differs between two files, or two fields
     Diff(diff::Arguments),
+    /// Save the viewer with the data, as one web page or a static site
+    Share(share::Arguments),
     /// Print a script that completes ndpeek's commands in a shell
     Completions(completions::Arguments),
 }
@@ -76,6 +79,7 @@ impl Command {
             Self::Export(arguments) => arguments.run(pool).await,
             Self::Check(arguments) => arguments.run(pool).await,
             Self::Diff(arguments) => arguments.run(pool).await,
+            Self::Share(arguments) => arguments.run(pool).await,
             Self::Completions(arguments) => arguments.run(),
         }
     }

@@ -12,6 +12,7 @@ pub mod python;
 mod repeats;
 mod rows;
 mod runs;
+pub mod share;
 mod sink;
 pub mod zanj;
 

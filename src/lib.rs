@@ -4,6 +4,7 @@
 pub mod error;
 pub mod human;
 pub mod limits;
+pub mod link;
 pub mod spreadsheet;
 pub mod task;
 

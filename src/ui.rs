@@ -4,16 +4,19 @@ mod app;
 mod array;
 mod controls;
 mod declared;
+mod embed;
 mod header;
 mod history;
 mod hooks;
 mod keys;
-mod link;
 mod metadata;
 mod opening;
 mod pane;
 mod plot;
+mod reload;
+mod remote;
 mod setting;
+mod share;
 mod shortcuts;
 mod splitter;
 mod state;
@@ -22,11 +25,14 @@ mod tree;
 mod views;
 mod welcome;
 
+use crate::link;
+
 /// A second worker shares the first pass over a large array; any others start when they are needed.
 const WARM_WORKERS: usize = 2;
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
     crate::web::pool().warm_up(WARM_WORKERS);
+    crate::web::carried::hold_files_of_page();
     yew::Renderer::<app::App>::new().render();
 }

@@ -1,7 +1,11 @@
 //! The glue between the engine and the browser: web workers, and the files that the page holds for them.
 
 #[cfg(feature = "page")]
+pub mod carried;
+#[cfg(feature = "page")]
 mod crew;
+#[cfg(feature = "page")]
+pub mod download;
 #[cfg(feature = "page")]
 pub mod held;
 #[cfg(feature = "worker")]

@@ -1,11 +1,11 @@
-//! A file that appears whole or not at all, and never in the place of an input.
+//! A file or folder that appears whole or not at all, and never in the place of an input.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::export::Sink;
 use crate::{Error, Result};
@@ -47,10 +47,44 @@ impl Sink for OutputFile {
     }
 }
 
+pub struct OutputFolder {
+    draft: TempDir,
+    path: PathBuf,
+}
+
+impl OutputFolder {
+    /// Whatever a folder held already would be published along with the output, so it must be new or empty.
+    pub fn create(path: &Path) -> Result<Self> {
+        let create = || {
+            let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            if path.exists() && path.read_dir()?.next().is_some() {
+                return Err(Error::Request("this folder is not empty; choose another name".to_owned()));
+            }
+            let parent = path.parent().unwrap_or(&path);
+            std::fs::create_dir_all(parent)?;
+            let draft = tempfile::Builder::new().prefix(".ndpeek-").tempdir_in(parent)?;
+            remove_if_interrupted(draft.path().to_owned());
+            Ok(Self { draft, path })
+        };
+        create().map_err(|error| error.within(path.display()))
+    }
+
+    pub fn draft(&self) -> &Path {
+        self.draft.path()
+    }
+
+    /// Without this, dropping it leaves nothing behind.
+    pub fn finish(self) -> Result<()> {
+        // Windows renames nothing onto a folder, even an empty one.
+        let _ = std::fs::remove_dir(&self.path);
+        std::fs::rename(self.draft(), &self.path).map_err(|error| Error::from(error).within(self.path.display()))
+    }
+}
+
 /// A signal ends the process without dropping anything. A command has one output, so one handler is enough.
 fn remove_if_interrupted(draft: PathBuf) {
     let _ = ctrlc::set_handler(move || {
-        let _ = std::fs::remove_file(&draft);
+        let _ = std::fs::remove_file(&draft).or_else(|_| std::fs::remove_dir_all(&draft));
         std::process::exit(INTERRUPTED);
     });
 }

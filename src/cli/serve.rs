@@ -16,7 +16,7 @@ use super::published::Published;
 use super::{Outcome, site, terminal};
 use crate::source::Address;
 use crate::source::address::encode;
-use crate::{Error, Result};
+use crate::{Error, Result, link};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -51,7 +51,8 @@ impl Arguments {
         let port = listener.local_addr()?.port();
         let server = tiny_http::Server::from_listener(listener, None).map_err(io::Error::other)?;
 
-        let link = format!("http://127.0.0.1:{port}/{}/{}", routes.secret, fragment(&sources));
+        let view: Vec<_> = sources.into_iter().map(|source| ("src".to_owned(), source)).collect();
+        let link = format!("http://127.0.0.1:{port}/{}/{}", routes.secret, link::format(&view));
         terminal::print(&link)?;
         self.lead_to(&link, port);
         std::thread::scope(|scope| {
@@ -74,15 +75,6 @@ impl Arguments {
         if !self.no_open && !is_elsewhere && open::that_detached(link).is_err() {
             eprintln!("No browser could be started; open the link yourself.");
         }
-    }
-}
-
-fn fragment(sources: &[String]) -> String {
-    let pair = |source: &String| format!("src={}", encode(source).replace("%2F", "/").replace("%3A", ":"));
-    if sources.is_empty() {
-        String::new()
-    } else {
-        format!("#{}", sources.iter().map(pair).collect::<Vec<_>>().join("&"))
     }
 }
 

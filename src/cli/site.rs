@@ -1,18 +1,12 @@
 //! The built page, as the command line serves it and shares it.
 
-use std::collections::BTreeMap;
-
-use bytes::Bytes;
-
 use crate::Result;
-
-/// Files by their path from the top of the site.
-pub type Site = BTreeMap<String, Bytes>;
+use crate::export::share::Site;
 
 #[cfg(embedded_site)]
 pub fn load() -> Result<Site> {
     const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/site.rs"));
-    Ok(FILES.iter().map(|(name, bytes)| (name.to_string(), Bytes::from_static(bytes))).collect())
+    Ok(FILES.iter().map(|(name, bytes)| (name.to_string(), (*bytes).into())).collect())
 }
 
 /// A debug build reads the folder that `NDPEEK_SITE` names, or else `dist/` in its checkout.

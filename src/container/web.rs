@@ -20,6 +20,8 @@ use crate::{Error, Result};
 const FIRST_BYTES: u64 = 64 << 10;
 /// Members are often chunks that are wanted whole, and this saves many of them a second request.
 const FIRST_MEMBER_BYTES: u64 = 256 << 10;
+/// A smaller file under `ndpeek FILE` is read at once, so that it can still be browsed while it is being rewritten.
+const SNAPSHOT_BYTES: u64 = 16 << 20;
 /// About what an open member holds, apart from its blocks.
 const OPEN_MEMBER_BYTES: u64 = 16 << 10;
 
@@ -34,12 +36,17 @@ pub async fn open(url: &str) -> Result<Found> {
         return Ok(Found::Folder(Folder::new(WebFolder::new(address))));
     }
     let url = address.to_string();
-    let first = http::fetch(&url, Ask::Beginning(FIRST_BYTES), Contact::First).await?;
+    let mut asked = FIRST_BYTES;
+    let mut first = http::fetch(&url, Ask::Beginning(asked), Contact::First).await?;
     if leads_to_folder(&address, &first) {
         let address = Address { path: format!("{}/", address.path), ..address };
         return Ok(Found::Folder(Folder::new(WebFolder::new(address))));
     }
-    let source = UrlSource::open(&url, first, FIRST_BYTES).await?;
+    if first.is_local() && first.file_size().is_some_and(|size| (asked..SNAPSHOT_BYTES).contains(&size)) {
+        asked = SNAPSHOT_BYTES;
+        first = http::fetch(&url, Ask::Beginning(asked), Contact::Established).await?;
+    }
+    let source = UrlSource::open(&url, first, asked).await?;
     let parent = address.path[..address.path.rfind('/').map_or(0, |slash| slash + 1)].to_owned();
     let neighbours = WebFolder::new(Address { path: parent, ..address.clone() });
     neighbours.contact.set(Contact::Established);

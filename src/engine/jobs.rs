@@ -7,8 +7,10 @@ mod export;
 mod nodes;
 pub(super) mod overview;
 pub(super) mod scan;
+mod share;
 mod sketch;
 mod slots;
+mod watch;
 
 pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, ReadCells};
 pub use self::declared::{CheckFields, ListClasses, WriteDataclass};
@@ -16,8 +18,10 @@ pub use self::export::{Export, Recipe};
 pub use self::nodes::{
     Child, Close, CountChildren, Describe, Description, FindChild, FindLanding, ListChildren, Outlined,
 };
+pub use self::share::{NameParcel, PackFile, PackLink, PackPage};
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
 pub use self::slots::CountUnusedSlots;
+pub use self::watch::{Stamp, Supersede};
 use super::JobTable;
 use super::job::{JobRow, row};
 
@@ -38,6 +42,8 @@ const COMMON: &[JobRow] = &[
     row::<overview::FindCopies>(),
     row::<overview::ListArrays>(),
     row::<overview::Summarise>(),
+    row::<Stamp>(),
+    row::<Supersede>(),
     row::<scan::PlanScan>(),
     row::<scan::ScanPart>(),
     row::<scan::Verify>(),
@@ -49,6 +55,10 @@ const HEAVY: &[JobRow] = &[
     row::<Export>(),
     row::<ListClasses>(),
     row::<ListNames>(),
+    row::<NameParcel>(),
+    row::<PackFile>(),
+    row::<PackLink>(),
+    row::<PackPage>(),
     row::<Sketch>(),
     row::<WriteDataclass>(),
     row::<compare::CompareArrays>(),

@@ -56,6 +56,7 @@ struct Worker {
     port: Box<dyn Port>,
     inbox: Inbox,
     is_full: bool,
+    fetched_bytes: Cell<u64>,
 }
 
 impl Worker {
@@ -86,16 +87,28 @@ pub struct Pool {
     workers: RefCell<Vec<Option<Rc<Worker>>>>,
     wants_full: Cell<bool>,
     next_id: Cell<JobId>,
+    fetched_bytes: Cell<u64>,
 }
 
 impl Pool {
     pub fn new(spawner: impl Spawner + 'static, size: usize) -> Self {
         let workers = RefCell::new(vec![None; size.max(1)]);
-        Self { spawner: Box::new(spawner), workers, wants_full: Cell::new(false), next_id: Cell::new(0) }
+        Self {
+            spawner: Box::new(spawner),
+            workers,
+            wants_full: Cell::new(false),
+            next_id: Cell::new(0),
+            fetched_bytes: Cell::new(0),
+        }
     }
 
     pub fn size(&self) -> usize {
         self.workers.borrow().len()
+    }
+
+    /// All that the workers have downloaded.
+    pub fn fetched_bytes(&self) -> u64 {
+        self.fetched_bytes.get()
     }
 
     /// Starts the first `count` workers now, so that they are ready when a file arrives.
@@ -141,6 +154,12 @@ impl Pool {
             ticket.ended = matches!(report, Report::Done | Report::Failed(_));
             match report {
                 Report::Progress(progress) => task::report(&progress.stage, progress.done, progress.total),
+                Report::Fetched(total) => {
+                    let news = total.saturating_sub(ticket.worker.fetched_bytes.get());
+                    [&ticket.worker.fetched_bytes, &self.fetched_bytes]
+                        .iter()
+                        .for_each(|sum| sum.set(sum.get() + news));
+                }
                 Report::Update | Report::Done => return Ok((message, !ticket.ended)),
                 Report::Failed(error) if *error.cause() == Error::NeedsFullWorker && !ticket.worker.is_full => {
                     self.wants_full.set(true);
@@ -168,7 +187,12 @@ impl Pool {
         slot.take_if(|worker| worker.is_full != is_full || worker.inbox.with(|routes| routes.failure.is_some()));
         let spawn = || {
             let inbox = Inbox::default();
-            let worker = Worker { port: self.spawner.spawn(is_full, inbox.clone()), inbox, is_full };
+            let worker = Worker {
+                port: self.spawner.spawn(is_full, inbox.clone()),
+                inbox,
+                is_full,
+                fetched_bytes: Cell::new(0),
+            };
             // The first worker answers every look at the data; the others only help with passes.
             let shares = if index.is_multiple_of(size) { size + 1 } else { 1 };
             worker.order(&Order::CacheBudget(CACHE_BYTES / (2 * size) * shares));

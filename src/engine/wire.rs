@@ -21,6 +21,8 @@ pub enum Order {
 #[derive(Serialize, Deserialize)]
 pub enum Report {
     Progress(Progress),
+    /// All the bytes that this worker has downloaded, for any job.
+    Fetched(u64),
     /// The update follows.
     Update,
     /// The output follows.

@@ -37,9 +37,9 @@ thread_local! {
     static FETCHED_BYTES: Cell<u64> = const { Cell::new(0) };
 }
 
-/// The bytes that this thread has downloaded since it last asked. Files served by `ndpeek FILE` do not count.
-pub fn take_fetched_bytes() -> u64 {
-    FETCHED_BYTES.take()
+/// The bytes that this thread has downloaded. Files served by `ndpeek FILE` do not count.
+pub fn fetched_bytes() -> u64 {
+    FETCHED_BYTES.get()
 }
 
 #[derive(Clone, Debug)]
@@ -107,6 +107,15 @@ impl Reply {
 
     pub fn content_length(&self) -> Option<u64> {
         self.header("content-length")?.parse().ok()
+    }
+
+    /// From `Content-Range: bytes START-END/SIZE`.
+    pub fn range_start(&self) -> Option<u64> {
+        self.header("content-range")?.strip_prefix("bytes ")?.split('-').next()?.parse().ok()
+    }
+
+    pub fn file_size(&self) -> Option<u64> {
+        self.header("content-range")?.rsplit('/').next()?.parse().ok()
     }
 
     /// Whether this came from `ndpeek FILE`. Any host could send the header, so it must also be on loopback.

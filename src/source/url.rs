@@ -44,13 +44,13 @@ impl UrlSource {
             200 => return Ok(memory(first.body)),
             // Only an empty file has no byte 0.
             416 => return Ok(memory(Bytes::new())),
-            206 if is_encoded(&first) || received > asked || stated_start(&first).is_some_and(|start| start > 0) => {
+            206 if is_encoded(&first) || received > asked || first.range_start().is_some_and(|start| start > 0) => {
                 return download(url).await;
             }
             206 => {}
             _ => return Err(first.refusal()),
         }
-        let stated = stated_size(&first).or((received < asked).then_some(received));
+        let stated = first.file_size().or((received < asked).then_some(received));
         let mut known = vec![(0, first.body.clone())];
         let (size, witnessed) = match stated {
             Some(size) if size <= received => return Ok(memory(first.body)),
@@ -75,14 +75,12 @@ impl UrlSource {
             Version::Stated { header, value } => version_header(&reply, header).is_some_and(|now| now != value),
             Version::Witnessed { .. } => false,
         };
-        let is_as_asked = stated_start(&reply).is_none_or(|start| start == range.start)
+        let is_as_asked = reply.range_start().is_none_or(|start| start == range.start)
             && (1..=range.end - range.start).contains(&(reply.body.len() as u64))
             && !is_encoded(&reply);
         match reply.status {
             404 | 410 | 416 => Err(Error::Changed),
-            200 | 206 if is_replaced || stated_size(&reply).is_some_and(|size| size != self.size) => {
-                Err(Error::Changed)
-            }
+            200 | 206 if is_replaced || reply.file_size().is_some_and(|size| size != self.size) => Err(Error::Changed),
             206 if is_as_asked => Ok(reply.body),
             _ => Err(reply.refusal()),
         }
@@ -168,15 +166,6 @@ async fn download(url: &str) -> Result<SourceRef> {
 /// A range of a compressed body is not a range of the file.
 fn is_encoded(reply: &Reply) -> bool {
     reply.header("content-encoding").is_some_and(|encoding| encoding != "identity")
-}
-
-/// From `Content-Range: bytes START-END/SIZE`.
-fn stated_start(reply: &Reply) -> Option<u64> {
-    reply.header("content-range")?.strip_prefix("bytes ")?.split('-').next()?.parse().ok()
-}
-
-fn stated_size(reply: &Reply) -> Option<u64> {
-    reply.header("content-range")?.rsplit('/').next()?.parse().ok()
 }
 
 /// A cache on the way may weaken an `ETag` without the file having changed.

@@ -4,14 +4,15 @@ use yew::prelude::*;
 
 use super::header::Header;
 use super::history::{current_hash, use_history};
-use super::keys;
 use super::opening::DropZone;
 use super::pane::Pane;
+use super::reload::use_reload;
 use super::splitter::{DEFAULT_SPLIT, SPLITS, Splitter};
 use super::state::{State, Store};
 use super::theme::{Theme, use_theme};
 use super::tree::Tree;
 use super::welcome::Welcome;
+use super::{embed, keys};
 use crate::engine::Document;
 use crate::engine::jobs::Close;
 use crate::web::pool;
@@ -22,15 +23,16 @@ pub fn App() -> Html {
     let theme = use_theme(&store);
     use_history(&store);
     use_closing(store.documents());
+    let notice = use_reload(&store);
+    let is_embedded = embed::is_embedded(&store);
     use_effect_with(title(&store), |title| gloo::utils::document().set_title(title));
 
     let split = store.get(&keys::SPLIT).filter(|split| SPLITS.contains(split)).unwrap_or(DEFAULT_SPLIT);
     let content = match store.document().filter(|_| store.awaited.is_empty()) {
         None => html! { <Welcome /> },
         Some(document) => html! {
-            <div class="panes" style={format!("--split: {split}%")}>
-                <Tree />
-                <Splitter {split} />
+            <div class={classes!("panes", is_embedded.then_some("embedded"))} style={format!("--split: {split}%")}>
+                if is_embedded { { embed::way_out(&store) } } else { <Tree /><Splitter {split} /> }
                 <Pane {document} path={store.place().map(|place| place.path)} />
             </div>
         },
@@ -38,7 +40,8 @@ pub fn App() -> Html {
     html! {
         <ContextProvider<Store> context={store}>
             <ContextProvider<Theme> context={theme}>
-                <Header />
+                if !is_embedded { <Header /> }
+                if let Some(notice) = notice { <p class="caution" role="status">{ notice }</p> }
                 { content }
                 <DropZone />
             </ContextProvider<Theme>>

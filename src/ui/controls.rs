@@ -14,6 +14,7 @@ pub fn alert(place: &Place, error: &Error) -> Html {
     html! {
         <div class="alert" role="alert">
             <strong>{ place.document.location.name() }</strong>{ ": " }{ error.to_string() }
+            { super::remote::download_offer(&place.document.location, error) }
         </div>
     }
 }

@@ -4,6 +4,8 @@ use yew::prelude::*;
 
 use super::controls::icon_button;
 use super::opening::FilePicker;
+use super::remote::{Fetched, UrlBox};
+use super::share::Share;
 use super::shortcuts::Shortcuts;
 use super::state::use_store;
 use super::theme;
@@ -11,6 +13,7 @@ use super::theme;
 #[component]
 pub fn Header() -> Html {
     let store = use_store();
+    let has_files = store.document().is_some();
     let toggle_theme = Callback::from(move |_| theme::toggle(&store));
     html! {
         <header class="header">
@@ -19,7 +22,10 @@ pub fn Header() -> Html {
             </a>
             <FilePicker text="Open" />
             <FilePicker text="Open folder" takes_folder=true />
+            if has_files { <UrlBox /> }
             <span class="spacer" />
+            <Fetched />
+            <Share />
             { icon_button("◐", "Switch between light and dark", toggle_theme) }
             <Shortcuts />
         </header>

@@ -57,7 +57,7 @@ fn record(shared: &Rc<RefCell<Writer>>, pairs: Pairs, is_step: bool) {
     changed_keys.sort();
     changed_keys.dedup();
     let is_gesture = changed_keys == writer.changed_keys && now - writer.changed_at < GESTURE_MS;
-    let is_move = changed_keys.iter().any(|key| matches!(key.as_str(), "path" | "view" | "src" | "file"));
+    let is_move = changed_keys.iter().any(|key| matches!(key.as_str(), "path" | "view" | "src" | "file" | "data"));
     let is_new_step = is_step && (is_move || !is_gesture);
     if is_new_step && writer.is_behind {
         writer.write(false);

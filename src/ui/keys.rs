@@ -19,6 +19,7 @@ keys! {
     /// The tree's share of the window, in percent.
     SPLIT: u64 = "split", Page;
     METADATA: bool = "meta", Page;
+    EMBED: bool = "embed", Page;
 
     /// A Python file's URL, and perhaps a class after a colon.
     SCHEMA: String = "schema", Page;

@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::controls::{alert, toggle};
 use super::declared::{self, Remarks};
+use super::embed::is_embedded;
 use super::hooks::{Activity, use_job};
 use super::keys;
 use super::metadata::metadata;
@@ -78,7 +79,7 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
             news.into_iter().for_each(|action| store.dispatch(action));
         }
     });
-    let shows_metadata = store.get(&keys::METADATA).unwrap_or(true);
+    let shows_metadata = store.get(&keys::METADATA).unwrap_or(!is_embedded(&store));
     let show_metadata = store.setter(|show: bool| [keys::METADATA.to((!show).then_some(false))]);
     use_shortcuts({
         let show_metadata = show_metadata.clone();

@@ -9,7 +9,7 @@ use super::setting::{Change, Key, Scope, Setting};
 use super::{declared, keys, link};
 use crate::engine::{Document, Location, Place};
 use crate::model::FieldPath;
-use crate::web::held;
+use crate::web::{carried, held};
 
 type Settings = BTreeMap<String, String>;
 
@@ -81,7 +81,7 @@ impl State {
     pub fn pairs(&self) -> Vec<(String, String)> {
         let source = |document: &Document| match &document.location {
             Location::Url(url) => ("src", url.clone()),
-            held => ("file", held.name()),
+            held => carried::data_of(held).map_or_else(|| ("file", held.name()), |data| ("data", data)),
         };
         let mut pairs: Vec<(&str, String)> = self.files.iter().map(source).collect();
         pairs.extend(self.awaited.iter().map(|name| ("file", name.clone())));
@@ -92,13 +92,14 @@ impl State {
 
     fn following(&self, hash: &str) -> Self {
         let mut state = Self::default();
-        for (key, text) in link::parse(hash) {
+        for (key, text) in carried::completed(link::parse(hash)) {
             match key.as_str() {
                 "src" => state.files.push(self.document_at(Location::Url(absolute(&text)))),
                 "file" => match held::named(&text) {
                     Some(location) => state.files.push(self.document_at(location)),
                     None => state.awaited.push(text),
                 },
+                "data" => state.files.push(self.document_at(carried::hold_data(&text))),
                 "in" => state.selected = text.parse().unwrap_or(0),
                 "path" => state.path = text.parse().or_else(|_| format!("/{text}").parse()).ok(),
                 _ => drop(state.settings.insert(key, text)),

@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::link;
 use super::opening::pick;
+use super::remote::UrlBox;
 use super::state::use_store;
 
 /// Each line is a sample's file, the field to open on, its title and its description, with tabs between them.
@@ -36,6 +37,7 @@ pub fn Welcome() -> Html {
                     <button type="button" class="primary" onclick={|_| pick(false)}>{ "Choose files" }</button>
                     <button type="button" onclick={|_| pick(true)}>{ "Choose a folder" }</button>
                 </div>
+                <UrlBox />
                 <p class="formats">
                     { "ZANJ · NumPy .npy and .npz · JSON and JSON Lines · Zarr · safetensors · PyTorch · pickle · TensorFlow · YAML · xtructure · any zip or folder of these" }
                 </p>

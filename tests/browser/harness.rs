@@ -5,6 +5,7 @@
 mod driver;
 mod pointer;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub use self::driver::Browser;
-use self::driver::Driver;
+use self::driver::{Driver, NETWORK_LOG};
 use crate::support::host::{Habit, Host};
 use crate::support::{fixture, in_project};
 
@@ -48,6 +49,10 @@ pub struct Page {
     root: TempDir,
 }
 
+pub fn site() -> PathBuf {
+    std::env::var_os("NDPEEK_SITE").map_or_else(|| in_project("dist"), PathBuf::from)
+}
+
 /// Runs a test of a main flow in Chromium, then in Firefox.
 pub fn in_each_browser(test: impl Fn(&Page)) {
     for browser in [Browser::Chromium, Browser::Firefox] {
@@ -63,7 +68,7 @@ impl Page {
     }
 
     pub fn in_browser(browser: Browser) -> Self {
-        let site = std::env::var_os("NDPEEK_SITE").map_or_else(|| in_project("dist"), PathBuf::from);
+        let site = site();
         assert!(site.join("index.html").exists(), "there is no site in {}; run make build", site.display());
         let root = TempDir::new().unwrap();
         ["any", "files", "downloads"].iter().for_each(|folder| fs::create_dir(root.path().join(folder)).unwrap());
@@ -289,6 +294,22 @@ impl Page {
         // Firefox first makes an empty file of that name.
         self.wait_until(&format!("the download of {name}"), || file.metadata().ok().filter(|file| file.len() > 0));
         file
+    }
+
+    /// Every origin that a page or its workers have tried to reach, from Chromium's own log.
+    pub fn contacts(&self) -> BTreeSet<String> {
+        // The log is written in batches, so a last request shows when it has caught up.
+        let log = self.wait_until("the network log", || {
+            self.go_to(&self.host.url("end-of-log"));
+            fs::read_to_string(self.root.path().join(NETWORK_LOG)).ok().filter(|log| log.contains("end-of-log"))
+        });
+        let events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line.trim_end_matches(',')).ok());
+        let origin = |event: Value| {
+            // The browser's own requests have no origin.
+            event["params"]["initiator"].as_str().filter(|initiator| *initiator != "not an origin")?;
+            Some(ndpeek::source::Address::parse(event["params"]["url"].as_str()?).ok()?.origin)
+        };
+        events.filter_map(origin).collect()
     }
 
     fn on(&self, element: &Value, command: &str, body: Value) {

@@ -6,3 +6,5 @@ mod harness;
 mod support;
 
 mod fixtures;
+mod remote;
+mod sharing;

@@ -10,6 +10,7 @@ mod overview;
 mod remote;
 mod round_trips;
 mod serve;
+mod share;
 #[path = "../support/mod.rs"]
 mod support;
 mod zarr;

@@ -102,7 +102,7 @@ fn reads_of_the_same_place_share_one_request_and_are_counted() {
     block_on(try_join_all((0..20).map(|step| source.read(MIB + 999 * (step % 7)..MIB + 200_000)))).unwrap();
     block_on(source.read(MIB..MIB + 9)).unwrap();
     assert_eq!(host.log().len(), 2);
-    assert_eq!(http::take_fetched_bytes(), host.sent_bytes());
+    assert_eq!(http::fetched_bytes(), host.sent_bytes());
 }
 
 #[test]
@@ -218,17 +218,6 @@ fn members_open_by_name_where_nothing_is_listed() {
     assert!(block_on(open_folder(&host.url("bucket/my run/")).open("absent")).is_err());
 }
 
-/// Writes zeros as holes, so that a large archive costs no disk.
-const HOLES: &str = "
-import io, json, zipfile, numpy as np
-class Holes(io.FileIO):
-    def write(self, data):
-        if len(data) < 1 << 16 or np.frombuffer(data, 'u1').any():
-            return super().write(data)
-        self.seek(len(data), 1)
-        return len(data)
-";
-
 fn export_costs(folder: &Path, file: &str, more: &[&str], expected: &str) -> (usize, u64) {
     assert!(folder.join(file).metadata().unwrap().len() >= 1 << 30);
     let host = Host::serve(folder, &[]);
@@ -243,21 +232,9 @@ fn export_costs(folder: &Path, file: &str, more: &[&str], expected: &str) -> (us
 #[test]
 fn a_small_field_of_a_large_archive_costs_little() {
     let folder = tempdir().unwrap();
-    let script = "
-arrays = {f'layer{i}.weight': np.arange(300.) if i == 500 else np.zeros(135_000) for i in range(1000)}
-np.savez(Holes('large.npz', 'w+'), **arrays)
-with zipfile.ZipFile(Holes('large.zanj', 'w+'), 'w') as archive:
-    stubs = {k: {'__muutils_format__': 'numpy.ndarray:external', '$ref': k + '.npy', 'shape': a.shape, 'dtype': 'float64', 'n_elements': a.size} for k, a in arrays.items()}
-    externals = {k + '.npy': {'item_type': 'npy', 'path': [k], 'type(data)': \"<class 'numpy.ndarray'>\", 'shape': a.shape} for k, a in arrays.items()}
-    archive.writestr('__zanj_meta__.json', json.dumps({'zanj_cfg': {}, 'externals_info': externals}, indent='\\t'))
-    archive.writestr('__zanj__.json', json.dumps(stubs, indent='\\t'))
-    for key, array in arrays.items():
-        with archive.open(key + '.npy', 'w') as member:
-            np.lib.format.write_array(member, array)
-";
-    python(folder.path(), &format!("{HOLES}{script}"));
+    python(folder.path(), "import large_archives; large_archives.write()");
     for file in ["large.npz", "large.zanj"] {
-        let (requests, bytes) = export_costs(folder.path(), file, &["/layer500.weight"], "np.arange(300.)");
+        let (requests, bytes) = export_costs(folder.path(), file, &["/layer500.weight"], "np.arange(300)");
         assert!(requests <= 6 && bytes <= MIB, "{file}: {requests} requests, {bytes} bytes");
     }
 }

@@ -164,7 +164,7 @@ fn served_files_are_not_remote() {
         let source = folder.require("large").await.unwrap().source;
         assert_eq!(source.read_whole("it").await.unwrap(), vec![7; 1 << 20]);
         assert!(!folder.is_remote() && !source.access().remote);
-        assert_eq!(ndpeek::source::http::take_fetched_bytes(), 0);
+        assert_eq!(ndpeek::source::http::fetched_bytes(), 0);
     });
 }
 

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use tiny_http::{Header, Method, Request, Response, ResponseBox};
 
 use super::files::Served;
-use crate::cli::site::Site;
+use crate::export::share::Site;
 use crate::source::address::{decode, is_loopback};
 use crate::source::http::LOCAL_HEADER;
 

@@ -5,6 +5,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::container::web::data_address;
 use crate::engine::{Engine, Job, Location, Place, Subject, Updates};
 use crate::export::python::{Origin, Script};
 use crate::export::{self, Colours, Format, Sink};
@@ -75,7 +76,9 @@ fn origin(location: &Location) -> Origin {
     let is_download = |url| Address::parse(url).is_ok_and(|address| !address.is_loopback() && !address.is_folder());
     match location {
         Location::Path(path) => Origin::Path(path.to_string_lossy().into_owned()),
-        Location::Url(url) if is_download(url) => Origin::Url(url.clone()),
+        Location::Url(url) if is_download(url) => {
+            Origin::Url(data_address(url).map_or(url.clone(), |data| data.to_string()))
+        }
         _ => Origin::Path(location.name()),
     }
 }

@@ -9,6 +9,9 @@ use std::thread;
 use serde_json::{Value, json};
 use ureq::Agent;
 
+/// Chromium writes it beside the folder of downloads.
+pub const NETWORK_LOG: &str = "network.json";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Browser {
     Chromium,
@@ -119,7 +122,9 @@ fn announced_port(process: &mut Child) -> u16 {
 }
 
 fn chromium(downloads: &Path) -> Value {
+    let network_log = format!("--log-net-log={}", downloads.with_file_name(NETWORK_LOG).display());
     let mut arguments = vec![
+        &network_log,
         "--headless",
         "--window-size=1440,900",
         "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",

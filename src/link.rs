@@ -21,3 +21,8 @@ pub fn format(pairs: &[(String, String)]) -> String {
     };
     format!("#{}", pairs.iter().map(pair).collect::<Vec<_>>().join("&"))
 }
+
+/// Whether a key says which files are open, as against how one of them is viewed.
+pub fn names_source(key: &str) -> bool {
+    matches!(key, "src" | "file" | "data" | "in")
+}

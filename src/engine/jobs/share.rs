@@ -1,0 +1,98 @@
+//! Jobs that pack a file, or a subtree of one, for sharing. A place at the root stands for the whole file.
+
+use bytes::Bytes;
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::container::Member;
+use crate::engine::{Engine, Job, Place, Updates};
+use crate::export::share::{self, Contents, Parcel, Site};
+use crate::format::Input;
+
+async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
+    let location = &place.document.location;
+    let contents = if place.path.is_root() {
+        match engine.input(location).await? {
+            Input::Folder(folder) => Some(Contents::Folder(folder)),
+            Input::File(file) => (!needs_neighbours(engine, place, &file).await).then_some(Contents::File(file.source)),
+        }
+    } else {
+        None
+    };
+    let contents = match contents {
+        Some(whole) => whole,
+        None => Contents::Subtree(place.path.clone(), engine.node(place).await?),
+    };
+    Ok(Parcel::new(&location.name(), contents))
+}
+
+/// As the index of a checkpoint does. A copy of such a file would show nothing.
+async fn needs_neighbours(engine: &Engine, place: &Place, file: &Member) -> bool {
+    let alone = Input::File(Member { folder: None, ..file.clone() });
+    engine.readers.open(alone).await.is_err() && engine.node(place).await.is_ok()
+}
+
+/// The name that the shared file will have.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct NameParcel(pub Place);
+
+impl Job for NameParcel {
+    const NAME: &str = "name parcel";
+    type Output = String;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<String> {
+        Ok(parcel(engine, &self.0).await?.name)
+    }
+}
+
+/// The shared file comes as updates.
+#[derive(Serialize, Deserialize)]
+pub struct PackFile(pub Place);
+
+impl Job for PackFile {
+    const NAME: &str = "pack file";
+    type Output = ();
+    type Update = Bytes;
+
+    async fn run(self, engine: &Engine, mut updates: &Updates<Bytes>) -> Result<()> {
+        parcel(engine, &self.0).await?.write(&mut updates).await
+    }
+}
+
+/// The shared file as the text that a link can carry, if it is short enough.
+#[derive(Serialize, Deserialize)]
+pub struct PackLink(pub Place);
+
+impl Job for PackLink {
+    const NAME: &str = "pack link";
+    type Output = Option<String>;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<String>> {
+        parcel(engine, &self.0).await?.link_text().await
+    }
+}
+
+/// A self-contained web page, which comes as updates.
+#[derive(Serialize, Deserialize)]
+pub struct PackPage {
+    pub site: Site,
+    /// Each with the name by which the view knows it.
+    pub files: Vec<(String, Place)>,
+    pub view: Vec<(String, String)>,
+}
+
+impl Job for PackPage {
+    const NAME: &str = "pack page";
+    type Output = ();
+    type Update = Bytes;
+
+    async fn run(self, engine: &Engine, mut updates: &Updates<Bytes>) -> Result<()> {
+        let named =
+            async |(name, place): (String, Place)| Result::<_>::Ok(Parcel { name, ..parcel(engine, &place).await? });
+        let parcels = try_join_all(self.files.into_iter().map(named)).await?;
+        share::write_page(&self.site, &parcels, &self.view, &mut updates).await
+    }
+}

@@ -1,0 +1,123 @@
+//! What is shared: one file that opens on the same paths as its original, in a link, a web page or a site.
+
+mod page;
+
+use std::io::Write;
+
+use async_trait::async_trait;
+use base64::Engine;
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use zip::CompressionMethod;
+
+pub use self::page::{PAGE_FILES, Site, opening_on, write_page};
+use super::archive::Archive;
+use super::{Sink, zanj};
+use crate::container::Folder;
+use crate::model::{FieldPath, Fields, Node};
+use crate::source::SourceRef;
+use crate::{Error, Result, limits, task};
+
+const STEP_BYTES: u64 = 4 << 20;
+/// Comes to 64,000 characters, which every browser takes.
+const MOST_LINK_BYTES: usize = 48_000;
+
+pub struct Parcel {
+    pub name: String,
+    pub contents: Contents,
+}
+
+pub enum Contents {
+    /// Byte for byte.
+    File(SourceRef),
+    /// As a stored zip, which any host can serve by range without having to list it.
+    Folder(Folder),
+    /// As a ZANJ that holds the keys that lead to it, and nothing else.
+    Subtree(FieldPath, Node),
+}
+
+impl Parcel {
+    /// `original` is the name of the file or folder that the contents come from.
+    pub fn new(original: &str, contents: Contents) -> Self {
+        // A name from a URL can hold anything, and this one becomes a file on disk.
+        let original = original.replace(|letter: char| letter.is_control() || "/\\:".contains(letter), "_");
+        let name = match &contents {
+            Contents::File(_) if !original.trim_matches('.').is_empty() => original,
+            Contents::File(_) => "data".to_owned(),
+            Contents::Folder(_) => format!("{original}.zip"),
+            Contents::Subtree(..) => {
+                format!("{}.part.zanj", original.rsplit_once('.').map_or(&*original, |(stem, _)| stem))
+            }
+        };
+        Self { name, contents }
+    }
+
+    pub async fn write(&self, sink: &mut dyn Sink) -> Result<()> {
+        match &self.contents {
+            Contents::File(source) => copy(source, sink).await,
+            Contents::Folder(folder) => write_zip(folder, sink).await,
+            Contents::Subtree(path, node) => {
+                let enclose = |node: Node, key: &String| Node::group(Fields::from([(key.clone(), node.into())]));
+                let root = path.keys().iter().rev().fold(node.clone(), enclose);
+                zanj::write(root, "data", sink).await
+            }
+        }
+    }
+
+    /// Gzipped, in URL-safe base64, unless that is too long for a link.
+    pub async fn link_text(&self) -> Result<Option<String>> {
+        let mut link = LinkSink(GzEncoder::new(Vec::new(), Compression::best()));
+        let written = self.write(&mut link).await;
+        let bytes = link.0.finish()?;
+        if bytes.len() > MOST_LINK_BYTES {
+            return Ok(None);
+        }
+        written.map(|()| Some(base64::prelude::BASE64_URL_SAFE_NO_PAD.encode(bytes)))
+    }
+}
+
+async fn copy(source: &SourceRef, sink: &mut dyn Sink) -> Result<()> {
+    for start in (0..source.size()).step_by(STEP_BYTES as usize) {
+        sink.write(source.read_up_to(start, STEP_BYTES).await?).await?;
+        task::report("Copying", start, source.size());
+        task::pace().await;
+    }
+    Ok(())
+}
+
+async fn write_zip(top: &Folder, sink: &mut dyn Sink) -> Result<()> {
+    let mut archive = Archive::new(CompressionMethod::Stored, sink);
+    let (mut folders, mut members) = (vec![top.clone()], 0);
+    while let Some(folder) = folders.pop() {
+        limits::check_nesting(folder.prefix().matches('/').count())?;
+        for entry in folder.list().await? {
+            members += 1;
+            limits::check_members(members)?;
+            if entry.is_folder {
+                folders.push(folder.subfolder(&entry.name));
+            } else {
+                let member = folder.require(&entry.name).await?;
+                archive.start(&member.name)?;
+                copy(&member.source, &mut archive).await.map_err(|error| error.within(&member.name))?;
+            }
+        }
+    }
+    archive.finish().await
+}
+
+/// Stops the writer as soon as the link is too long, so that little of a large file is read.
+struct LinkSink(GzEncoder<Vec<u8>>);
+
+#[async_trait(?Send)]
+impl Sink for LinkSink {
+    async fn write(&mut self, bytes: Bytes) -> Result<()> {
+        for piece in bytes.chunks(MOST_LINK_BYTES) {
+            self.0.write_all(piece)?;
+            if self.0.get_ref().len() > MOST_LINK_BYTES {
+                return Err(Error::Limit { what: "this data".to_owned(), limit: "what a link can hold".to_owned() });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! One HTML file that holds the viewer, the data and the view. `www/standalone.js` unpacks it.
+//!
+//! Whatever comes from the user is written in base64 or percent-encoded, so none of it can become markup.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use async_trait::async_trait;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use sha2::{Digest, Sha256};
+
+use super::Parcel;
+use crate::export::Sink;
+use crate::source::address::encode;
+use crate::{Error, Result, link, task};
+
+/// A browser holds the page's text, and then the data decoded from it.
+const MOST_DATA_BYTES: u64 = 256 << 20;
+const BLOCK_BYTES: usize = 3 << 20;
+
+/// The files of the site that a shared page is made from.
+pub const PAGE_FILES: [&str; 8] = [
+    "index.html",
+    "icon.svg",
+    "style.css",
+    "standalone.js",
+    "page.js",
+    "page.wasm",
+    "worker-full.js",
+    "worker-full.wasm",
+];
+
+/// Files of the built site, by their path from its top.
+pub type Site = BTreeMap<String, Bytes>;
+
+/// The site's `index.html`, made to open on `view` when its link has nothing after the `#`.
+pub fn opening_on(site: &Site, view: &[(String, String)]) -> Result<String> {
+    let meta = format!("<meta name=\"ndpeek-view\" content=\"{}\">", link::format(view).replace('&', "&amp;"));
+    // The index of a shared site has a view already, which may name what this one must leave out.
+    let lines = text(site, "index.html")?.lines().filter(|line| !line.contains("ndpeek-view"));
+    replace(&lines.collect::<Vec<_>>().join("\n"), "<title>", &format!("{meta}\n    <title>"))
+}
+
+/// `site` needs only [`PAGE_FILES`]. The view names each parcel as a `file`.
+pub async fn write_page(site: &Site, parcels: &[Parcel], view: &[(String, String)], sink: &mut dyn Sink) -> Result<()> {
+    let script = format!("{}\n{}", text(site, "standalone.js")?, text(site, "page.js")?);
+    let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
+    let icon = BASE64_STANDARD.encode(text(site, "icon.svg")?);
+    let index = opening_on(site, view)?;
+    let mut page = index.clone();
+    for (linked, inline) in [
+        ("script-src 'self'", format!("script-src 'sha256-{hash}'")),
+        ("worker-src 'self'", "worker-src blob:".to_owned()),
+        ("href=\"icon.svg\"", format!("href=\"data:image/svg+xml;base64,{icon}\"")),
+        ("<link rel=\"stylesheet\" href=\"style.css\">", format!("<style>{}</style>", text(site, "style.css")?)),
+        ("<script src=\"page.js\"></script>", format!("<script>{script}</script>")),
+    ] {
+        page = replace(&page, linked, &inline)?;
+    }
+    let (start, end) = page.split_at(page.rfind("</body>").ok_or_else(|| unfit("</body>"))?);
+    sink.write(start.to_owned().into()).await?;
+    // All of them, so that the page can be shared again.
+    for name in PAGE_FILES {
+        let bytes = if name == "index.html" { index.as_bytes() } else { site.get(name).ok_or_else(|| unfit(name))? };
+        let bytes = if name.ends_with(".wasm") { gzipped(bytes).await? } else { bytes.to_vec() };
+        sink.write(block("data-site", name, &bytes)).await?;
+    }
+    let mut room = MOST_DATA_BYTES;
+    for parcel in parcels {
+        if let super::Contents::File(source) = &parcel.contents {
+            take_room(room, source.size())?;
+        }
+        let mut blocks = Blocks { name: &parcel.name, waiting: Vec::new(), room, sink };
+        parcel.write(&mut blocks).await?;
+        blocks.flush().await?;
+        room = blocks.room;
+    }
+    sink.write(end.to_owned().into()).await
+}
+
+fn text<'a>(site: &'a Site, name: &str) -> Result<&'a str> {
+    site.get(name).and_then(|bytes| str::from_utf8(bytes).ok()).ok_or_else(|| unfit(name))
+}
+
+fn replace(page: &str, old: &str, new: &str) -> Result<String> {
+    if page.contains(old) { Ok(page.replacen(old, new, 1)) } else { Err(unfit(old)) }
+}
+
+fn unfit(lacking: &str) -> Error {
+    Error::Unsupported(format!("this copy of the viewer cannot be packed, since it lacks {lacking}"))
+}
+
+async fn gzipped(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::new(4));
+    for piece in bytes.chunks(1 << 20) {
+        encoder.write_all(piece)?;
+        task::pace().await;
+    }
+    Ok(encoder.finish()?)
+}
+
+fn block(attribute: &str, name: &str, bytes: &[u8]) -> Bytes {
+    let mut block = format!("<script type=\"text/plain\" {attribute}=\"{}\">", encode(name));
+    BASE64_STANDARD.encode_string(bytes, &mut block);
+    (block + "</script>\n").into()
+}
+
+fn take_room(room: u64, bytes: u64) -> Result<u64> {
+    room.checked_sub(bytes).ok_or_else(|| Error::Limit {
+        what: "this much data".to_owned(),
+        limit: "256 MiB in one web page; share a smaller part, or a static site".to_owned(),
+    })
+}
+
+/// Writes a file as a run of blocks, so that no one string in the browser is long.
+struct Blocks<'a> {
+    name: &'a str,
+    waiting: Vec<u8>,
+    room: u64,
+    sink: &'a mut dyn Sink,
+}
+
+impl Blocks<'_> {
+    async fn flush(&mut self) -> Result<()> {
+        self.sink.write(block("data-file", self.name, &std::mem::take(&mut self.waiting))).await
+    }
+}
+
+#[async_trait(?Send)]
+impl Sink for Blocks<'_> {
+    async fn write(&mut self, bytes: Bytes) -> Result<()> {
+        self.room = take_room(self.room, bytes.len() as u64)?;
+        self.waiting.extend_from_slice(&bytes);
+        if self.waiting.len() >= BLOCK_BYTES { self.flush().await } else { Ok(()) }
+    }
+}

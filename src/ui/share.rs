@@ -1,0 +1,125 @@
+//! The Share button: each way of handing over this view, with what it gives away.
+
+mod plan;
+
+use web_sys::HtmlDialogElement;
+use yew::prelude::*;
+
+use self::plan::Plan;
+use super::controls::{button, copy_to_clipboard, select};
+use super::hooks::{Loaded, use_task};
+use super::state::use_store;
+use crate::engine::Place;
+use crate::human;
+use crate::source::Address;
+
+#[component]
+pub fn Share() -> Html {
+    let (place, dialog, is_open) = (use_store().place(), use_node_ref(), use_state_eq(|| false));
+    let show = Callback::from({
+        let (dialog, is_open) = (dialog.clone(), is_open.clone());
+        move |_| is_open.set(dialog.cast::<HtmlDialogElement>().is_some_and(|dialog| dialog.show_modal().is_ok()))
+    });
+    let choices = place.clone().filter(|_| *is_open).map(|place| html! { <Choices {place} /> });
+    html! {
+        <>
+            { place.map(|_| button("Share", "", show)) }
+            <dialog ref={dialog} class="share" aria-label="Share" onclose={move |_| is_open.set(false)}>
+                <h2>{ "Share this view" }</h2>
+                { choices }
+                <form method="dialog"><button>{ "Close" }</button></form>
+            </dialog>
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct ChoicesProps {
+    place: Place,
+}
+
+/// It exists only while the dialog is open, so closing that cancels any packing.
+#[component]
+fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
+    let (store, deepest) = (use_store(), place.path.keys().len());
+    let (depth, copied, saving) = (use_state_eq(|| deepest), use_state_eq(|| ""), use_state(|| None::<(Plan, f64)>));
+    let plan = Plan::new(&store, place.document.at(place.path.ancestor(*depth)));
+    let data_link = use_task(Some(plan.clone()), |plan, _| plan.link_with_data());
+    let saved = use_task((*saving).clone(), |(plan, _), bytes| plan.save_page(move |count| bytes.publish(count)));
+
+    let copy = |name: &'static str, text: Option<String>| {
+        let (is_copied, copied, disabled) = (*copied == name, copied.setter(), text.is_none());
+        let onclick = move |_| {
+            text.as_deref().inspect(|text| copy_to_clipboard(text));
+            copied.set(name);
+        };
+        html! { <button type="button" {disabled} {onclick}>{ if is_copied { "Copied" } else { name } }</button> }
+    };
+    let scope = |depth: usize| match depth {
+        0 => ("0".to_owned(), format!("All of {}", place.document.location.name())),
+        _ => (depth.to_string(), format!("Only {}", place.path.ancestor(depth))),
+    };
+    let scopes: Vec<_> = (0..=deepest).rev().map(scope).collect();
+    let choose = Callback::from({
+        let (depth, copied, saving) = (depth.setter(), copied.setter(), saving.setter());
+        move |chosen: String| {
+            depth.set(chosen.parse().unwrap_or(deepest));
+            copied.set("");
+            saving.set(None);
+        }
+    });
+    let save = Callback::from({
+        let (plan, saving) = (plan.clone(), saving.setter());
+        move |click: MouseEvent| saving.set(Some((plan.clone(), click.time_stamp())))
+    });
+
+    let link = plan.link();
+    let link_holds = match plan.is_by_url() {
+        true => "Holds the file's URL and the view. Whoever opens it reads the data from that host.",
+        false => "Holds the file's name and the view, but no data. Whoever opens it must drop the same file.",
+    };
+    let with_data = data_link.ready().and_then(|link| (**link).clone());
+    let data_link_holds = match (&with_data, data_link.is_final) {
+        (Some(link), _) => {
+            format!("Holds the data itself, after the #, in {}.", human::counted(link.len() as u64, "character"))
+        }
+        (None, true) => "This is too much data for a link.".to_owned(),
+        (None, false) => "Packing…".to_owned(),
+    };
+    let page_holds = match (saved.current(), saved.is_final) {
+        (Some(bytes), true) => format!("Saved, {}.", human::bytes(**bytes)),
+        (Some(bytes), false) => format!("Packing, {} so far…", human::bytes(**bytes)),
+        (None, _) => {
+            "One file with the viewer, the data and the view. It opens by double-click, with no network.".to_owned()
+        }
+    };
+    let frame = (plan.is_by_url().then(|| link.clone()).or(with_data.clone()))
+        .map(|link| format!("<iframe src=\"{link}&embed=1\" width=\"100%\" height=\"520\" title=\"ndpeek\"></iframe>"));
+    let command = plan.command();
+    let is_private = Address::parse(&link).map_or(true, |address| address.is_loopback());
+    html! {
+        <>
+            <p>{ "Nothing is uploaded." }</p>
+            if is_private {
+                <p class="caution">{ "This viewer is on your machine, so its links open only here. To others, send the web page." }</p>
+            }
+            { choice("Link", link_holds.into(), copy("Copy link", Some(link))) }
+            <label class="scope">{ "Data to include" }{ select("Data to include", &scopes, &depth.to_string(), choose) }</label>
+            <p>{ plan.contents() }</p>
+            { choice("Link with the data", failure(&data_link).unwrap_or(data_link_holds.into()), copy("Copy link with data", with_data)) }
+            { choice("Web page", failure(&saved).unwrap_or(page_holds.into()), button("Save web page", "", save)) }
+            { choice("Static site", html! { <>{ "For data of any size, on any host: " }<code>{ &command }</code></> }, copy("Copy command", Some(command))) }
+            if frame.is_some() {
+                { choice("Embed", "The link's view without the tree, for a notebook, paper or blog.".into(), copy("Copy iframe", frame)) }
+            }
+        </>
+    }
+}
+
+fn choice(title: &str, holds: Html, action: Html) -> Html {
+    html! { <section><h3>{ title }</h3><p aria-live="polite">{ holds }</p>{ action }</section> }
+}
+
+fn failure<T>(loaded: &Loaded<T>) -> Option<Html> {
+    loaded.error.as_ref().map(|error| html! { <span role="alert">{ error.to_string() }</span> })
+}

@@ -1,0 +1,42 @@
+// Lets a page that was shared as one file find the viewer and the data inside itself. It runs before boot.js.
+// See src/export/share/page.rs.
+
+globalThis.ndpeek = (() => {
+  /** @type {Map<string, Blob>} */
+  const site = new Map();
+  /** @type {File[]} */
+  const files = [];
+
+  /** @param {Element} block */
+  function take(block) {
+    block.remove();
+    return ndpeek.fromBase64(block.textContent);
+  }
+
+  const unpacked = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve)).then(() => {
+    for (const block of document.querySelectorAll("[data-site]")) site.set(block.dataset.site, take(block));
+    const parts = new Map();
+    for (const block of document.querySelectorAll("[data-file]")) {
+      const name = decodeURIComponent(block.dataset.file);
+      parts.set(name, [...(parts.get(name) ?? []), take(block)]);
+    }
+    for (const [name, blobs] of parts) files.push(new File(blobs, name));
+  });
+
+  // Only the full worker is carried.
+  const carried = (/** @type {string} */ name) => site.get(name.replace("worker-light", "worker-full"));
+
+  return {
+    files,
+
+    /** @param {string} name */
+    async load(name) {
+      await unpacked;
+      const stream = carried(name).stream();
+      return new Response(name.endsWith(".wasm") ? stream.pipeThrough(new DecompressionStream("gzip")) : stream).arrayBuffer();
+    },
+
+    /** @param {string} name */
+    scriptUrl: (name) => URL.createObjectURL(new Blob([carried(name)], { type: "text/javascript" })),
+  };
+})();

@@ -16,10 +16,11 @@ mod scan;
 mod scatter;
 mod slots;
 mod statistics;
+pub mod table;
 
 pub use self::categories::{Categories, categories};
 pub use self::colour::{ColourMap, Colouring, Mark, Rgba, Scale, Shade};
-pub use self::cost::{ArrayInfo, UNASKED_DOWNLOAD_BYTES};
+pub use self::cost::{ArrayInfo, UNASKED_DOWNLOAD_BYTES, is_costly_to_pass};
 pub use self::distribution::Distribution;
 pub use self::lens::{Lens, Part};
 pub use self::numbers::{Converter, Numbers, to_f64};

@@ -40,6 +40,7 @@ pub use self::survey::{Survey, survey};
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::threads::Disk;
 pub use self::worker::serve;
+use crate::analysis::table::Table;
 use crate::analysis::diff::difference;
 use crate::format::{Input, Readers};
 use crate::model::{Array, Node};
@@ -47,6 +48,7 @@ use crate::{Error, Result};
 
 const MOST_DOCUMENTS: usize = 64;
 const MOST_NODES: usize = 256;
+const MOST_TABLES: usize = 2;
 /// About what a worker folds in a second, at the least.
 const BYTES_PER_SECOND: f64 = 1e9;
 const LEAST_SHARED_BYTES: u64 = 8 << 20;
@@ -68,12 +70,14 @@ pub struct Engine {
     roots: RefCell<LruCache<Document, Loading<(Node, Duration)>>>,
     /// Nodes hold indexes and checksums under way, so those in use are kept.
     nodes: RefCell<LruCache<Place, Loading<Node>>>,
+    /// Each holds the order of its rows under its latest query.
+    tables: RefCell<LruCache<Place, Loading<Rc<Table>>>>,
 }
 
 impl Engine {
     pub fn new(readers: Readers, host: impl Host + 'static) -> Self {
         let (roots, nodes) = (LruCache::new(MOST_DOCUMENTS).into(), LruCache::new(MOST_NODES).into());
-        Self { readers, host: Rc::new(host), overlay: NO_OVERLAY, roots, nodes }
+        Self { readers, host: Rc::new(host), overlay: NO_OVERLAY, roots, nodes, tables: LruCache::new(MOST_TABLES).into() }
     }
 
     /// The bytes or the folder at `location`, unread.
@@ -105,6 +109,13 @@ impl Engine {
         array.await.map_err(|error| subject.place.blame(error))
     }
 
+    pub async fn table(&self, place: &Place) -> Result<Rc<Table>> {
+        let node = self.node(place).await?;
+        let not_a_table = || Error::Request("this is not a table".to_owned());
+        let table = async move { Ok(Rc::new(Table::new(node.rows().await?.ok_or_else(not_a_table)?))) };
+        kept(&self.tables, place, table).await.map_err(|error| place.blame(error))
+    }
+
     /// Whether other workers, which must each open the document for themselves, would speed up a pass over `bytes`.
     pub async fn is_worth_opening_again(&self, document: &Document, bytes: u64) -> Result<bool> {
         let opening = self.root(document).await?.1.as_secs_f64();
@@ -114,6 +125,7 @@ impl Engine {
     /// Forgets everything read from `location`, under any settings.
     pub fn close(&self, location: &Location) {
         forget(&self.roots, |document| document.location == *location);
+        forget(&self.tables, |place| place.document.location == *location);
         forget(&self.nodes, |place| place.document.location == *location);
     }
 

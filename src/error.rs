@@ -49,6 +49,11 @@ impl Error {
         Self::Within { place: place.to_string(), cause: Box::new(self) }
     }
 
+    /// Whether the neighbours of the item that gave this error can still be read and trusted.
+    pub fn is_about_one_item(&self) -> bool {
+        !matches!(self.cause(), Self::Io(_) | Self::Changed | Self::Checksum(_) | Self::NeedsFullWorker)
+    }
+
     /// The error without the places around it.
     pub fn cause(&self) -> &Self {
         match self {

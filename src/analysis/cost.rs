@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Array, DType, Notes, Profile, Region, Tiling};
+use crate::model::{Array, DType, Items, Notes, Profile, Region, Tiling};
 
 pub const UNASKED_DOWNLOAD_BYTES: u64 = 64 << 20;
 /// A chunked array can be far larger than its files, so even a local one is not always read unasked.
@@ -20,6 +20,11 @@ pub struct ArrayInfo {
     pub order: Vec<usize>,
     pub profile: Profile,
     pub notes: Notes,
+}
+
+/// Whether a pass over a list or a table should wait for the user to ask.
+pub fn is_costly_to_pass(items: &dyn Items) -> bool {
+    items.access().remote && items.pass_bytes() > UNASKED_DOWNLOAD_BYTES
 }
 
 impl From<&Array> for ArrayInfo {

@@ -9,6 +9,7 @@ pub(super) mod overview;
 pub(super) mod scan;
 mod share;
 mod sketch;
+mod table;
 mod slots;
 mod watch;
 
@@ -20,6 +21,7 @@ pub use self::nodes::{
 };
 pub use self::share::{NameParcel, PackFile, PackLink, PackPage};
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
+pub use self::table::{GlanceAtTable, ReadRows, SelectRows, SummariseTable};
 pub use self::slots::CountUnusedSlots;
 pub use self::watch::{Stamp, Supersede};
 use super::JobTable;
@@ -34,11 +36,15 @@ const COMMON: &[JobRow] = &[
     row::<FindChild>(),
     row::<FindLabels>(),
     row::<FindLanding>(),
+    row::<GlanceAtTable>(),
     row::<ListChildren>(),
     row::<Outlined>(),
     row::<PlotPoints>(),
     row::<ReadCells>(),
+    row::<ReadRows>(),
     row::<Recipe>(),
+    row::<SelectRows>(),
+    row::<SummariseTable>(),
     row::<overview::FindCopies>(),
     row::<overview::ListArrays>(),
     row::<overview::Summarise>(),

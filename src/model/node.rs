@@ -164,6 +164,21 @@ impl Node {
         }
     }
 
+    /// As [`Self::child_at`], but from the child's hint if it has one.
+    pub async fn child_outline(&self, index: u64) -> Option<(String, Result<Outline>)> {
+        let hinted = match &self.content {
+            Content::Group(members) if index < members.count() as u64 => {
+                members.hint(index as usize).map(|hint| (members.key(index as usize), Ok(hint)))
+            }
+            Content::List(items) => items.hint(index).map(|hint| (index.to_string(), Ok(hint))),
+            _ => None,
+        };
+        match hinted {
+            Some(hinted) => Some(hinted),
+            None => self.child_at(index).await.map(|(key, child)| (key, child.map(|child| child.outline()))),
+        }
+    }
+
     pub async fn child(&self, key: &str) -> Result<Option<Self>> {
         match &self.content {
             Content::Group(members) => members.find(key).await,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use indexmap::IndexSet;
 
 use super::{Content, Items, Node, Value};
-use crate::{Error, Result, task};
+use crate::{Error, Result, limits, task};
 
 /// How many rows make one step of a pass, where rows are read one by one.
 const STEP_ROWS: u64 = 256;
@@ -30,6 +30,7 @@ pub struct Scan<'a> {
     pub columns: IndexSet<String>,
     /// Only the columns numbered below this get cells.
     wanted: usize,
+    visited: u64,
     visit: &'a mut dyn FnMut(u64, Row),
 }
 
@@ -65,12 +66,12 @@ impl Datum<'_> {
 impl<'a> Scan<'a> {
     /// `visit` gets the cells of every column.
     pub fn of_all(visit: &'a mut dyn FnMut(u64, Row)) -> Self {
-        Self { columns: IndexSet::new(), wanted: usize::MAX, visit }
+        Self { columns: IndexSet::new(), wanted: usize::MAX, visited: 0, visit }
     }
 
     /// `visit` gets the cells of `columns` alone, numbered in that order.
     pub fn of(columns: IndexSet<String>, visit: &'a mut dyn FnMut(u64, Row)) -> Self {
-        Self { wanted: columns.len(), columns, visit }
+        Self { wanted: columns.len(), columns, visited: 0, visit }
     }
 
     /// The column's number.
@@ -86,16 +87,19 @@ impl<'a> Scan<'a> {
         (self.visit)(index, row);
     }
 
-    /// Visits every row. `stage` reads like "Sorting".
+    /// Visits every row, and counts them. `stage` reads like "Sorting".
     pub async fn run(&mut self, rows: &dyn Items, stage: &str) -> Result<u64> {
-        let mut next = 0;
-        loop {
-            match rows.scan(next, self).await? {
-                0 => return Ok(next),
-                visited => next += visited,
-            }
-            report(stage, rows, next).await;
-        }
+        while self.step(rows, stage).await? {}
+        Ok(self.visited)
+    }
+
+    /// Visits the next few rows, and says whether there were any.
+    pub async fn step(&mut self, rows: &dyn Items, stage: &str) -> Result<bool> {
+        let visited = rows.scan(self.visited, self).await?;
+        self.visited += visited;
+        limits::check_members(self.columns.len() as u64).map_err(|error| error.within("the columns"))?;
+        report(stage, rows, self.visited).await;
+        Ok(visited > 0)
     }
 
     /// One step of a pass over rows that have no quicker way than [`Items::get`].
@@ -114,11 +118,8 @@ impl<'a> Scan<'a> {
                     self.visit(index, Ok(&cells));
                 }
                 Ok(Some(_)) => self.visit(index, Err(not_a_record(index))),
-                Err(error) => {
-                    // A list that cannot even be counted fails for every index.
-                    rows.count().await?;
-                    self.visit(index, Err(error));
-                }
+                Err(error) if error.is_about_one_item() && index < rows.count().await? => self.visit(index, Err(error)),
+                Err(error) => return Err(error),
             }
         }
         Ok(STEP_ROWS)

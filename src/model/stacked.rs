@@ -110,7 +110,7 @@ impl Survey {
             let item = match items.get(next).await {
                 Ok(Some(item)) => item,
                 Ok(None) => break,
-                Err(error) if !is_about_one_item(&error) => return Err(error),
+                Err(error) if !error.is_about_one_item() => return Err(error),
                 Err(_) if items.as_column().is_none() => return Ok(Found::Uneven),
                 Err(_) => items.count().await.map(|_| Value::Null.into())?,
             };
@@ -126,7 +126,7 @@ impl Survey {
             };
             match array {
                 Some(array) if array.cell_count() <= MOST_GATHERED_CELLS => match stack.push_array(&array).await {
-                    Err(error) if is_about_one_item(&error) => return Ok(Found::Uneven),
+                    Err(error) if error.is_about_one_item() => return Ok(Found::Uneven),
                     pushed => pushed?,
                 },
                 Some(array) if stack.count == 0 => return Ok(Found::Single(array)),
@@ -152,11 +152,6 @@ impl Survey {
         self.depth -= 1;
         Ok(layout?.and_then(|layout| array(inner, layout)))
     }
-}
-
-/// Whether the other items can still be trusted.
-fn is_about_one_item(error: &Error) -> bool {
-    !matches!(error.cause(), Error::Io(_) | Error::Changed | Error::Checksum(_) | Error::NeedsFullWorker)
 }
 
 fn keep(runs: &Shelf<Run>, slot: usize, found: Found, dtype: &DType) -> Result<Rc<Run>> {

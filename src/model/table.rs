@@ -41,10 +41,7 @@ impl Node {
     /// The column of a table or a list of groups, if any row has it.
     pub async fn column(&self, name: &str) -> Result<Option<Self>> {
         let Some(rows) = self.rows().await? else { return Ok(None) };
-        let mut ignore = |_, _: Row| {};
-        let mut first_rows = Scan::of(IndexSet::new(), &mut ignore);
-        rows.scan(0, &mut first_rows).await?;
-        if !first_rows.columns.contains(name) && !all_columns(&rows).await?.contains(name) {
+        if !first_columns(&*rows).await?.contains(name) && !all_columns(&rows).await?.contains(name) {
             return Ok(None);
         }
         let step = PythonStep::new(&[], &format!("[row.get({}) for row in ", python_string(name)), "]");
@@ -57,15 +54,21 @@ impl Node {
     }
 }
 
+/// The columns of as many rows as are read at once.
+pub async fn first_columns(rows: &dyn Items) -> Result<IndexSet<String>> {
+    columns(rows, false).await
+}
+
 async fn all_columns(rows: &Rc<dyn Items>) -> Result<Rc<IndexSet<String>>> {
-    remembered(rows, async {
-        let mut ignore = |_, _: Row| {};
-        let mut scan = Scan::of(IndexSet::new(), &mut ignore);
-        scan.columns.extend(rows.declared_columns());
-        scan.run(&**rows, "Finding the columns").await?;
-        Ok(scan.columns)
-    })
-    .await
+    remembered(rows, columns(&**rows, true)).await
+}
+
+async fn columns(rows: &dyn Items, to_the_end: bool) -> Result<IndexSet<String>> {
+    let mut ignore = |_, _: Row| {};
+    let mut scan = Scan::of(IndexSet::new(), &mut ignore);
+    scan.columns.extend(rows.declared_columns());
+    while scan.step(rows, "Finding the columns").await? && to_the_end {}
+    Ok(scan.columns)
 }
 
 #[async_trait(?Send)]

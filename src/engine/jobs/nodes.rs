@@ -5,7 +5,7 @@ use std::ops::Range;
 use futures::stream::{self, StreamExt};
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::ArrayInfo;
+use crate::analysis::{ArrayInfo, is_costly_to_pass};
 use crate::engine::{Document, Engine, Job, Location, Place, Updates};
 use crate::model::{Content, DType, Fact, FieldPath, Kind, Node, Outline, Value};
 use crate::{Error, Result, task};
@@ -26,6 +26,8 @@ pub struct Description {
     pub value: Option<Value>,
     /// Also for a list that can be seen as an array.
     pub array: Option<ArrayInfo>,
+    /// Whether it can be seen as a table.
+    pub has_rows: bool,
     /// Where an alias leads.
     pub anchor: Option<FieldPath>,
 }
@@ -38,7 +40,9 @@ impl Job for Describe {
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Description> {
         let Self(place) = self;
         let node = engine.node(&place).await?;
-        let array = node.as_array().await.map_err(|error| place.blame(error))?;
+        // To know a list as an array takes a pass over it.
+        let is_costly = matches!(&node.content, Content::List(items) if is_costly_to_pass(&**items));
+        let array = if is_costly { None } else { node.as_array().await.map_err(|error| place.blame(error))? };
         let anchor = node.shared.as_ref().and_then(|shared| shared.anchor.as_ref()).map(|(up, down)| {
             let document = place.path.ancestor(place.path.keys().len().saturating_sub(*up));
             document.keys().iter().chain(down.keys()).cloned().collect()
@@ -47,6 +51,7 @@ impl Job for Describe {
             outline: node.outline(),
             value: if let Content::Value(value) = &node.content { Some(value.clone()) } else { None },
             array: array.as_ref().map(ArrayInfo::from),
+            has_rows: node.rows().await?.is_some(),
             facts: node.facts,
             anchor,
         })
@@ -84,18 +89,7 @@ impl Child {
     /// From its hint, if it has one.
     pub async fn of(parent: &Node, index: u64) -> Option<Self> {
         task::pace().await;
-        let hinted = match &parent.content {
-            Content::Group(members) if index < members.count() as u64 => {
-                members.hint(index as usize).map(|hint| (members.key(index as usize), hint))
-            }
-            Content::List(items) => items.hint(index).map(|hint| (index.to_string(), hint)),
-            _ => None,
-        };
-        if let Some((key, hint)) = hinted {
-            return Some(Self { key, outline: Ok(hint) });
-        }
-        let (key, child) = parent.child_at(index).await?;
-        Some(Self { key, outline: child.map(|child| child.outline()) })
+        parent.child_outline(index).await.map(|(key, outline)| Self { key, outline })
     }
 }
 

@@ -1,5 +1,7 @@
 //! The quick ways through many items: straight from their text to cells, with no nodes between.
 
+use std::borrow::Cow;
+
 use super::cursor::{Cursor, Step};
 use super::marker::{Meaning, is_marker_key};
 use super::{Json, inline};
@@ -108,10 +110,26 @@ fn datum<'a>(cursor: &mut Cursor<'a>) -> Step<Datum<'a>> {
         }
         b'[' | b'{' => {
             let text = cursor.skip()?;
-            wrapped_scalar(text).map_or_else(|| Datum::Nested(text.into()), Datum::from)
+            wrapped_scalar(text).map_or_else(|| Datum::Nested(unescaped(text)), Datum::from)
         }
         _ => Datum::Scalar(cursor.word()?),
     })
+}
+
+/// With its strings as they read, so that a search finds `ö` where Python wrote `\u00f6`.
+fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memchr(b'\\', text).is_none() {
+        return text.into();
+    }
+    let (mut cursor, mut plain) = (Cursor::new(text), Vec::new());
+    while let Some(ahead) = memchr::memchr(b'"', &text[cursor.at..]) {
+        plain.extend(&text[cursor.at..=cursor.at + ahead]);
+        cursor.at += ahead;
+        let Ok(string) = cursor.string() else { break };
+        plain.extend(string.name().bytes().chain(*b"\""));
+    }
+    plain.extend(&text[cursor.at..]);
+    plain.into()
 }
 
 /// The value of an object that stands for one: a fallback record, or an array with no axes.

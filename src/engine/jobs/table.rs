@@ -1,0 +1,101 @@
+//! Jobs on the rows of a table.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::analysis::table::{Glance, Query, ShownRow, Summariser, Summary};
+use crate::engine::{Engine, Job, Place, Updates};
+use crate::model::{Row, Scan};
+use crate::task::Throttle;
+
+/// Reads only the first rows.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct GlanceAtTable(pub Place);
+
+impl Job for GlanceAtTable {
+    const NAME: &str = "glance at table";
+    /// With the worker that should summarise the table: another, if that can open it cheaply.
+    type Output = (Glance, usize);
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
+        let table = engine.table(&self.0).await?;
+        let access = table.rows().access();
+        let is_shared = !access.remote
+            && !access.in_memory
+            && engine.is_worth_opening_again(&self.0.document, table.rows().pass_bytes()).await?;
+        Ok((table.glance().await.map_err(|error| self.0.blame(error))?, is_shared.into()))
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct SummariseTable(pub Place);
+
+impl Job for SummariseTable {
+    const NAME: &str = "summarise table";
+    type Output = Summary;
+    /// Of the rows so far.
+    type Update = Summary;
+
+    async fn run(self, engine: &Engine, updates: &Updates<Summary>) -> Result<Summary> {
+        let table = engine.table(&self.0).await?;
+        if let Some(summary) = table.summary.borrow().clone() {
+            return Ok(summary);
+        }
+        let (rows, summariser) = (&**table.rows(), RefCell::new(Summariser::default()));
+        let mut visit = |index, row: Row| summariser.borrow_mut().add(index, row);
+        let mut scan = Scan::of_all(&mut visit);
+        scan.columns.extend(rows.declared_columns());
+        let throttle = Throttle::new(Duration::from_millis(50), Duration::from_millis(400));
+        while scan.step(rows, "Summarising the columns").await.map_err(|error| self.0.blame(error))? {
+            if throttle.is_due() {
+                let so_far = summariser.borrow().summary(&scan.columns);
+                updates.send(&so_far).await?;
+            }
+        }
+        let summary = summariser.borrow().summary(&scan.columns);
+        table.summary.replace(Some(summary.clone()));
+        Ok(summary)
+    }
+}
+
+/// Puts the rows that a query selects in order, and counts them.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct SelectRows {
+    pub place: Place,
+    pub query: Query,
+}
+
+impl Job for SelectRows {
+    const NAME: &str = "select rows";
+    type Output = u64;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<u64> {
+        engine.table(&self.place).await?.count(&self.query).await.map_err(|error| self.place.blame(error))
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ReadRows {
+    pub place: Place,
+    pub query: Query,
+    /// Places in the query's order.
+    pub range: Range<u64>,
+    pub columns: Vec<String>,
+}
+
+impl Job for ReadRows {
+    const NAME: &str = "read rows";
+    type Output = Vec<ShownRow>;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<ShownRow>> {
+        let Self { place, query, range, columns } = self;
+        engine.table(&place).await?.page(&query, range, &columns).await.map_err(|error| place.blame(error))
+    }
+}

@@ -40,8 +40,8 @@ pub use self::survey::{Survey, survey};
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::threads::Disk;
 pub use self::worker::serve;
-use crate::analysis::table::Table;
 use crate::analysis::diff::difference;
+use crate::analysis::table::Table;
 use crate::format::{Input, Readers};
 use crate::model::{Array, Node};
 use crate::{Error, Result};
@@ -77,7 +77,14 @@ pub struct Engine {
 impl Engine {
     pub fn new(readers: Readers, host: impl Host + 'static) -> Self {
         let (roots, nodes) = (LruCache::new(MOST_DOCUMENTS).into(), LruCache::new(MOST_NODES).into());
-        Self { readers, host: Rc::new(host), overlay: NO_OVERLAY, roots, nodes, tables: LruCache::new(MOST_TABLES).into() }
+        Self {
+            readers,
+            host: Rc::new(host),
+            overlay: NO_OVERLAY,
+            roots,
+            nodes,
+            tables: LruCache::new(MOST_TABLES).into(),
+        }
     }
 
     /// The bytes or the folder at `location`, unread.
@@ -100,7 +107,10 @@ impl Engine {
         let not_an_array = || Error::Request("this is not an array".to_owned());
         let array_at = async |place| self.node(place).await?.as_array().await?.ok_or_else(not_an_array);
         let array = async {
-            let array = array_at(&subject.place).await?;
+            let array = match &subject.series {
+                Some(series) => self.table(&subject.place).await?.numbers(series).await?,
+                None => array_at(&subject.place).await?,
+            };
             match &subject.minus {
                 Some(other) => subject.lens.apply(&difference(&array, &array_at(other).await?)?),
                 None => subject.lens.apply(&array),

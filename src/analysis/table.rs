@@ -4,6 +4,7 @@ mod filter;
 mod histogram;
 mod order;
 mod page;
+mod series;
 mod summary;
 
 use std::cell::RefCell;
@@ -16,13 +17,15 @@ use serde::{Deserialize, Serialize};
 use self::filter::Filter;
 use self::order::{Bound, Sorter};
 pub use self::page::{CellKind, ShownCell, ShownRow};
+pub use self::series::Series;
 pub use self::summary::{ColumnSummary, Spread, Summariser, Summary};
 use super::is_costly_to_pass;
-use crate::model::{Items, Row, first_columns};
+use crate::model::{Array, Items, Row, first_columns};
 use crate::{Error, Result, human};
 
 /// What sorting may hold at once. A larger table is put in order a window at a time, with a pass for each.
 const SORT_BYTES: usize = 192 << 20;
+const MOST_PLOTTED: usize = 6;
 
 /// Which rows are shown, and in what order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +57,8 @@ pub struct Table {
     rows: Rc<dyn Items>,
     sort_bytes: usize,
     selection: RefCell<Option<Rc<Selection>>>,
+    /// The latest, each with its array.
+    plotted: RefCell<Vec<(Series, Array)>>,
     /// Kept by whoever has made it.
     pub summary: RefCell<Option<Summary>>,
 }
@@ -68,13 +73,26 @@ struct Selection {
     rows: Vec<u32>,
 }
 
+impl Query {
+    /// Whether it can leave rows out.
+    pub fn is_selective(&self) -> bool {
+        !self.filters.is_empty() || !self.find.is_empty()
+    }
+}
+
 impl Table {
     pub fn new(rows: Rc<dyn Items>) -> Self {
         Self::sorting_within(rows, SORT_BYTES)
     }
 
     pub fn sorting_within(rows: Rc<dyn Items>, sort_bytes: usize) -> Self {
-        Self { rows, sort_bytes, selection: RefCell::default(), summary: RefCell::default() }
+        Self {
+            rows,
+            sort_bytes,
+            selection: RefCell::default(),
+            plotted: RefCell::default(),
+            summary: RefCell::default(),
+        }
     }
 
     pub fn rows(&self) -> &Rc<dyn Items> {
@@ -113,6 +131,18 @@ impl Table {
     /// The cells of `columns` in the rows at these `places`. Fewer come back where the rows end.
     pub async fn page(&self, query: &Query, places: Range<u64>, columns: &[String]) -> Result<Vec<ShownRow>> {
         page::read(&*self.rows, &self.indices(query, places).await?, columns).await
+    }
+
+    pub async fn numbers(&self, series: &Series) -> Result<Array> {
+        let known = self.plotted.borrow().iter().find(|(known, _)| known == series).map(|(_, array)| array.clone());
+        if let Some(array) = known {
+            return Ok(array);
+        }
+        let array = series.read(self.rows.clone()).await?;
+        let mut plotted = self.plotted.borrow_mut();
+        plotted.insert(0, (series.clone(), array.clone()));
+        plotted.truncate(MOST_PLOTTED);
+        Ok(array)
     }
 
     /// The window that holds `place`, which is below the count; or any window.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::analysis::Lens;
+use crate::analysis::table::Series;
 use crate::model::FieldPath;
 use crate::schema::{ClassChoice, Unpacking};
 use crate::source::Address;
@@ -49,6 +50,8 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subject {
     pub place: Place,
+    /// Where the place is a table, which of its numbers make the array.
+    pub series: Option<Series>,
     /// An array that is subtracted from it, before the lens.
     pub minus: Option<Place>,
     pub lens: Lens,
@@ -110,7 +113,7 @@ impl Place {
     }
 
     pub fn through(&self, lens: Lens) -> Subject {
-        Subject { place: self.clone(), minus: None, lens }
+        Subject { place: self.clone(), series: None, minus: None, lens }
     }
 
     /// Names this field in `error`, unless it names a field already.
@@ -125,6 +128,6 @@ impl Place {
 
 impl From<Place> for Subject {
     fn from(place: Place) -> Self {
-        Self { place, minus: None, lens: Lens::default() }
+        Self { place, series: None, minus: None, lens: Lens::default() }
     }
 }

@@ -9,8 +9,8 @@ pub(super) mod overview;
 pub(super) mod scan;
 mod share;
 mod sketch;
-mod table;
 mod slots;
+mod table;
 mod watch;
 
 pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, ReadCells};
@@ -21,8 +21,8 @@ pub use self::nodes::{
 };
 pub use self::share::{NameParcel, PackFile, PackLink, PackPage};
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
-pub use self::table::{GlanceAtTable, ReadRows, SelectRows, SummariseTable};
 pub use self::slots::CountUnusedSlots;
+pub use self::table::{GlanceAtTable, ReadRows, SelectRows, SummariseTable};
 pub use self::watch::{Stamp, Supersede};
 use super::JobTable;
 use super::job::{JobRow, row};

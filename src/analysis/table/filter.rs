@@ -8,8 +8,10 @@ use super::Query;
 use super::order::Rank;
 use crate::model::{Datum, Row, Scan, Value};
 
+type Accepts = fn(Ordering) -> bool;
+
 /// Longer signs come first, so that `<=` is not taken for `<`.
-const COMPARISONS: [(&str, fn(Ordering) -> bool); 6] = [
+const COMPARISONS: [(&str, Accepts); 6] = [
     ("<=", Ordering::is_le),
     (">=", Ordering::is_ge),
     ("==", Ordering::is_eq),
@@ -26,7 +28,7 @@ pub struct Filter {
 
 enum Test {
     Missing,
-    Compares(fn(Ordering) -> bool, Operand),
+    Compares(Accepts, Operand),
     /// With both ends.
     Between(Operand, Operand),
     Matches(Operand),

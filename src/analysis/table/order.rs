@@ -59,7 +59,7 @@ impl Rank {
         let bits = (nearest + 0.0).to_bits();
         let left_over = left_over.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
         (!nearest.is_nan())
-            .then(|| Self(if nearest < 0.0 { !bits } else { bits | 1 << 63 }, left_over as u32 ^ 1 << 31))
+            .then_some(Self(if nearest < 0.0 { !bits } else { bits | 1 << 63 }, left_over as u32 ^ 1 << 31))
     }
 }
 

@@ -148,7 +148,7 @@ fn axis_controls(
                     step={stride.to_string()} value={span.start.to_string()} oninput={go.reform(input_value)}
                 />
                 { text_box("index", &format!("Index along {name}"), &span.start.to_string(), go) }
-                { axes[axis].label(0).filter(|_| stride == 1) }
+                { axes[axis].label(0).filter(|_| stride == 1).unwrap_or_default() }
             }
             if !labels.options.is_empty() {
                 { select(&format!("Labels of {name}"), &label_options, labels.chosen.as_deref().unwrap_or_default(), label) }

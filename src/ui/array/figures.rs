@@ -30,7 +30,7 @@ pub fn figures(scene: &Scene) -> Html {
                     </tbody>
                 </table>
             </div>
-            { small_histogram(scene) }
+            { small_histogram(scene).unwrap_or_default() }
         </section>
     }
 }

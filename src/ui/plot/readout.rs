@@ -22,7 +22,7 @@ pub fn plot_box(node: &NodeRef, canvas: &NodeRef, label: &str, plot: Option<Stri
     html! {
         <div ref={node} class="plot" tabindex="0" role="group" aria-label={label.to_owned()}>
             <canvas ref={canvas} role="img" aria-label={label.to_owned()} data-plot={plot} />
-            { overlay }
+            { overlay.unwrap_or_default() }
         </div>
     }
 }

@@ -84,7 +84,7 @@ fn body(scene: &Scene) -> Html {
                 if !has_channels { { colour_controls(scene) } }
                 { range_controls(scene, colouring.as_ref().map(|colouring| colouring.range)) }
                 if store.get(&keys::ZOOM).is_some() { { button("Reset zoom", "", store.setter(|_| [keys::ZOOM.reset()])) } }
-                { layers.view_cost.map(|bytes| scene.offer("Draw this view", bytes)) }
+                if let Some(bytes) = layers.view_cost { { scene.offer("Draw this view", bytes) } }
             </div>
             <div class="picture">
                 <Plane

@@ -45,7 +45,7 @@ fn body(scene: &Scene) -> Html {
             <div class="toolbar">
                 { range_controls(scene, range) }
                 if store.get(&keys::SPAN).is_some() { { button("Reset zoom", "", store.setter(|_| [keys::SPAN.reset()])) } }
-                { layers.view_cost.map(|bytes| scene.offer("Draw this view", bytes)) }
+                if let Some(bytes) = layers.view_cost { { scene.offer("Draw this view", bytes) } }
             </div>
             <LinePlot {curves} {axis} window={layers.window[0]} {on_zoom} {scale} {range} focus={scene.focus(Role::Columns)} />
         </>

@@ -32,6 +32,8 @@ const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 const GLANCE_BYTES: u64 = 64 << 10;
 /// The same, for a file that is too large to be a document.
 const LONG_GLANCE_BYTES: u64 = 32 << 20;
+/// A file this small is counted as it opens, so that the tree can say how many rows it has.
+const COUNTED_AT_ONCE_BYTES: u64 = 256 << 10;
 /// Python that turns what muutils marks back into values, as this module does.
 pub(super) const PYTHON_DECODER: &str = include_str!("json/decode.py");
 
@@ -133,7 +135,11 @@ async fn open(member: Member) -> Result<Node> {
 }
 
 async fn open_lines(source: SourceRef, start: usize) -> Result<Node> {
-    let rows = List::new(&Rc::default(), Texts::Lines(Box::new(Lines::new(source, start as u64))));
+    let lines = Lines::new(source, start as u64);
+    if lines.source.size() <= COUNTED_AT_ONCE_BYTES {
+        lines.count().await?;
+    }
+    let rows = List::new(&Rc::default(), Texts::Lines(Box::new(lines)));
     Ok(rows.into_node(false).await?.with_fact(STORAGE, "Format", "JSON Lines"))
 }
 

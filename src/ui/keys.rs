@@ -4,6 +4,7 @@
 use super::array::{RangeChoice, Role};
 use super::setting::{Key, Scope};
 use super::theme::Theme;
+use super::views::Escaped;
 use crate::analysis::{ColourMap, Part, Scale, Shade};
 use crate::model::{FieldPath, Slice};
 
@@ -53,6 +54,21 @@ keys! {
     /// Whether a histogram's counts are on a log scale.
     LOG_COUNTS: bool = "logcounts", Shape;
     CHUNKS: bool = "chunks", Shape;
+
+    /// The column that a table is sorted by.
+    SORT: String = "sort", Node;
+    DESCENDING: bool = "desc", Node;
+    /// Columns, each with its condition.
+    WHERE: Vec<(Escaped, Escaped)> = "where", Node;
+    FIND: String = "find", Node;
+    HIDE: Vec<Escaped> = "hide", Node;
+    /// The place, among the rows shown, of the one to mark and scroll to.
+    ROW: u64 = "row", Node;
+    /// The columns that are plotted.
+    X: String = "x", Node;
+    Y: String = "y", Node;
+    JOIN: bool = "join", Node;
+    LOG_Y: bool = "logy", Node;
 }
 
 /// Of a key by its name in the link, numbered or not.

@@ -6,12 +6,14 @@ mod heatmap;
 mod histogram;
 mod line;
 mod scatter;
+mod table;
 mod value;
 
 use std::rc::Rc;
 
 use yew::prelude::*;
 
+pub use self::table::Escaped;
 use super::keys;
 use super::shortcuts::use_shortcuts;
 use super::state::use_store;
@@ -60,6 +62,7 @@ pub struct View {
 
 /// In the order of their tabs.
 const VIEWS: &[View] = &[
+    table::VIEW,
     heatmap::HEATMAP,
     heatmap::IMAGE,
     line::VIEW,

@@ -1,0 +1,249 @@
+//! The rows of a table. Only those in view exist; sorting, filtering and summaries are the worker's.
+
+mod header;
+mod plot;
+mod settings;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+pub use self::settings::Escaped;
+use super::{Fit, Selected, View, ViewProps};
+use crate::analysis::table::{CellKind, Query, ShownCell, ShownRow, Summary};
+use crate::engine::Place;
+use crate::engine::jobs::{GlanceAtTable, ReadRows, SelectRows, SummariseTable};
+use crate::human;
+use crate::model::Kind;
+use crate::ui::controls::{alert, button, select, text_box};
+use crate::ui::hooks::{Direction, Loaded, use_job, use_scroll, use_size, use_task};
+use crate::ui::keys;
+use crate::ui::state::{Store, use_store};
+use crate::web::pool;
+
+/// The heights are also in `www/css/table.css`.
+const ROW_HEIGHT: f64 = 24.0;
+const HEADER_HEIGHT: f64 = 122.0;
+/// The least has room for any float64, whose exponent must never be cut off.
+const COLUMN_WIDTH: Range<f64> = 192.0..400.0;
+/// Cells are fetched in blocks of this many columns and rows, so that a small scroll needs no new ones.
+const BLOCK: [u64; 2] = [8, 32];
+/// Until a costly table has been counted, no more of it than this can be scrolled to.
+const UNASKED_ROWS: u64 = 2000;
+/// A longer text may not fit its cell, so it can be opened.
+const LONGEST_PLAIN_TEXT: usize = 60;
+
+pub const VIEW: View = View {
+    id: "table",
+    title: "Table",
+    fit: |description| Fit::Best.when(description.has_rows),
+    render: |selected| html! { <TableView {selected} /> },
+};
+
+/// What the parts of the view share.
+struct Sheet {
+    store: Store,
+    place: Place,
+    query: Query,
+    summary: Option<Rc<Summary>>,
+    /// Whether the summary covers every row.
+    is_summarised: bool,
+}
+
+#[component]
+fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps) -> Html {
+    let (store, scroller, is_approved) = (use_store(), use_node_ref(), use_state(|| false));
+    let query = settings::query(&store);
+    let glanced = use_job(Some(GlanceAtTable(place.clone())));
+    let (glance, worker) = glanced.ready().map(|glanced| (&glanced.0, glanced.1)).unzip();
+    let unasked_bytes = glance.and_then(|glance| glance.costly_bytes).filter(|_| !*is_approved);
+    let may_pass = glance.is_some() && unasked_bytes.is_none();
+    let summary = use_summary(worker.filter(|_| may_pass).map(|worker| (place.clone(), worker)));
+    let selected = use_job(may_pass.then(|| SelectRows { place: place.clone(), query: query.clone() }));
+
+    let is_plain = query == Query::default();
+    let guess = glance.filter(|_| is_plain).map_or(0, |glance| glance.estimated_count);
+    let count = selected.ready().map_or(if may_pass { guess } else { guess.min(UNASKED_ROWS) }, |count| **count);
+    let names: Vec<&String> = match (summary.current(), glance) {
+        (Some(summary), _) => summary.columns.iter().map(|(name, _)| name).collect(),
+        (None, glance) => glance.iter().flat_map(|glance| &glance.columns).collect(),
+    };
+    let hidden = settings::hidden(&store);
+    let columns: Vec<(usize, &String)> =
+        names.into_iter().enumerate().filter(|(_, name)| !hidden.contains(name)).collect();
+
+    let gutter =
+        26.0 + 7.5 * human::count(guess.max(summary.current().map_or(count, |all| all.rows))).len().max(2) as f64;
+    let room = (use_size(&scroller)[0] - gutter) / columns.len().max(1) as f64;
+    let width = room.floor().clamp(COLUMN_WIDTH.start, COLUMN_WIDTH.end);
+    let across = use_scroll(&scroller, Direction::Across, columns.len() as u64, width, gutter);
+    let down = use_scroll(&scroller, Direction::Down, count, ROW_HEIGHT, HEADER_HEIGHT);
+    let (target, last_query) = (store.get(&keys::ROW), use_mut_ref(Query::default));
+    use_effect_with((target, query.clone(), down.view > 0.0, selected.is_final, count > 0), {
+        let down = down.clone();
+        move |(target, new, ..)| match target {
+            Some(target) => down.reveal(*target),
+            None if last_query.replace(new.clone()) != *new => down.move_to(0.0),
+            None => {}
+        }
+    });
+
+    let in_view = |range: &Range<u64>| &columns[range.start as usize..(range.end as usize).min(columns.len())];
+    let [wide, tall] = [(&across, BLOCK[0]), (&down, BLOCK[1])].map(|(scroll, block)| {
+        scroll.visible().start.saturating_sub(block / 4) / block * block
+            ..(scroll.visible().end + block / 4).next_multiple_of(block)
+    });
+    let wanted = in_view(&wide).iter().map(|(_, name)| (*name).clone()).collect();
+    let job = ReadRows { place: place.clone(), query: query.clone(), range: tall, columns: wanted };
+    let page = use_task((count > 0).then_some(job), |job, _| async move { Ok((pool().run(&job).await?, job)) });
+
+    let sheet = Sheet {
+        store,
+        place: place.clone(),
+        query,
+        summary: summary.current().cloned(),
+        is_summarised: summary.is_final,
+    };
+    let (shown, rows_are_nodes) = (in_view(&across.visible()), description.outline.kind != Kind::Array);
+    let line = |position: u64| {
+        let page = page.latest.as_deref().filter(|(_, job)| job.query == sheet.query);
+        let found =
+            page.and_then(|(rows, job)| Some((rows.get(position.checked_sub(job.range.start)? as usize)?, job)));
+        let cells = found.map(|(row, job)| sheet.row(row, &job.columns, shown, rows_are_nodes));
+        html! {
+            <div role="row" aria-rowindex={(position + 2).to_string()} class={classes!((target == Some(position)).then_some("target"))}>
+                { cells.unwrap_or_else(|| html! { <div role="rowheader">{ "…" }</div> }) }
+            </div>
+        }
+    };
+    let style = format!(
+        "width: {}px; height: {}px; --cell: {width}px; --numbers: {gutter}px; --across: -{}px; --down: -{}px",
+        across.view.min(across.extent()),
+        down.view.min(down.extent()),
+        across.shift(),
+        down.shift(),
+    );
+    let approve = |bytes| {
+        let text = format!("Download {} to count, summarise, sort and filter", human::bytes(bytes));
+        button(&text, "", Callback::from(move |_| is_approved.set(true)))
+    };
+    let error = glanced.error.as_ref().or(selected.error.as_ref()).or(page.error.as_ref()).or(summary.error.as_ref());
+    html! {
+        <>
+            <div class="toolbar">
+                { sheet.controls(&hidden) }
+                { unasked_bytes.map(approve) }
+                <output>{ sheet.status(selected.ready().map(|count| **count), guess) }</output>
+            </div>
+            { error.map(|error| alert(place, error)) }
+            { may_pass.then(|| sheet.plot()) }
+            <div ref={scroller} class="scroller sheet" role="table" aria-label="Rows" aria-rowcount={(count + 1).to_string()} tabindex="0">
+                <div class="extent" style={format!("width: {}px; height: {}px", across.extent(), down.extent())}>
+                    <div class="window" {style}>
+                        <div role="row" aria-rowindex="1">
+                            <div role="columnheader">{ "#" }</div>
+                            <>{ for shown.iter().map(|(number, name)| sheet.header(*number, name)) }</>
+                        </div>
+                        { for down.visible().map(line) }
+                    </div>
+                </div>
+            </div>
+        </>
+    }
+}
+
+/// Of the rows so far, until it is final.
+#[hook]
+fn use_summary(table_and_worker: Option<(Place, usize)>) -> Loaded<Summary> {
+    use_task(table_and_worker, |(place, worker), publisher| async move {
+        let publish = async |so_far| {
+            publisher.publish(so_far);
+            Ok(())
+        };
+        pool().run_on(worker, &SummariseTable(place), publish).await
+    })
+}
+
+impl Sheet {
+    fn controls(&self, hidden: &[String]) -> Html {
+        let Self { store, query, .. } = self;
+        let find =
+            store.setter(|text: String| [keys::FIND.to(Some(text).filter(|text| !text.is_empty())), keys::ROW.reset()]);
+        let go = store.setter(|text: String| [keys::ROW.to(text.replace([',', '_', ' '], "").parse().ok())]);
+        let heading = (String::new(), format!("{} hidden", human::counted(hidden.len() as u64, "column")));
+        let each = hidden.iter().enumerate().map(|(at, name)| (at.to_string(), format!("Show {name}")));
+        let options: Vec<_> = [heading, ("all".to_owned(), "Show all".to_owned())].into_iter().chain(each).collect();
+        let still_hidden = hidden.to_vec();
+        let show = store.setter(move |chosen: String| {
+            let kept = |(at, _): &(usize, &String)| chosen != "all" && chosen != at.to_string();
+            [settings::hide(still_hidden.iter().enumerate().filter(kept).map(|(_, name)| name))]
+        });
+        let clear = store.setter(|_| [keys::WHERE.reset(), keys::FIND.reset(), keys::ROW.reset()]);
+        html! {
+            <>
+                { text_box("", "Find in all columns", &query.find, find) }
+                { text_box("narrow", "Go to row", &store.get(&keys::ROW).map(|row| row.to_string()).unwrap_or_default(), go) }
+                if !hidden.is_empty() { <key={hidden.len()}>{ select("Hidden columns", &options, "", show) }</> }
+                if query.is_selective() { { button("Clear filters", "", clear) } }
+            </>
+        }
+    }
+
+    fn status(&self, selected: Option<u64>, guess: u64) -> Html {
+        let whole = self.summary.as_ref().filter(|_| self.is_summarised);
+        let rows = match (selected, whole) {
+            (Some(count), Some(whole)) if self.query.is_selective() => {
+                format!("{} of {}", human::count(count), human::counted(whole.rows, "row"))
+            }
+            (Some(count), _) => human::counted(count, "row"),
+            (None, _) if guess > 0 => format!("About {} rows", human::short_count(guess)),
+            (None, _) => String::new(),
+        };
+        let bad = self.summary.as_ref().and_then(|summary| summary.bad_rows).map(|(count, first)| {
+            let to_first = [keys::WHERE.reset(), keys::FIND.reset(), keys::SORT.reset(), keys::ROW.to(first)];
+            let text = format!("{} not readable", human::counted(count, "row"));
+            button(&text, "Go to the first", self.store.setter(move |_| to_first.clone()))
+        });
+        html! { <>{ rows }{ bad }</> }
+    }
+
+    /// The row's cells are those of the columns `fetched`.
+    fn row(&self, row: &ShownRow, fetched: &[String], shown: &[(usize, &String)], is_node: bool) -> Html {
+        // The fields of an array of records are nodes, but its rows are not.
+        let place = if is_node { self.place.child(row.index) } else { self.place.clone() };
+        let linked = |text: &str, place: Option<Place>| match place {
+            Some(place) => {
+                html! { <button type="button" class="link" onclick={self.store.selector(place)}>{ text }</button> }
+            }
+            None => text.into(),
+        };
+        let cell = |cell: Option<&ShownCell>, name: &str| {
+            let (kind, text) = cell.map_or((CellKind::Absent, ""), |cell| (cell.kind, &cell.text));
+            let opens = kind == CellKind::Nested || (kind == CellKind::Text && text.len() > LONGEST_PLAIN_TEXT);
+            html! {
+                <div role="cell" class={class(kind)} title={(text.len() > 16).then(|| text.to_owned())}>
+                    { linked(text, opens.then(|| place.child(name))) }
+                </div>
+            }
+        };
+        let cells = match &row.cells {
+            Ok(cells) => {
+                let named = |name: &String| cells.get(fetched.iter().position(|own| own == name)?);
+                shown.iter().map(|(_, name)| cell(named(name), name)).collect()
+            }
+            Err(error) => html! { <div role="cell" class="failed whole">{ error.to_string() }</div> },
+        };
+        html! { <><div role="rowheader">{ linked(&human::count(row.index), is_node.then(|| place.clone())) }</div>{ cells }</> }
+    }
+}
+
+fn class(kind: CellKind) -> Option<&'static str> {
+    match kind {
+        CellKind::Absent | CellKind::Text => None,
+        CellKind::Missing => Some("missing"),
+        CellKind::Number => Some("number"),
+        CellKind::Nested => Some("nested"),
+        CellKind::Failed => Some("failed"),
+    }
+}

@@ -26,6 +26,9 @@ pub use self::sink::Sink;
 use crate::model::{Array, Content, DType, FieldPath, IntType, Node, Value};
 use crate::{Error, Result};
 
+/// At four bytes each, they still fit the 255 that file systems allow.
+const NAME_CHARACTERS: usize = 60;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
     Npy,
@@ -114,4 +117,18 @@ pub fn placed_under(top: &FieldPath, error: Error) -> Error {
         _ if top.is_root() => error,
         _ => error.within(top),
     }
+}
+
+/// `run.state_dict.ln.bias.npy`, with nothing in it that a file system or a shell would act on.
+pub fn file_name(input_name: &str, path: &FieldPath, format: Format) -> String {
+    let stem = input_name.rsplit_once('.').map_or(input_name, |(stem, _)| stem);
+    let name = [stem].into_iter().chain(path.keys().iter().map(String::as_str)).collect::<Vec<_>>().join(".");
+    let harmless =
+        |character: char| if character.is_alphanumeric() || ".-".contains(character) { character } else { '_' };
+    let name: String = name.chars().take(NAME_CHARACTERS).map(harmless).collect();
+    format!(
+        "{}.{}",
+        Some(name.trim_matches(['.', '-'])).filter(|name| !name.is_empty()).unwrap_or("data"),
+        format.extension()
+    )
 }

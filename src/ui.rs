@@ -5,6 +5,7 @@ mod array;
 mod controls;
 mod declared;
 mod embed;
+mod export;
 mod header;
 mod history;
 mod hooks;

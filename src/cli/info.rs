@@ -61,7 +61,7 @@ impl Arguments {
     async fn lines(&self, pool: &Pool) -> Result<Vec<String>> {
         let place = self.field.place();
         if self.python {
-            return Ok(vec![pool.run(&Recipe { place, slice: self.slice.clone().unwrap_or_default() }).await?]);
+            return Ok(vec![pool.run(&Recipe(place)).await?.finish(&self.slice.clone().unwrap_or_default())]);
         }
         if self.dataclass {
             return Ok(vec![pool.run(&WriteDataclass(place)).await?.trim_end().to_owned()]);

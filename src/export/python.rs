@@ -1,6 +1,6 @@
 //! The lines of Python that load one field, chained from the steps that each node on the way to it carries.
 
-use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Kind, Node, PythonStep, Selector, Slice, python_string};
 
@@ -12,44 +12,46 @@ pub enum Origin {
     Url(String),
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Script {
-    setup: IndexSet<String>,
+    setup: Vec<String>,
     statements: Vec<String>,
     expression: String,
-    /// What the expression stands for.
-    node: Node,
+    /// Of what the expression stands for.
+    kind: Kind,
 }
 
 impl Script {
-    pub fn new(origin: Origin, root: Node) -> Self {
-        let mut setup = IndexSet::from(["from pathlib import Path".to_owned()]);
+    pub fn new(origin: Origin, root: &Node) -> Self {
+        let mut setup = vec!["from pathlib import Path".to_owned()];
         let expression = match origin {
             Origin::Path(path) => format!("Path({})", python_string(&path)),
             Origin::Url(url) => {
-                setup.insert("from urllib.request import urlretrieve".to_owned());
+                setup.push("from urllib.request import urlretrieve".to_owned());
                 format!("Path(urlretrieve({})[0])", python_string(&url))
             }
         };
-        let mut script = Self { setup, statements: Vec::new(), expression, node: root.clone() };
+        let mut script = Self { setup, statements: Vec::new(), expression, kind: root.kind() };
         root.python.iter().for_each(|step| script.take(step));
         script
     }
 
-    pub fn descend(&mut self, key: &str, child: Node) {
+    pub fn descend(&mut self, key: &str, child: &Node) {
         if child.python.is_empty() {
-            let index = key.parse::<u64>().ok().filter(|_| matches!(self.node.kind(), Kind::List | Kind::Table));
+            let index = key.parse::<u64>().ok().filter(|_| matches!(self.kind, Kind::List | Kind::Table));
             self.take(&index.map_or_else(|| PythonStep::key(key), |index| subscript(&index)));
         }
         child.python.iter().for_each(|step| self.take(step));
-        self.node = child;
+        self.kind = child.kind();
     }
 
+    /// The lines that load the `slice` of the field into `value`.
     pub fn finish(mut self, slice: &Slice) -> String {
         let needed = slice.0.iter().rposition(|selector| *selector != Selector::ALL).map_or(0, |last| last + 1);
         // After an ellipsis, even a whole axis tells which axes the others are.
         let slice =
             if slice.0.contains(&Selector::Ellipsis) { slice.clone() } else { Slice(slice.0[..needed].to_vec()) };
-        if slice.0.len() > 1 && self.node.kind() != Kind::Array {
+        if slice.0.len() > 1 && self.kind != Kind::Array {
             self.take(&PythonStep::new(&["import numpy as np"], "np.asarray(", ")"));
         }
         if !slice.0.is_empty() {
@@ -66,7 +68,11 @@ impl Script {
         if self.expression.len() + step.before.len() + step.after.len() > LONGEST_EXPRESSION {
             self.assign();
         }
-        self.setup.extend(step.setup.iter().cloned());
+        for line in &step.setup {
+            if !self.setup.contains(line) {
+                self.setup.push(line.clone());
+            }
+        }
         self.expression = format!("{}{}{}", step.before, self.expression, step.after);
     }
 

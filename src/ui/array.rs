@@ -98,6 +98,7 @@ fn ArrayView(ArrayViewProps { place, info, layout, body }: &ArrayViewProps) -> H
     };
     let scene =
         Scene { store, place: place.clone(), framing, layers, colouring, axes, approve, is_approved: *is_approved };
+    super::export::use_in_view(&scene);
     let error = scene.layers.error();
     // One checksum covers an array that has no chunks, so after a failure none of it can be trusted.
     let is_shown = scene.layers.whole.error.is_none() || info.profile.chunks.is_some();

@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::controls::{alert, toggle};
 use super::declared::{self, Remarks};
 use super::embed::is_embedded;
+use super::export;
 use super::hooks::{Activity, use_job};
 use super::keys;
 use super::metadata::metadata;
@@ -94,6 +95,7 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
                 <h1>{ breadcrumbs(&store, &place) }</h1>
                 <div class="actions">
                     { description.as_ref().map(|description| declared::actions(&store, &place, description)) }
+                    { description.clone().map(|description| export::actions(Selected { place: place.clone(), description })) }
                     if !facts.is_empty() { { toggle("Metadata", shows_metadata, show_metadata) } }
                 </div>
                 <p class="subtitle">{ description.as_deref().map(subtitle) }</p>

@@ -5,6 +5,7 @@ mod harness;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod export;
 mod fixtures;
 mod remote;
 mod sharing;

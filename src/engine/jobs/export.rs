@@ -9,7 +9,6 @@ use crate::container::web::data_address;
 use crate::engine::{Engine, Job, Location, Place, Subject, Updates};
 use crate::export::python::{Origin, Script};
 use crate::export::{self, Colours, Format, Sink};
-use crate::model::Slice;
 use crate::source::Address;
 
 /// Each message is copied on its way, which is cheapest while it is in cache.
@@ -49,25 +48,22 @@ impl Sink for &Updates<Bytes> {
     }
 }
 
-/// The lines of Python that load a field, or a slice of it, into `value`.
+/// The Python that loads a field.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Recipe {
-    pub place: Place,
-    pub slice: Slice,
-}
+pub struct Recipe(pub Place);
 
 impl Job for Recipe {
     const NAME: &str = "recipe";
-    type Output = String;
+    type Output = Script;
     type Update = ();
 
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<String> {
-        let Place { document, path } = &self.place;
-        let mut script = Script::new(origin(&document.location), engine.node(&document.at(path.ancestor(0))).await?);
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Script> {
+        let Place { document, path } = &self.0;
+        let mut script = Script::new(origin(&document.location), &engine.node(&document.at(path.ancestor(0))).await?);
         for (depth, key) in (1..).zip(path.keys()) {
-            script.descend(key, engine.node(&document.at(path.ancestor(depth))).await?);
+            script.descend(key, &engine.node(&document.at(path.ancestor(depth))).await?);
         }
-        Ok(script.finish(&self.slice))
+        Ok(script)
     }
 }
 

@@ -1,0 +1,31 @@
+//! "Copy as Python". The script is fetched beforehand, since Safari lets a page copy only in the very turn of a click.
+
+use gloo::timers::callback::Timeout;
+use yew::prelude::*;
+
+use super::IN_VIEW;
+use crate::engine::Place;
+use crate::engine::jobs::Recipe;
+use crate::ui::controls::{button, copy_to_clipboard};
+use crate::ui::hooks::use_job;
+
+const CONFIRMATION_MS: u32 = 1500;
+
+#[derive(PartialEq, Properties)]
+pub struct CopyAsPythonProps {
+    pub place: Place,
+}
+
+#[component]
+pub fn CopyAsPython(CopyAsPythonProps { place }: &CopyAsPythonProps) -> Html {
+    let (script, is_copied) = (use_job(Some(Recipe(place.clone()))).latest, use_state(|| false));
+    let text = if *is_copied { "Copied" } else { "Copy as Python" };
+    let copy = move |_| {
+        let Some(script) = script.as_deref().cloned() else { return };
+        copy_to_clipboard(&IN_VIEW.with_borrow(|in_view| script.finish(&in_view.slice)));
+        is_copied.set(true);
+        let is_copied = is_copied.setter();
+        Timeout::new(CONFIRMATION_MS, move || is_copied.set(false)).forget();
+    };
+    button(text, "Copy the lines that load this field, with the slice in view", copy.into())
+}

@@ -1,5 +1,6 @@
 """Results as a Markdown table, with each miss of a target spelled out."""
 
+import math
 from dataclasses import dataclass, field
 
 from bench.process import Measure
@@ -67,7 +68,11 @@ def misses(result: Result, smaller: Result | None) -> list[str]:
         if (speedup := result.speedup(way)) and speedup < wanted:
             found.append(f"{way} under {wanted}×")
     if page := result.measures.get("page"):
-        found += [f"over {figure(name, most)}" for name, most in row.ceilings.items() if page.figures[name] > most]
+        found += [
+            f"over {figure(name, most)}"
+            for name, most in row.ceilings.items()
+            if page.figures.get(name, math.inf) > most
+        ]
         if page.peak_bytes > PAGE_MEMORY_BYTES and not row.is_decoded_whole:
             found.append("page over 700 MiB")
     if smaller and SCALES[result.size] == 10 * SCALES[smaller.size]:

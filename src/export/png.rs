@@ -5,7 +5,7 @@ use std::io::Write;
 use serde::{Deserialize, Serialize};
 
 use super::sink::{Outbox, Sink};
-use crate::analysis::{self, ColourMap, Colouring, Lens, Mark, Part, Picture, Pixel, Rgba, Scale, Statistics, Wanted};
+use crate::analysis::{self, ColourMap, Colouring, Lens, Part, Picture, Rgba, Scale, Statistics, Wanted};
 use crate::model::{Array, DType, Region, Selector, Slice};
 use crate::{Error, Result, task};
 
@@ -83,9 +83,14 @@ fn rows_first(array: &Array) -> Result<Array> {
 }
 
 async fn band(array: &Array, region: &Region, factors: &[u64], fill: Option<f64>) -> Result<Picture> {
-    let cells = array.slice(&region.into())?;
-    let most = cells.shape().iter().zip(factors).map(|(cells, factor)| cells.div_ceil(*factor));
-    let wanted = Wanted { statistics: false, picture: Some(most.collect()), fill };
+    let mut cells = array.slice(&region.into())?;
+    let mut most: Vec<u64> = cells.shape().iter().zip(factors).map(|(cells, factor)| cells.div_ceil(*factor)).collect();
+    // A picture has its channels first.
+    if most.len() == 3 {
+        cells = cells.transposed(&[2, 0, 1]);
+        most.rotate_right(1);
+    }
+    let wanted = Wanted { statistics: false, picture: Some(most), fill };
     let fold = analysis::scan(&cells, 0..cells.tiling().count(), &wanted, async |_, _| Ok(())).await?;
     fold.picture.ok_or(Error::Changed)
 }
@@ -93,35 +98,18 @@ async fn band(array: &Array, region: &Region, factors: &[u64], fill: Option<f64>
 type Painting = Box<dyn Fn(&Picture) -> Vec<Rgba>>;
 
 fn painting(array: &Array, statistics: &Statistics, colours: &Colours, fill: Option<f64>) -> Painting {
-    let Some(&channels) = array.shape().get(2) else {
+    if array.shape().len() < 3 {
         let mut colouring = Colouring::suited(array.dtype(), statistics, colours.map, colours.scale, fill);
         if let Some(range) = colours.range {
             colouring.range = colours.scale.fit(range, statistics.distribution.least_positive());
         }
         return Box::new(move |picture| colouring.paint(picture, &[]));
-    };
-    let (low, high) = colours.range.unwrap_or_else(|| match statistics.range().unwrap_or((0.0, 1.0)) {
+    }
+    let range = colours.range.unwrap_or_else(|| match statistics.range().unwrap_or((0.0, 1.0)) {
         _ if *array.dtype() == DType::U8 => (0.0, 255.0),
         (0.0.., ..=1.0) => (0.0, 1.0),
         (0.0.., ..=255.0) => (0.0, 255.0),
         range => range,
     });
-    let colour = move |picture: &Picture, row, column| {
-        let mut colour = [u8::MAX; 4];
-        for channel in 0..channels {
-            let pixel: &Pixel = picture.pixel(&[row, column, channel]);
-            match pixel.mark().filter(|mark| *mark != Mark::Fill) {
-                Some(mark) => return mark.colour(),
-                None => {
-                    let value = pixel.mean().or(fill).unwrap_or(low);
-                    colour[channel as usize] = (Scale::Linear.share(value, (low, high)) * 255.0).round() as u8;
-                }
-            }
-        }
-        colour
-    };
-    Box::new(move |picture| {
-        let row = |row| (0..picture.shape[1]).map(move |column| colour(picture, row, column));
-        (0..picture.shape[0]).flat_map(row).collect()
-    })
+    Box::new(move |picture| picture.composite(&[], [1, 1], range))
 }

@@ -36,8 +36,13 @@ thread_local! {
 /// Keeps the buttons told of what an array view shows.
 #[hook]
 pub fn use_in_view(scene: &Scene) {
-    let (framing, lens) = (&scene.framing, scene.framing.lens());
+    let (framing, mut lens) = (&scene.framing, scene.framing.lens());
     let is_one_picture = framing.shown().len() - usize::from(framing.axis(Role::Channels).is_some()) <= 2;
+    if is_one_picture && framing.shown().len() == 3 {
+        // Channels go last, where an export looks for them first.
+        lens.axes = if lens.axes.is_empty() { vec![0, 1, 2] } else { lens.axes };
+        lens.axes.rotate_left(1);
+    }
     let colours = scene.colouring.as_ref().filter(|_| is_one_picture).map(|colouring| Colours {
         map: Some(colouring.map),
         scale: colouring.scale,

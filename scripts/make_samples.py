@@ -17,25 +17,21 @@ Rng = np.random.Generator
 
 FOLDER = Path(__file__).resolve().parent.parent / "www" / "samples"
 PROMPT = "<bos> the quick brown fox jumps over the lazy dog . the quick brown fox jumps over the lazy dog"
+# The file, the field that it opens on, a title and a description.
 INDEX = [
-    {
-        "file": "training-run.zanj",
-        "title": "A training run",
-        "description": "A small transformer: config, weights, attention maps and loss history",
-        "path": "/attention/pattern",
-    },
-    {
-        "file": "measurements.npz",
-        "title": "Measurements",
-        "description": "A temperature field with gaps, microscope images, a heartbeat and a point cloud",
-        "path": "/sea_temperature",
-    },
-    {
-        "file": "sweep.jsonl",
-        "title": "A sweep's log",
-        "description": "Twelve runs in JSON Lines, one of which diverges",
-        "path": "",
-    },
+    (
+        "training-run.zanj",
+        "/attention/pattern",
+        "A training run",
+        "A small transformer: config, weights, attention maps and loss history",
+    ),
+    (
+        "measurements.npz",
+        "/sea_temperature",
+        "Measurements",
+        "A temperature field with gaps, microscope images, a heartbeat and a point cloud",
+    ),
+    ("sweep.jsonl", "", "A sweep's log", "Twelve runs in JSON Lines, one of which diverges"),
 ]
 
 
@@ -191,7 +187,7 @@ def main() -> None:
     ZANJ().save(training_run(run), FOLDER / "training-run.zanj")
     np.savez_compressed(FOLDER / "measurements.npz", **measurements(field))
     (FOLDER / "sweep.jsonl").write_text("".join(json.dumps(row) + "\n" for row in sweep(log)))
-    (FOLDER / "index.json").write_text(json.dumps(INDEX, indent=2) + "\n")
+    (FOLDER / "index.tsv").write_text("".join("\t".join(sample) + "\n" for sample in INDEX))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import base64
 import json
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import yaml
@@ -24,6 +25,16 @@ class Step:
 @dataclass
 class Run:
     steps: list[Step]
+"""
+YAML_NODE = """node{number}: &n{number}
+  op: multiply
+  cost: {cost}
+  inputs: [{number}, *n{earlier}]
+  value: !<arraydata>
+    data: !!binary |
+      {data}
+    dtype: <f4
+    shape: !<tuple> [3, 4]
 """
 
 
@@ -50,14 +61,11 @@ def write_yaml(file: Path, rng: Rng, scale: float) -> None:
     with file.open("w") as out:
         for number in range(int(20_000 * scale)):
             data = base64.b64encode(weights(rng, (12,)).tobytes()).decode()
-            out.write(
-                f"node{number}: &n{number}\n  op: multiply\n  cost: {rng.random()}\n  inputs: [{number}, *n{number // 2}]\n"
-                f"  value: !<arraydata>\n    data: !!binary |\n      {data}\n    dtype: <f4\n    shape: !<tuple> [3, 4]\n"
-            )
+            out.write(YAML_NODE.format(number=number, earlier=number // 2, cost=rng.random(), data=data))
 
 
 def read_yaml(file: Path) -> None:
-    loader = yaml.CSafeLoader
+    loader: Any = yaml.CSafeLoader
     loader.add_constructor("tuple", lambda loader, node: tuple(loader.construct_sequence(node)))
     loader.add_constructor("arraydata", lambda loader, node: loader.construct_mapping(node))
     yaml.load(file.read_bytes(), loader)

@@ -15,6 +15,7 @@ use super::views::{Selected, ViewProps};
 use crate::analysis::Lens;
 use crate::engine::jobs::{Description, Export};
 use crate::export::{Colours, Format, file_name};
+use crate::human;
 use crate::model::{DType, Kind, Slice};
 use crate::web::download::Download;
 use crate::web::pool;
@@ -114,9 +115,9 @@ fn ExportButton(ViewProps { selected }: &ViewProps) -> Html {
                     </div>
                 }
                 <fieldset aria-label="Formats" disabled={is_saving}>{ for Format::ALL.into_iter().filter_map(offer) }</fieldset>
-                { saving.error.map(|error| alert(&selected.place, &error)) }
+                if let Some(error) = &saving.error { { alert(&selected.place, error) } }
                 <form method="dialog">
-                    <span role="status">{ is_saving.then(|| format!("Writing, {} so far", crate::human::bytes(*progress))) }</span>
+                    <span role="status">if is_saving { { format!("Writing, {} so far", human::bytes(*progress)) } }</span>
                     <button>{ if is_saving { "Cancel" } else { "Close" } }</button>
                 </form>
             </dialog>

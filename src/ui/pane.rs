@@ -95,7 +95,9 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
                 <h1>{ breadcrumbs(&store, &place) }</h1>
                 <div class="actions">
                     { description.as_ref().map(|description| declared::actions(&store, &place, description)) }
-                    { description.clone().map(|description| export::actions(Selected { place: place.clone(), description })) }
+                    if let Some(description) = description.clone() {
+                        { export::actions(Selected { place: place.clone(), description }) }
+                    }
                     if !facts.is_empty() { { toggle("Metadata", shows_metadata, show_metadata) } }
                 </div>
                 <p class="subtitle">{ description.as_deref().map(subtitle) }</p>

@@ -41,7 +41,7 @@ fn the_slice_in_view_or_the_whole_array_is_saved() {
 #[test]
 fn a_png_is_the_picture_in_view() {
     let page = Page::new();
-    open_cube(&page, "&view=heatmap&slice=:,:,0&axes=x,y,at&colours=grey&range=4,16");
+    open_cube(&page, "&view=heatmap&slice=:,:,0&axes=x,y,at&colours=grey&range=4:16");
     export(&page, &[], ".png", "run..._cube.png");
     let levels =
         python(page.files(), "import numpy, PIL.Image; print(numpy.array(PIL.Image.open('out.png'))[..., 0].tolist())");

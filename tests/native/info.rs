@@ -75,9 +75,8 @@ fn completions_know_the_commands() {
 
 #[test]
 fn each_sample_has_the_field_that_it_opens_on() {
-    let index = std::fs::read(in_project("www/samples/index.json")).unwrap();
-    for sample in serde_json::from_slice::<Vec<serde_json::Value>>(&index).unwrap() {
-        let file = in_project("www/samples").join(sample["file"].as_str().unwrap());
-        ndpeek(&[&"info", &file, &sample["path"].as_str().unwrap()]).success();
+    for sample in std::fs::read_to_string(in_project("www/samples/index.tsv")).unwrap().lines() {
+        let [file, path, _, _] = sample.split('\t').collect::<Vec<_>>()[..] else { panic!("{sample}") };
+        ndpeek(&[&"info", &in_project("www/samples").join(file), &path]).success();
     }
 }

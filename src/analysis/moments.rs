@@ -36,7 +36,8 @@ impl Moments {
             [self.deviation * own.sqrt(), other.deviation * others.sqrt(), half_gap * (4.0 * own * others).sqrt()];
         let largest = parts.iter().fold(f64::MIN_POSITIVE, |largest, part| largest.max(part.abs()));
         let deviation = largest * parts.iter().map(|part| (part / largest) * (part / largest)).sum::<f64>().sqrt();
-        *self = Self { count, mean: self.mean + half_gap * others + half_gap * others, deviation };
+        let mean = self.mean + half_gap * others + half_gap * others;
+        *self = Self { count, mean, deviation: deviation.min(f64::MAX) };
     }
 }
 

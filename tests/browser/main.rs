@@ -5,7 +5,9 @@ mod harness;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod arrays;
 mod export;
 mod fixtures;
+mod frame;
 mod remote;
 mod sharing;

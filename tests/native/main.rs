@@ -11,6 +11,7 @@ mod remote;
 mod round_trips;
 mod serve;
 mod share;
+mod slices;
 #[path = "../support/mod.rs"]
 mod support;
 mod zarr;

@@ -102,6 +102,9 @@ impl Scroll {
     /// Scrolls no more than it must to show the item, unless that is far away: then it goes to the middle.
     pub fn reveal(&self, index: u64) {
         let (index, first, in_view) = (index as f64, self.first(), self.in_view());
+        if in_view == 0.0 {
+            return;
+        }
         let nearest = first.max(index + 1.0 - in_view).min(index);
         self.move_to(if (nearest - first).abs() > in_view { (index - in_view / 2.0).ceil() } else { nearest });
     }

@@ -22,7 +22,7 @@ pub fn arrange(area: Rect, count: u64, cells: [f64; 2], must_be_square: bool) ->
         let [width, height] = size_with(*columns);
         (width * height * width.min(height)) as u64
     };
-    let columns = (1..=count).max_by_key(merit).unwrap_or(1);
+    let columns = (1..=count).rev().max_by_key(merit).unwrap_or(1);
     let size = size_with(columns);
     let left = area.corner[0] + ((area.size[0] + GAP - columns as f64 * (size[0] + GAP)) / 2.0).floor();
     let rect = |number: u64| {

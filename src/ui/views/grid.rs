@@ -160,7 +160,7 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
     html! {
         <>
             <div class="toolbar">
-                if !framing.roles.is_empty() { <span class="slice">{ text_box("", "Go to index", &index, go) }</span> }
+                if !framing.roles.is_empty() { <span class="axis slice"><span class="name">{ "Go to" }</span>{ text_box("", "Go to index", &index, go) }</span> }
                 { button("Copy", "Copy the selected cells, or all of them", copy.reform(|_| ())) }
                 if let Some(refusal) = &*refusal { <span class="refusal" role="alert">{ refusal.to_string() }</span> }
                 <output class="focused">{ focused }</output>

@@ -16,7 +16,7 @@ pub const VIEW: View = View {
     title: "Scatter",
     fit: |description| match (long_axes(description).as_deref(), description.array.as_ref().map(|array| &array.dtype)) {
         (Some([(FEWEST_DEFAULT_POINTS..), 2]), Some(DType::Float(_))) => Fit::Best,
-        (Some([.., _, 2..=4]), _) => Fit::Possible,
+        (Some([_, 2..=4] | [_, .., _, 2]), _) => Fit::Possible,
         _ => Fit::None,
     },
     render: |selected| array_view(selected, Layout::Scatter, body),

@@ -4,6 +4,7 @@
 //! [`Engine`], which opens whatever files the jobs name. So a job carries all that it needs, and a worker can be
 //! replaced at any time.
 
+mod bundle;
 mod compare;
 #[cfg(feature = "full")]
 mod declarations;
@@ -29,6 +30,7 @@ use futures::future::{LocalBoxFuture, Shared};
 use hashlink::LruCache;
 use web_time::Instant;
 
+pub use self::bundle::Bundle;
 pub use self::compare::{Backlog, Comparison, News};
 pub use self::document::{Document, Location, Place, Schema, Subject};
 pub use self::job::{Job, JobTable, Updates};

@@ -8,12 +8,13 @@ use super::input::Field;
 use super::output::{OutputFile, OutputFolder};
 use super::published::Published;
 use super::{Outcome, site};
-use crate::engine::jobs::{Describe, NameParcel, PackFile, PackPage};
-use crate::engine::{Location, Pool};
+use crate::engine::jobs::{Describe, PackFile, PackPage};
+use crate::engine::{Bundle, Location, Pool};
 use crate::export::Sink;
 use crate::export::share::opening_on;
-use crate::source::address::encode;
 use crate::{Error, Result, link};
+
+const DATA_FOLDER: &str = "data";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,17 +37,17 @@ impl Arguments {
             let refusal = "the output must end in .html for one page, or in / for a static site";
             return Err(Error::Request(refusal.to_owned()).within(self.output.display()));
         }
-        let name = self.checked_name(pool).await.map_err(|error| self.field.blame(error))?;
+        let bundle = self.bundle(pool).await.map_err(|error| self.field.blame(error))?;
         if is_folder {
-            self.write_site(pool, &name).await?
+            self.write_site(pool, bundle).await?
         } else {
-            self.write_page(pool, &name).await?
+            self.write_page(pool, bundle).await?
         }
         Ok(Outcome::Success)
     }
 
     /// Refuses what the recipient could not open, and a folder that would give away more than itself.
-    async fn checked_name(&self, pool: &Pool) -> Result<String> {
+    async fn bundle(&self, pool: &Pool) -> Result<Bundle> {
         let place = self.field.place();
         pool.run(&Describe(place.clone())).await?;
         if let Location::Path(folder) = &place.document.location
@@ -59,40 +60,35 @@ impl Arguments {
                 return Err(Error::Request("the output would be inside the folder that it shares".to_owned()));
             }
         }
-        pool.run(&NameParcel(place)).await
-    }
-
-    fn view(&self, key: &str, source: String) -> Vec<(String, String)> {
-        let mut view = link::parse(&self.view);
-        view.retain(|(key, _)| !link::names_source(key));
-        if !self.field.path.is_root() && view.iter().all(|(key, _)| key != "path") {
-            view.insert(0, ("path".to_owned(), self.field.path.to_string()));
+        let mut settings = link::parse(&self.view);
+        settings.retain(|(key, _)| !link::names_source(key));
+        if !place.path.is_root() && settings.iter().all(|(key, _)| key != "path") {
+            settings.insert(0, ("path".to_owned(), place.path.to_string()));
         }
-        view.insert(0, (key.to_owned(), source));
-        view
+        Bundle::new(pool, &[place.document], &place.path, settings).await
     }
 
-    async fn write_page(&self, pool: &Pool, name: &str) -> Result<()> {
+    async fn write_page(&self, pool: &Pool, bundle: Bundle) -> Result<()> {
         let mut output = OutputFile::create(&self.output, &[&self.field.file])?;
-        let files = vec![(name.to_owned(), self.field.place())];
-        let job = PackPage { site: site::load()?, files, view: self.view("file", name.to_owned()) };
+        let job = PackPage { site: site::load()?, view: bundle.page_view(), files: bundle.files };
         pool.run_on(0, &job, async |bytes| output.write(bytes).await).await.map_err(|error| self.field.blame(error))?;
         output.finish()
     }
 
-    async fn write_site(&self, pool: &Pool, name: &str) -> Result<()> {
+    async fn write_site(&self, pool: &Pool, bundle: Bundle) -> Result<()> {
         let (output, mut site) = (OutputFolder::create(&self.output)?, site::load()?);
-        let index = opening_on(&site, &self.view("src", format!("data/{}", encode(name))))?;
+        let index = opening_on(&site, &bundle.site_view(DATA_FOLDER))?;
         site.insert("index.html".to_owned(), index.into());
         // Without this, GitHub Pages leaves out names that begin with a dot or an underscore.
         site.insert(".nojekyll".to_owned(), "".into());
         for (name, bytes) in &site {
             create(&output.draft().join(name))?.write_all(bytes)?;
         }
-        let mut data = create(&output.draft().join("data").join(name))?;
-        let written = pool.run_on(0, &PackFile(self.field.place()), async |bytes| Ok(data.write_all(&bytes)?)).await;
-        written.map_err(|error| self.field.blame(error))?;
-        drop(data);
+        for (name, place) in bundle.files {
+            let mut file = create(&output.draft().join(DATA_FOLDER).join(name))?;
+            let written = pool.run_on(0, &PackFile(place), async |bytes| Ok(file.write_all(&bytes)?)).await;
+            written.map_err(|error| self.field.blame(error))?;
+        }
         output.finish()
     }
 }

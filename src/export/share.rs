@@ -17,11 +17,10 @@ use super::{Sink, zanj};
 use crate::container::Folder;
 use crate::model::{FieldPath, Fields, Node};
 use crate::source::SourceRef;
-use crate::{Error, Result, limits, task};
+use crate::{Error, Result, limits, link, task};
 
 const STEP_BYTES: u64 = 4 << 20;
-/// Comes to 64,000 characters, which every browser takes.
-const MOST_LINK_BYTES: usize = 48_000;
+const MOST_LINK_BYTES: usize = link::MOST_DATA_CHARACTERS / 4 * 3;
 
 pub struct Parcel {
     pub name: String,
@@ -65,11 +64,12 @@ impl Parcel {
         }
     }
 
-    /// Gzipped, in URL-safe base64, unless that is too long for a link.
-    pub async fn link_text(&self) -> Result<Option<String>> {
-        let mut link = LinkSink(GzEncoder::new(Vec::new(), Compression::best()));
+    /// In URL-safe base64, unless that is too long for a link.
+    pub async fn link_text(&self, is_gzipped: bool) -> Result<Option<String>> {
+        let encoder = is_gzipped.then(|| GzEncoder::new(Vec::new(), Compression::best()));
+        let mut link = LinkSink { encoder, bytes: Vec::new() };
         let written = self.write(&mut link).await;
-        let bytes = link.0.finish()?;
+        let bytes = [link.bytes, link.encoder.map(GzEncoder::finish).transpose()?.unwrap_or_default()].concat();
         if bytes.len() > MOST_LINK_BYTES {
             return Ok(None);
         }
@@ -107,14 +107,20 @@ async fn write_zip(top: &Folder, sink: &mut dyn Sink) -> Result<()> {
 }
 
 /// Stops the writer as soon as the link is too long, so that little of a large file is read.
-struct LinkSink(GzEncoder<Vec<u8>>);
+struct LinkSink {
+    encoder: Option<GzEncoder<Vec<u8>>>,
+    bytes: Vec<u8>,
+}
 
 #[async_trait(?Send)]
 impl Sink for LinkSink {
     async fn write(&mut self, bytes: Bytes) -> Result<()> {
         for piece in bytes.chunks(MOST_LINK_BYTES) {
-            self.0.write_all(piece)?;
-            if self.0.get_ref().len() > MOST_LINK_BYTES {
+            match &mut self.encoder {
+                Some(encoder) => encoder.write_all(piece).map(|()| self.bytes.append(encoder.get_mut()))?,
+                None => self.bytes.extend_from_slice(piece),
+            }
+            if self.bytes.len() > MOST_LINK_BYTES {
                 return Err(Error::Limit { what: "this data".to_owned(), limit: "what a link can hold".to_owned() });
             }
         }

@@ -9,15 +9,13 @@ use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
 use super::hooks::use_window_event;
-use super::link;
+use super::link::{self, Pairs};
 use super::state::{Action, Store};
 
 /// Browsers refuse a page that rewrites its address too often: Safari, 100 times in 10 seconds.
 const WRITE_INTERVAL_MS: f64 = 200.0;
 /// Changes to the same keys that come this close together are one gesture, and one step back.
 const GESTURE_MS: f64 = 700.0;
-
-type Pairs = Vec<(String, String)>;
 
 #[derive(Default)]
 struct Writer {

@@ -43,7 +43,7 @@ struct ChoicesProps {
 fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
     let (store, deepest) = (use_store(), place.path.keys().len());
     let (depth, copied, saving) = (use_state_eq(|| deepest), use_state_eq(|| ""), use_state(|| None::<(Plan, f64)>));
-    let plan = Plan::new(&store, place.document.at(place.path.ancestor(*depth)));
+    let plan = Plan::new(&store, place.path.ancestor(*depth));
     let data_link = use_task(Some(plan.clone()), |plan, _| plan.link_with_data());
     let saved = use_task((*saving).clone(), |(plan, _), bytes| plan.save_page(move |count| bytes.publish(count)));
 
@@ -56,7 +56,7 @@ fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
         html! { <button type="button" {disabled} {onclick}>{ if is_copied { "Copied" } else { name } }</button> }
     };
     let scope = |depth: usize| match depth {
-        0 => ("0".to_owned(), format!("All of {}", place.document.location.name())),
+        0 => ("0".to_owned(), format!("All of {}", plan.names())),
         _ => (depth.to_string(), format!("Only {}", place.path.ancestor(depth))),
     };
     let scopes: Vec<_> = (0..=deepest).rev().map(scope).collect();
@@ -95,7 +95,6 @@ fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
     };
     let frame = (plan.is_by_url().then(|| link.clone()).or(with_data.clone()))
         .map(|link| format!("<iframe src=\"{link}&embed=1\" width=\"100%\" height=\"520\" title=\"ndpeek\"></iframe>"));
-    let command = plan.command();
     let is_private = Address::parse(&link).map_or(true, |address| address.is_loopback());
     html! {
         <>
@@ -108,7 +107,9 @@ fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
             <p>{ plan.contents() }</p>
             { choice("Link with the data", failure(&data_link).unwrap_or(data_link_holds.into()), copy("Copy link with data", with_data)) }
             { choice("Web page", failure(&saved).unwrap_or(page_holds.into()), button("Save web page", "", save)) }
-            { choice("Static site", html! { <>{ "For data of any size, on any host: " }<code>{ &command }</code></> }, copy("Copy command", Some(command))) }
+            if let Some(command) = plan.command() {
+                { choice("Static site", html! { <>{ "For data of any size, on any host: " }<code>{ &command }</code></> }, copy("Copy command", Some(command))) }
+            }
             if frame.is_some() {
                 { choice("Embed", "The link's view without the tree, for a notebook, paper or blog.".into(), copy("Copy iframe", frame)) }
             }

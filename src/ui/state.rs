@@ -84,6 +84,7 @@ impl State {
             held => carried::data_of(held).map_or_else(|| ("file", held.name()), |data| ("data", data)),
         };
         let mut pairs: Vec<(&str, String)> = self.files.iter().map(source).collect();
+        pairs.extend(declared::schema(self).and_then(|schema| Some(("data", carried::data_of(&schema.location)?))));
         pairs.extend(self.awaited.iter().map(|name| ("file", name.clone())));
         pairs.extend((self.selected > 0).then(|| ("in", self.selected.to_string())));
         pairs.extend(self.path.as_ref().map(|path| ("path", path.to_string())));
@@ -99,7 +100,10 @@ impl State {
                     Some(location) => state.files.push(self.document_at(location)),
                     None => state.awaited.push(text),
                 },
-                "data" => state.files.push(self.document_at(carried::hold_data(&text))),
+                "data" => {
+                    let file = Some(carried::hold_data(&text)).filter(|location| !declared::is_python(location));
+                    state.files.extend(file.map(|location| self.document_at(location)));
+                }
                 "in" => state.selected = text.parse().unwrap_or(0),
                 "path" => state.path = text.parse().or_else(|_| format!("/{text}").parse()).ok(),
                 _ => drop(state.settings.insert(key, text)),

@@ -37,7 +37,7 @@ pub fn hold_files_of_page() {
 }
 
 /// A shared page or site knows its file and its view, so a link to it can leave out either.
-pub fn completed(pairs: Vec<(String, String)>) -> Vec<(String, String)> {
+pub fn completed(pairs: link::Pairs) -> link::Pairs {
     let meta = gloo::utils::document().query_selector("meta[name=ndpeek-view]").ok().flatten();
     let mut opening = link::parse(&meta.and_then(|meta| meta.get_attribute("content")).unwrap_or_default());
     let has_field = pairs.iter().any(|(key, _)| key == "path");

@@ -35,7 +35,7 @@ fn tree_shows(page: &Page, key: &str) -> bool {
 }
 
 fn copied(page: &Page, button: &str) -> String {
-    page.eval("void (navigator.clipboard.writeText = async text => { window.copied = text })");
+    page.eval("void (navigator.clipboard.writeText = async text => { window.copied = text }, window.copied = null)");
     page.wait_for(&format!(
         "[...document.querySelectorAll('button:enabled')].some(b => b.innerText === {})",
         json!(button)
@@ -149,4 +149,24 @@ fn the_page_contacts_only_its_own_origin_and_its_sources() {
             .chain(&source.log())
             .all(|request| request.method == "GET" && !request.target.contains('?'))
     );
+}
+
+#[test]
+fn a_declaration_travels_with_the_whole_file() {
+    let page = Page::new();
+    let [data, fields] = ["run.json", "fields.py"].map(|name| page.files().join(name));
+    fs::write(&data, r#"{"steps": "many"}"#).unwrap();
+    fs::write(&fields, "from dataclasses import dataclass\n@dataclass\nclass Run:\n    steps: int\n").unwrap();
+    page.pick(&[&data, &fields]);
+    page.element("[data-fault='/steps']");
+    page.click_on("Share");
+    let link = copied(&page, "Copy link with data");
+    page.click_on("Save web page");
+    for url in [link, format!("file://{}", page.download("run.html").display())] {
+        page.go_to("about:blank");
+        page.go_to(&url);
+        page.element("[data-fault='/steps']");
+        page.reload();
+        page.element("[data-fault='/steps']");
+    }
 }

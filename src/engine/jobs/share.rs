@@ -9,6 +9,7 @@ use crate::container::Member;
 use crate::engine::{Engine, Job, Place, Updates};
 use crate::export::share::{self, Contents, Parcel, Site};
 use crate::format::Input;
+use crate::link::Pairs;
 
 async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
     let location = &place.document.location;
@@ -63,7 +64,10 @@ impl Job for PackFile {
 
 /// The shared file as the text that a link can carry, if it is short enough.
 #[derive(Serialize, Deserialize)]
-pub struct PackLink(pub Place);
+pub struct PackLink {
+    pub place: Place,
+    pub is_gzipped: bool,
+}
 
 impl Job for PackLink {
     const NAME: &str = "pack link";
@@ -71,7 +75,7 @@ impl Job for PackLink {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<String>> {
-        parcel(engine, &self.0).await?.link_text().await
+        parcel(engine, &self.place).await?.link_text(self.is_gzipped).await
     }
 }
 
@@ -81,7 +85,7 @@ pub struct PackPage {
     pub site: Site,
     /// Each with the name by which the view knows it.
     pub files: Vec<(String, Place)>,
-    pub view: Vec<(String, String)>,
+    pub view: Pairs,
 }
 
 impl Job for PackPage {

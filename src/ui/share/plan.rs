@@ -2,93 +2,114 @@
 
 use std::cell::Cell;
 
-use crate::engine::jobs::{NameParcel, PackLink, PackPage};
-use crate::engine::{Location, Place};
+use crate::Result;
+use crate::engine::jobs::PackPage;
+use crate::engine::{Bundle, Document, Location};
+use crate::link::{self, Pairs};
+use crate::model::FieldPath;
+use crate::schema::ClassChoice;
 use crate::ui::reload::served_url;
 use crate::ui::state::State;
 use crate::web::download::Download;
 use crate::web::{carried, pool};
-use crate::{Result, link};
 
-type Pairs = Vec<(String, String)>;
+/// Under these keys, the view draws on every open file.
+const ACROSS_FILES: [&str; 2] = ["compare", "runs"];
 
 #[derive(Clone, PartialEq)]
 pub struct Plan {
+    /// The files that the view shows. Others that are open are left out.
+    documents: Vec<Document>,
     /// The subtree to include.
-    scope: Place,
+    scope: FieldPath,
     /// The link, without its sources.
-    view: Pairs,
+    settings: Pairs,
 }
 
 impl Plan {
-    pub fn new(state: &State, scope: Place) -> Self {
-        let mut view = state.pairs();
-        view.retain(|(key, _)| !link::names_source(key));
-        Self { scope, view }
+    pub fn new(state: &State, scope: FieldPath) -> Self {
+        let mut settings = state.pairs();
+        let is_across = settings.iter().any(|(key, _)| ACROSS_FILES.contains(&key.as_str()));
+        settings.retain(|(key, _)| !link::names_source(key) && (is_across || key != "in"));
+        Self {
+            documents: if is_across { state.documents() } else { state.document().into_iter().collect() },
+            scope,
+            settings,
+        }
     }
 
-    fn url(&self) -> Option<&str> {
-        match &self.scope.document.location {
-            location @ Location::Url(url) if served_url(location).is_none() => Some(url),
-            _ => None,
-        }
+    pub fn names(&self) -> String {
+        self.documents.iter().map(|document| document.location.name()).collect::<Vec<_>>().join(", ")
     }
 
     /// Whether others can reach the data where it is.
     pub fn is_by_url(&self) -> bool {
-        self.url().is_some()
+        self.documents.iter().all(|document| public_url(&document.location).is_some())
     }
 
     pub fn contents(&self) -> &'static str {
-        match self.scope.path.is_root() {
-            true => "Every field, with all of the file's metadata.",
-            false => "This field and the names that lead to it, as ZANJ. Types that NumPy lacks are widened.",
+        match self.scope.is_root() {
+            true => "Every field, with all metadata and any declaration.",
+            false => {
+                "These values and the keys that lead to them, saved as ZANJ. Nothing else: no file metadata, and no \
+                 axis labels from outside. Types that NumPy lacks are widened."
+            }
         }
     }
 
-    /// Other open files are left out.
     pub fn link(&self) -> String {
-        let name = self.scope.document.location.name();
-        on_this_viewer(
-            &self.url().map_or_else(|| self.view_of("file", name), |url| self.view_of("src", url.to_owned())),
-        )
+        let source = |Document { location, .. }: &Document| match public_url(location) {
+            Some(url) => ("src".to_owned(), url.to_owned()),
+            None => ("file".to_owned(), location.name()),
+        };
+        on_this_viewer(self.documents.iter().map(source).chain(self.settings.clone()).collect())
     }
 
     pub async fn link_with_data(self) -> Result<Option<String>> {
-        let Some(text) = pool().run(&PackLink(self.scope.clone())).await? else { return Ok(None) };
-        let name = pool().run(&NameParcel(self.scope.clone())).await?;
-        Ok(Some(on_this_viewer(&self.view_of("data", format!("{name}:{text}")))))
+        Ok(self.bundle().await?.link_view(&pool()).await?.map(on_this_viewer))
     }
 
     /// Gives the size of the page, as `on_growth` does on the way.
     pub async fn save_page(self, on_growth: impl Fn(u64)) -> Result<u64> {
-        let name = pool().run(&NameParcel(self.scope.clone())).await?;
-        let (view, files) = (self.view_of("file", name.clone()), vec![(name.clone(), self.scope)]);
-        let (download, size) = (Download::default(), Cell::new(0));
+        let (bundle, download, size) = (self.bundle().await?, Download::default(), Cell::new(0));
         let gather = async |bytes: bytes::Bytes| {
             size.set(size.get() + bytes.len() as u64);
             on_growth(size.get());
             download.push(&bytes)
         };
-        pool().run_on(0, &PackPage { site: carried::site().await?, files, view }, gather).await?;
-        download.save(&format!("{}.html", name.rsplit_once('.').map_or(&*name, |(stem, _)| stem)))?;
+        let job = PackPage { site: carried::site().await?, view: bundle.page_view(), files: bundle.files };
+        pool().run_on(0, &job, gather).await?;
+        let name = job.files.first().map_or("view", |(name, _)| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+        download.save(&format!("{name}.html"))?;
         Ok(size.get())
     }
 
-    /// For a POSIX shell, in the folder that holds the file.
-    pub fn command(&self) -> String {
-        let quoted = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
-        let file = self.url().map_or_else(|| format!("./{}", self.scope.document.location.name()), str::to_owned);
-        let (path, view) = (self.scope.path.to_string(), link::format(&self.view));
-        format!("ndpeek share {} {} --view {} --output site/", quoted(&file), quoted(&path), quoted(&view[1..]))
+    /// For a POSIX shell, in the folder that holds the file. The command takes only one.
+    pub fn command(&self) -> Option<String> {
+        let [Document { location, schema, .. }] = self.documents.as_slice() else { return None };
+        let quoted = |text: String| format!("'{}'", text.replace('\'', r"'\''"));
+        let file = |location| public_url(location).map_or_else(|| format!("./{}", location.name()), str::to_owned);
+        let schema = schema.as_ref().map_or_else(String::new, |schema| {
+            let class = if let ClassChoice::Named(class) = &schema.class { class } else { "" };
+            format!(" --schema {}", quoted(format!("{}:{class}", file(&schema.location))))
+        });
+        let [file, path, view] = [file(location), self.scope.to_string(), link::format(&self.settings)].map(quoted);
+        Some(format!("ndpeek share {file} {path}{schema} --view {view} --output site/"))
     }
 
-    fn view_of(&self, key: &str, source: String) -> Pairs {
-        std::iter::once((key.to_owned(), source)).chain(self.view.clone()).collect()
+    async fn bundle(&self) -> Result<Bundle> {
+        Bundle::new(&pool(), &self.documents, &self.scope, self.settings.clone()).await
     }
 }
 
-fn on_this_viewer(view: &Pairs) -> String {
+fn public_url(location: &Location) -> Option<&str> {
+    match location {
+        Location::Url(url) if served_url(location).is_none() => Some(url),
+        _ => None,
+    }
+}
+
+fn on_this_viewer(view: Pairs) -> String {
     let page = gloo::utils::window().location().href().unwrap_or_default();
-    format!("{}{}", page.split(['?', '#']).next().unwrap_or_default(), link::format(view))
+    format!("{}{}", page.split(['?', '#']).next().unwrap_or_default(), link::format(&view))
 }

@@ -1,0 +1,83 @@
+//! The files that a shared view needs, and the link that opens that view on them.
+
+use super::jobs::{NameParcel, PackLink};
+use super::{Document, Place, Pool};
+use crate::Result;
+use crate::link::{self, Pairs};
+use crate::model::FieldPath;
+use crate::schema::ClassChoice;
+use crate::source::address::encode;
+
+pub struct Bundle {
+    /// Each with the name that it is shared under. A declaration comes last.
+    pub files: Vec<(String, Place)>,
+    /// If there is a declaration, what follows its name in the link.
+    class: Option<String>,
+    settings: Pairs,
+}
+
+impl Bundle {
+    /// Of the subtree at `scope` in each document. `settings` is the link without its sources.
+    pub async fn new(pool: &Pool, documents: &[Document], scope: &FieldPath, mut settings: Pairs) -> Result<Self> {
+        settings.retain(|(key, _)| !matches!(key.as_str(), "schema" | "schemafile"));
+        // A whole file travels as it is, with its declaration. A subtree is written as it is seen.
+        let bare = |document: &Document| Document { schema: None, unpackings: Vec::new(), ..document.clone() };
+        let (mut documents, mut class) = (documents.to_vec(), None);
+        if scope.is_root() {
+            let schema = documents.first().and_then(|document| document.schema.clone());
+            class = schema.as_ref().map(|schema| match &schema.class {
+                ClassChoice::Named(class) => format!(":{class}"),
+                _ => String::new(),
+            });
+            documents = documents.iter().map(bare).chain(schema.map(|schema| Document::new(schema.location))).collect();
+        } else {
+            settings.retain(|(key, _)| !key.starts_with("unpack"));
+        }
+        let mut files: Vec<(String, Place)> = Vec::new();
+        for document in documents {
+            let place = document.at(scope.clone());
+            let mut name = pool.run(&NameParcel(place.clone())).await?;
+            while files.iter().any(|(taken, _)| *taken == name) {
+                name = format!("{}-{name}", files.len() + 1);
+            }
+            files.push((name, place));
+        }
+        Ok(Self { files, class, settings })
+    }
+
+    /// For a page that holds the files.
+    pub fn page_view(&self) -> Pairs {
+        self.view(["file", "schemafile"], str::to_owned)
+    }
+
+    /// For a site that has the files in `folder`.
+    pub fn site_view(&self, folder: &str) -> Pairs {
+        self.view(["src", "schema"], |name| format!("{folder}/{}", encode(name)))
+    }
+
+    /// A link that holds the files, unless they are too large for one.
+    pub async fn link_view(&self, pool: &Pool) -> Result<Option<Pairs>> {
+        let mut view = Pairs::new();
+        for (index, (name, place)) in self.files.iter().enumerate() {
+            // The readers look through gzip, but a declaration is read as plain text.
+            let job = PackLink { place: place.clone(), is_gzipped: index < self.data_count() };
+            let Some(text) = pool.run(&job).await? else { return Ok(None) };
+            view.push(("data".to_owned(), format!("{name}:{text}")));
+        }
+        let length: usize = view.iter().map(|(_, text)| text.len()).sum();
+        view.extend(self.page_view().into_iter().skip(self.data_count()));
+        Ok((length <= link::MOST_DATA_CHARACTERS).then_some(view))
+    }
+
+    fn data_count(&self) -> usize {
+        self.files.len() - usize::from(self.class.is_some())
+    }
+
+    fn view(&self, [data_key, schema_key]: [&str; 2], reference: impl Fn(&str) -> String) -> Pairs {
+        let pair = |(index, (name, _)): (usize, &(String, Place))| match &self.class {
+            Some(class) if index == self.data_count() => (schema_key.to_owned(), reference(name) + class),
+            _ => (data_key.to_owned(), reference(name)),
+        };
+        self.files.iter().enumerate().map(pair).chain(self.settings.clone()).collect()
+    }
+}

@@ -1,6 +1,7 @@
 //! What can be learned from the model, whatever the format: statistics, pictures, queries.
 
 mod binning;
+pub mod browse;
 mod categories;
 mod colour;
 mod cost;

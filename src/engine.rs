@@ -4,6 +4,7 @@
 //! [`Engine`], which opens whatever files the jobs name. So a job carries all that it needs, and a worker can be
 //! replaced at any time.
 
+mod browsing;
 mod bundle;
 mod compare;
 #[cfg(feature = "full")]
@@ -68,6 +69,7 @@ pub struct Engine {
     readers: Readers,
     host: Rc<dyn Host>,
     overlay: Overlay,
+    browsing: browsing::Browsing,
     /// Each with the time that it took to open.
     roots: RefCell<LruCache<Document, Loading<(Node, Duration)>>>,
     /// Nodes hold indexes and checksums under way, so those in use are kept.
@@ -83,6 +85,7 @@ impl Engine {
             readers,
             host: Rc::new(host),
             overlay: NO_OVERLAY,
+            browsing: Default::default(),
             roots,
             nodes,
             tables: LruCache::new(MOST_TABLES).into(),
@@ -136,6 +139,7 @@ impl Engine {
 
     /// Forgets everything read from `location`, under any settings.
     pub fn close(&self, location: &Location) {
+        self.browsing.close(location);
         forget(&self.roots, |document| document.location == *location);
         forget(&self.tables, |place| place.document.location == *location);
         forget(&self.nodes, |place| place.document.location == *location);

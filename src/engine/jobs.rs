@@ -2,10 +2,13 @@
 
 mod arrays;
 pub(super) mod compare;
+mod config;
 pub(super) mod declared;
 mod export;
+mod glance;
 mod nodes;
 pub(super) mod overview;
+mod rows;
 pub(super) mod scan;
 mod share;
 mod sketch;
@@ -14,11 +17,12 @@ mod table;
 mod watch;
 
 pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, ReadCells};
+pub use self::config::ConfigLine;
 pub use self::declared::{CheckFields, ListClasses, WriteDataclass};
 pub use self::export::{Export, Recipe};
-pub use self::nodes::{
-    Child, Close, CountChildren, Describe, Description, FindChild, FindLanding, ListChildren, Outlined,
-};
+pub use self::glance::GlanceAt;
+pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindLanding, ListChildren};
+pub use self::rows::{ListRows, Listing, Opening, Row, Rows, leads_through};
 pub use self::share::{NameParcel, PackFile, PackLink, PackPage};
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
 pub use self::slots::CountUnusedSlots;
@@ -33,12 +37,12 @@ const COMMON: &[JobRow] = &[
     row::<CountChildren>(),
     row::<CountUnusedSlots>(),
     row::<Describe>(),
-    row::<FindChild>(),
     row::<FindLabels>(),
     row::<FindLanding>(),
+    row::<GlanceAt>(),
     row::<GlanceAtTable>(),
     row::<ListChildren>(),
-    row::<Outlined>(),
+    row::<ListRows>(),
     row::<PlotPoints>(),
     row::<ReadCells>(),
     row::<ReadRows>(),

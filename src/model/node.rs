@@ -166,16 +166,27 @@ impl Node {
 
     /// As [`Self::child_at`], but from the child's hint if it has one.
     pub async fn child_outline(&self, index: u64) -> Option<(String, Result<Outline>)> {
-        let hinted = match &self.content {
-            Content::Group(members) if index < members.count() as u64 => {
-                members.hint(index as usize).map(|hint| (members.key(index as usize), Ok(hint)))
-            }
-            Content::List(items) => items.hint(index).map(|hint| (index.to_string(), Ok(hint))),
-            _ => None,
-        };
-        match hinted {
-            Some(hinted) => Some(hinted),
+        match self.hint_at(index) {
+            Some(hint) => Some((self.key_at(index), Ok(hint))),
             None => self.child_at(index).await.map(|(key, child)| (key, child.map(|child| child.outline()))),
+        }
+    }
+
+    /// See [`Members::hint`].
+    pub fn hint_at(&self, index: u64) -> Option<Outline> {
+        match &self.content {
+            Content::Group(members) if index < members.count() as u64 => members.hint(index as usize),
+            Content::List(items) => items.hint(index),
+            _ => None,
+        }
+    }
+
+    /// The key of a child that exists, without reading the child.
+    pub fn key_at(&self, index: u64) -> String {
+        match &self.content {
+            Content::Group(members) => members.key(index as usize),
+            Content::Array(array) => record_fields(array)[index as usize].name.clone(),
+            _ => index.to_string(),
         }
     }
 

@@ -1,9 +1,11 @@
 //! Hooks that many components share.
 
 mod events;
+mod idle;
 mod scroll;
 mod task;
 
 pub use self::events::{use_event, use_size, use_window_event};
+pub use self::idle::when_idle;
 pub use self::scroll::{Direction, Scroll, use_scroll};
 pub use self::task::{Activity, Loaded, use_job, use_task};

@@ -4,7 +4,9 @@
 use super::array::{RangeChoice, Role};
 use super::setting::{Key, Scope};
 use super::theme::Theme;
+use super::tree::branches::Branch;
 use super::views::Escaped;
+use crate::analysis::browse::Column;
 use crate::analysis::{ColourMap, Part, Scale, Shade};
 use crate::model::{FieldPath, Slice};
 
@@ -21,6 +23,17 @@ keys! {
     SPLIT: u64 = "split", Page;
     METADATA: bool = "meta", Page;
     EMBED: bool = "embed", Page;
+
+    SEARCH: String = "search", Page;
+    /// Branches of the tree, besides those on the way to the selection.
+    OPEN: Vec<Branch> = "open", Page;
+    CLOSED: Vec<Branch> = "closed", Page;
+    /// Whether dotted names are shown as nested groups.
+    FOLD_NAMES: bool = "fold", Page;
+    /// The column that a group's contents are sorted by, and whether it falls.
+    CHILDREN_ORDER: (Column, bool) = "by", Node;
+    /// The numbers of a document's folded lines.
+    FOLDED_LINES: Vec<usize> = "folded", Node;
 
     /// A Python file's URL, and perhaps a class after a colon.
     SCHEMA: String = "schema", Page;

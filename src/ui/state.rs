@@ -6,6 +6,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::setting::{Change, Key, Scope, Setting};
+use super::tree::branches;
 use super::{declared, keys, link};
 use crate::engine::{Document, Location, Place};
 use crate::model::FieldPath;
@@ -145,7 +146,10 @@ impl State {
 
     fn close(&mut self, index: usize) {
         self.files.remove(index);
+        // They name files by number.
+        self.change(vec![keys::OPEN.reset(), keys::CLOSED.reset()]);
         if index == self.selected {
+            self.path = None;
             self.select(index.saturating_sub(1), None);
         } else if index < self.selected {
             self.selected -= 1;
@@ -156,6 +160,8 @@ impl State {
         if (file, &path) == (self.selected, &self.path) && path.is_some() {
             return;
         }
+        let next = self.documents().get(file).map(|document| document.at(path.clone().unwrap_or_default()));
+        self.change(next.map(|next| branches::before_selecting(self, &next)).unwrap_or_default());
         (self.selected, self.path) = (file, path);
         let by_shape = self.settings.iter().filter(|(name, _)| keys::scope(name) == Scope::Shape);
         let by_shape: Settings = by_shape.map(|(name, text)| (name.clone(), text.clone())).collect();

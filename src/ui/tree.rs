@@ -1,91 +1,135 @@
-//! The tree of every open file. Only the rows in view are fetched and drawn.
+//! The tree of every open file, and the search through it. Only the rows in view are fetched and drawn.
 
-mod forest;
+pub mod branches;
+pub mod glances;
+pub mod listing;
+mod moves;
 mod row;
 
-use std::rc::Rc;
+use std::cell::Cell;
 
-use futures::future::join_all;
+use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use self::forest::{Forest, Row};
+use self::glances::use_glances;
+use self::listing::{Listed, use_listing};
+use self::moves::Mover;
 use self::row::{ROW_HEIGHT, row_id, tree_row};
-use super::hooks::{Direction, Scroll, use_event, use_scroll, use_task};
-use super::state::{Store, use_store};
+use super::controls::{input_value, toggle};
+use super::hooks::use_event;
+use super::keys;
+use super::shortcuts::use_shortcuts;
+use super::state::use_store;
+use crate::engine::jobs::{Listing, Row};
+use crate::human;
 
 #[component]
 pub fn Tree() -> Html {
-    let (store, scroller, redraw) = (use_store(), use_node_ref(), use_force_update());
-    let forest = use_memo((), |()| Forest::new(Callback::from(move |()| redraw.force_update())));
-    let (documents, selection) = (store.documents(), store.place());
-    let layout = forest.layout(&documents);
-    let scroll = use_scroll(&scroller, Direction::Down, layout.count(), ROW_HEIGHT, 0.0);
-    let rows: Vec<Row> = scroll.visible().filter_map(|number| forest.row(&layout, number)).collect();
+    let (store, scroller, search_box) = (use_store(), use_node_ref(), use_node_ref());
+    let text = store.get(&keys::SEARCH).unwrap_or_default();
+    let (is_search, opening) = (!text.trim().is_empty(), branches::opening(&store));
+    let folds_names = opening.folds_names;
+    let listing = match is_search {
+        true => Listing::Search(store.documents(), text.trim().to_owned()),
+        false => Listing::Tree(store.documents(), opening),
+    };
+    let listed = use_listing(listing, &scroller, ROW_HEIGHT);
+    use_glances(&listed.visible());
+    let cursor = use_memo((), |()| Cell::new(None));
+    use_memo((store.place(), text.clone(), folds_names), |_| cursor.set(None));
+    let mover = Mover { store: store.clone(), listed: listed.clone(), is_search, cursor, redraw: use_force_update() };
+    use_following(&mover, &text);
 
-    use_task(Some(documents), |documents, _| {
-        let forest = forest.clone();
-        async move { Ok(join_all(documents.iter().map(|document| forest.load_root(document))).await) }
-    });
-    use_task(Some(forest.missing_pages(&layout, scroll.visible())), |pages, _| {
-        let forest = forest.clone();
-        async move { Ok(join_all(pages.iter().map(|page| forest.load_page(page))).await) }
-    });
-    let revealed = use_task(selection.clone(), |place, _| {
-        let forest = forest.clone();
-        async move { forest.reveal(&place).await }
-    });
-    let selected = selection.as_ref().and_then(|place| forest.number_of(&layout, place));
-    use_effect_with((selection.clone(), revealed.is_final, scroll.view > 0.0), {
-        let scroll = scroll.clone();
-        move |_| selected.into_iter().for_each(|number| scroll.reveal(number))
+    let search = store.setter(|text: String| [keys::SEARCH.to((!text.is_empty()).then_some(text))]);
+    use_shortcuts({
+        let search_box = search_box.clone();
+        move |key| {
+            key == "/"
+                && focus(&search_box)
+                && search_box.cast().map(|input: HtmlInputElement| input.select()).is_some()
+        }
     });
     use_event(&scroller, "keydown", {
-        let (store, forest, scroll) = (store.clone(), forest.clone(), scroll.clone());
+        let (mover, search) = (mover.clone(), search.clone());
+        move |event: KeyboardEvent| match event.key().as_str() {
+            "Escape" => search.emit(String::new()),
+            key if !event.alt_key() && mover.press(key).is_some() => event.prevent_default(),
+            _ => {}
+        }
+    });
+    use_event(&search_box, "keydown", {
+        let (mover, search, scroller) = (mover.clone(), search.clone(), scroller.clone());
         move |event: KeyboardEvent| {
-            if !event.alt_key() && press(&event.key(), &store, &forest, &scroll, selected.unwrap_or(0)).is_some() {
-                event.prevent_default();
+            match event.key().as_str() {
+                _ if event.is_composing() => return,
+                "Escape" => search.emit(String::new()),
+                "Enter" | "ArrowDown" if is_search => mover.go_to(0),
+                "ArrowDown" => {}
+                _ => return,
             }
+            event.prevent_default();
+            focus(&scroller);
         }
     });
 
-    let active = selected.filter(|number| scroll.visible().contains(number)).map(row_id);
+    let active = mover.active().filter(|number| listed.scroll.visible().contains(number));
+    let draw = |number: u64, row: &Row| {
+        let mover = mover.clone();
+        let on_click = Callback::from(move |click| mover.click(number, click));
+        tree_row(&store, number, row, active == Some(number), is_search && row.parent.is_none(), on_click)
+    };
+    let fold_names = store.setter(|folds: bool| [keys::FOLD_NAMES.to((!folds).then_some(false))]);
+    let has_folds = !folds_names || listed.rows.has_folds;
     html! {
         <nav class="sidebar" aria-label="Fields">
-            <div ref={scroller} class="scroller tree" role="tree" aria-label="Fields" tabindex="0" aria-activedescendant={active}>
-                <div class="extent" style={format!("height: {}px", scroll.extent())}>
-                    <div class="window" style={format!("height: {}px", scroll.view.min(scroll.extent()))}>
-                        <div style={format!("margin-top: -{}px", scroll.shift())}>
-                            { for rows.iter().map(|row| tree_row(&store, &forest, row, Some(row.number) == selected)) }
-                        </div>
-                    </div>
-                </div>
+            <div class="finder">
+                <input
+                    ref={search_box} type="search" aria-label="Search fields" placeholder="Search names, dtypes, shapes   /"
+                    spellcheck="false" autocomplete="off" value={text} oninput={search.reform(input_value)}
+                />
+                <span role="status">{ is_search.then(|| status(&listed)) }</span>
+                if has_folds && !is_search { { toggle("Fold names", folds_names, fold_names) } }
+            </div>
+            if let Some(error) = &listed.loaded.error { <p class="note">{ error.to_string() }</p> }
+            <div
+                ref={scroller} class="scroller tree" role={(listed.rows.count > 0).then_some("tree")} aria-label="Fields"
+                tabindex="0" aria-activedescendant={active.map(row_id)}
+            >
+                { listed.window(&draw) }
             </div>
         </nav>
     }
 }
 
-/// `None` for a key that means nothing here.
-fn press(key: &str, store: &Store, forest: &Rc<Forest>, scroll: &Scroll, number: u64) -> Option<()> {
-    let layout = forest.layout(&store.documents());
-    let row = forest.row(&layout, number)?;
-    if matches!((key, row.is_open), ("ArrowRight", false) | ("ArrowLeft", true) | ("Enter" | " ", _)) {
-        forest.toggle(&row);
-        return Some(());
-    }
-    let target = match key {
-        "ArrowLeft" => forest.number_of(&layout, &row.place?.parent()?)?,
-        "ArrowDown" | "ArrowRight" => number + 1,
-        "ArrowUp" => number.saturating_sub(1),
-        "PageDown" => number + scroll.page(),
-        "PageUp" => number.saturating_sub(scroll.page()),
-        "Home" => 0,
-        "End" => u64::MAX,
-        _ => return None,
-    };
-    let (store, forest, target) = (store.clone(), forest.clone(), target.min(layout.count() - 1));
-    wasm_bindgen_futures::spawn_local(async move {
-        join_all(forest.missing_pages(&layout, target..target + 1).iter().map(|page| forest.load_page(page))).await;
-        forest.row(&layout, target).and_then(|row| row.place).into_iter().for_each(|place| store.select(place));
+/// Brings the selection into view whenever it moves or the list is a new one, and a new search to its top.
+#[hook]
+fn use_following(mover: &Mover, search: &str) {
+    let is_due =
+        use_memo((mover.store.place(), search.to_owned(), mover.store.get(&keys::FOLD_NAMES)), |_| Cell::new(true));
+    let scroll = mover.listed.scroll.clone();
+    use_effect_with(search.to_owned(), move |_| scroll.move_to(0.0));
+    let mover = mover.clone();
+    use_effect(move || {
+        let Listed { loaded, scroll, .. } = &mover.listed;
+        if let Some(number) = loaded.current().and_then(|rows| rows.selected)
+            && scroll.view > 0.0
+            && is_due.replace(false)
+        {
+            scroll.reveal(number);
+        }
+        mover.arrive();
     });
-    Some(())
+}
+
+fn focus(node: &NodeRef) -> bool {
+    node.cast::<HtmlElement>().is_some_and(|element| element.focus().is_ok())
+}
+
+fn status(Listed { loaded, rows, .. }: &Listed) -> String {
+    match (human::count(rows.count), rows.is_partial) {
+        _ if loaded.is_stale => String::new(),
+        (count, true) if loaded.is_final => format!("{count} found; not all searched"),
+        (count, true) => format!("{count} so far"),
+        (count, false) => format!("{count} found"),
+    }
 }

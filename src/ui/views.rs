@@ -1,6 +1,8 @@
 //! The table of views. Each says which nodes it suits, and the tabs follow from that.
 
 mod categories;
+mod children;
+mod document;
 mod grid;
 mod heatmap;
 mod histogram;
@@ -71,6 +73,8 @@ const VIEWS: &[View] = &[
     categories::VIEW,
     grid::VIEW,
     value::VIEW,
+    document::VIEW,
+    children::VIEW,
 ];
 
 #[component]

@@ -5,9 +5,10 @@ use std::ops::Range;
 use futures::stream::{self, StreamExt};
 use serde::{Deserialize, Serialize};
 
+use super::config::{ConfigLine, config_lines};
 use crate::analysis::{ArrayInfo, is_costly_to_pass};
 use crate::engine::{Document, Engine, Job, Location, Place, Updates};
-use crate::model::{Content, DType, Fact, FieldPath, Kind, Node, Outline, Value};
+use crate::model::{Content, Fact, FieldPath, Kind, Node, Outline, Value};
 use crate::{Error, Result, task};
 
 const CHILDREN_AT_ONCE: usize = 8;
@@ -28,6 +29,8 @@ pub struct Description {
     pub array: Option<ArrayInfo>,
     /// Whether it can be seen as a table.
     pub has_rows: bool,
+    /// For a small tree of plain values.
+    pub config: Option<Vec<ConfigLine>>,
     /// Where an alias leads.
     pub anchor: Option<FieldPath>,
 }
@@ -52,23 +55,10 @@ impl Job for Describe {
             value: if let Content::Value(value) = &node.content { Some(value.clone()) } else { None },
             array: array.as_ref().map(ArrayInfo::from),
             has_rows: node.rows().await?.is_some(),
+            config: config_lines(&node).await,
             facts: node.facts,
             anchor,
         })
-    }
-}
-
-/// Only a node's outline, which never takes a pass over it.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Outlined(pub Place);
-
-impl Job for Outlined {
-    const NAME: &str = "outline";
-    type Output = Outline;
-    type Update = ();
-
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Outline> {
-        Ok(engine.node(&self.0).await?.outline())
     }
 }
 
@@ -125,28 +115,6 @@ impl Job for CountChildren {
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<u64> {
         engine.node(&self.0).await?.child_count().await.map_err(|error| self.0.blame(error))
-    }
-}
-
-/// Where a node comes among its parent's children, if it is listed there.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct FindChild(pub Place);
-
-impl Job for FindChild {
-    const NAME: &str = "find child";
-    type Output = Option<u64>;
-    type Update = ();
-
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<u64>> {
-        let (Some(parent), Some(key)) = (self.0.parent(), self.0.path.last()) else { return Ok(None) };
-        let parent = engine.node(&parent).await?;
-        Ok(match (&parent.content, parent.outline().dtype) {
-            (Content::Group(members), _) => (0..members.count()).find(|at| members.key(*at) == key).map(|at| at as u64),
-            (_, Some(DType::Record(record))) => {
-                record.fields.iter().position(|field| field.name == key).map(|at| at as u64)
-            }
-            _ => key.parse().ok(),
-        })
     }
 }
 

@@ -9,6 +9,7 @@ use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::idle::Foreground;
 use crate::engine::Job;
 use crate::task::{self, Progress};
 use crate::web::pool;
@@ -97,14 +98,14 @@ impl Activity {
 }
 
 /// One task's place in the activity.
-struct Busy(Rc<Activity>, u64);
+struct Busy(Rc<Activity>, u64, Foreground);
 
 impl Busy {
     fn begin(activity: Rc<Activity>) -> Self {
         let id = activity.next_id.replace(activity.next_id.get() + 1);
         activity.tasks.borrow_mut().push((id, None));
         activity.mark();
-        Self(activity, id)
+        Self(activity, id, Foreground::begin())
     }
 
     fn report(&self, progress: Progress) {

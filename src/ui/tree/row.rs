@@ -1,64 +1,69 @@
 //! One row of the tree.
 
-use std::rc::Rc;
-
 use yew::prelude::*;
 
-use super::forest::{Forest, Row};
+use super::glances::{glance, remarks, thumbnail};
+use crate::engine::jobs::Row;
+use crate::model::Outline;
+use crate::ui::controls::icon_button;
+use crate::ui::declared;
 use crate::ui::state::{Action, Store};
 
 pub const ROW_HEIGHT: f64 = 26.0;
+
+/// Which part of a row was clicked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Click {
+    Twisty,
+    Body,
+}
 
 pub fn row_id(number: u64) -> String {
     format!("tree-row-{number}")
 }
 
-pub fn tree_row(store: &Store, forest: &Rc<Forest>, row: &Row, is_selected: bool) -> Html {
-    let Some(place) = &row.place else { return html! { <div class="row" /> } };
-    let name = place.path.last().map_or_else(|| place.document.location.name(), str::to_owned);
-    let outline = row.outline.as_ref().and_then(|outline| outline.as_ref().ok());
-    let has_children = outline.is_some_and(|outline| outline.has_children());
-    let summary = row.outline.as_ref().map(|outline| match outline {
-        Ok(outline) => html! { <span class={classes!("summary", outline.kind.name())}>{ outline.summary() }</span> },
-        Err(error) => html! { <span class="summary failed">{ error.cause().to_string() }</span> },
+pub fn outline(row: &Row) -> Option<&Outline> {
+    row.outline.as_ref()?.as_ref().ok()
+}
+
+/// A row that was `found` by a search stands alone, and says where it is.
+pub fn tree_row(store: &Store, number: u64, row: &Row, is_active: bool, found: bool, click: Callback<Click>) -> Html {
+    let (outline, glance) = (outline(row), glance(row));
+    let has_children = !found && outline.is_some_and(Outline::has_children);
+    let is_root = row.place.path.is_root();
+    let is_selected = !row.is_fold && store.place().as_ref() == Some(&row.place);
+    let (kind, summary) = match &row.outline {
+        Some(Ok(outline)) => (outline.kind.name(), outline.summary()),
+        Some(Err(error)) => ("failed", error.cause().to_string()),
+        None => ("", "…".to_owned()),
+    };
+    let above = row.place.path.parent().filter(|_| found).map(|parent| parent.to_string());
+    let toggle = click.reform(|event: MouseEvent| {
+        event.stop_propagation();
+        Click::Twisty
     });
-    let toggle = {
-        let (forest, row) = (forest.clone(), row.clone());
-        Callback::from(move |event: MouseEvent| {
-            event.stop_propagation();
-            forest.toggle(&row);
-        })
-    };
-    let select = store.selector(place.clone());
-    let onclick = {
-        let (toggle, opens) = (toggle.clone(), row.is_open == is_selected || !row.is_open);
-        move |event: MouseEvent| {
-            select.emit(());
-            if opens {
-                toggle.emit(event);
-            }
-        }
-    };
-    let location = place.document.location.clone();
+    let location = row.place.document.location.clone();
     let close = store.on(move |event: MouseEvent| {
         event.stop_propagation();
         Action::Close(location.clone())
     });
+    let class =
+        classes!("row", is_root.then_some("root"), row.is_fold.then_some("fold"), is_active.then_some("active"),);
     html! {
         <div
-            id={row_id(row.number)} class={classes!("row", (row.depth == 0).then_some("root"))} role="treeitem"
-            aria-level={(row.depth + 1).to_string()} aria-selected={is_selected.to_string()}
-            aria-expanded={has_children.then(|| row.is_open.to_string())}
-            style={format!("--depth: {}", row.depth)} {onclick}
+            id={row_id(number)} {class} role="treeitem" aria-level={(row.depth + 1).to_string()}
+            aria-selected={is_selected.to_string()} aria-expanded={has_children.then(|| row.is_open.to_string())}
+            style={format!("--depth: {}", row.depth)} onclick={click.reform(|_| Click::Body)}
         >
             <span class="twisty" onclick={has_children.then_some(toggle)} />
-            <span class="name" title={name.clone()}>{ name }</span>
-            if let Some(label) = outline.and_then(|outline| outline.label.as_ref()) { <span class="label">{ label }</span> }
-            { crate::ui::declared::marks(place, outline) }
-            { summary }
-            if row.depth == 0 {
-                <button type="button" class="icon" aria-label="Close this file" title="Close this file" onclick={close}>{ "×" }</button>
-            }
+            <span class="name" title={if is_root { row.name.clone() } else { row.place.path.to_string() }}>{ &row.name }</span>
+            <span class="above">{ above }</span>
+            <span class="label">{ outline.and_then(|outline| outline.label.as_deref()) }</span>
+            if !row.is_fold { { declared::marks(&row.place, outline) } }
+            <span class={classes!("summary", kind)} title={summary.clone()}>{ summary }</span>
+            { remarks(&glance) }
+            if glance.thumbnail.is_some() { { thumbnail(&glance) } }
+            if is_root { { icon_button("×", "Close this file", close) } }
         </div>
     }
 }

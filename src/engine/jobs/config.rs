@@ -1,0 +1,116 @@
+//! A small tree of plain values, as the lines of one document.
+
+use serde::{Deserialize, Serialize};
+
+use super::Child;
+use crate::format::STORAGE;
+use crate::model::{Content, FieldPath, Kind, Node, Outline, Value};
+
+const MOST_LINES: usize = 600;
+const MOST_DEPTH: usize = 24;
+/// Arrays, tables, files and long lists each get one line. With more of them than this it is no config.
+const MOST_BULKY: usize = 8;
+const LONGEST_LIST: u64 = 32;
+const VALUE_CHARACTERS: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConfigLine {
+    /// From the config.
+    pub path: FieldPath,
+    pub label: Option<String>,
+    pub text: String,
+    /// `text`, `number`, `word`, `list`, `summary` or `failed`.
+    pub style: String,
+    /// How many of the lines that follow lie under this one.
+    pub lines_under: usize,
+}
+
+#[derive(Default)]
+struct Writer {
+    lines: Vec<ConfigLine>,
+    bulky: usize,
+    /// The shared nodes being written, since one may hold itself.
+    within: Vec<(usize, usize)>,
+}
+
+/// `None` if `node` is not such a tree. That is found out after a few reads at most.
+pub async fn config_lines(node: &Node) -> Option<Vec<ConfigLine>> {
+    let mut writer = Writer { within: node.shared.iter().map(|shared| shared.id).collect(), ..Writer::default() };
+    writer.write_children(is_unfolded(&node.outline()).then_some(node)?, &FieldPath::default()).await?;
+    (writer.lines.len() > 4 * writer.bulky).then_some(writer.lines)
+}
+
+fn is_unfolded(outline: &Outline) -> bool {
+    outline.len.is_some_and(|len| outline.kind == Kind::Group || (outline.kind == Kind::List && len <= LONGEST_LIST))
+}
+
+fn spelled(value: &Value) -> (String, &'static str) {
+    match value.abbreviated(VALUE_CHARACTERS) {
+        Value::Text(text) if text.contains('\n') => (text, "text"),
+        Value::Text(text) => (format!("{text:?}"), "text"),
+        Value::Null | Value::Bool(_) => (value.to_string(), "word"),
+        other => (other.to_string(), "number"),
+    }
+}
+
+impl Writer {
+    async fn write_children(&mut self, parent: &Node, path: &FieldPath) -> Option<()> {
+        let count = parent.outline().len.filter(|count| *count <= MOST_LINES as u64)?;
+        for index in 0..count {
+            let child = match parent.hint_at(index) {
+                Some(hint) if hint.kind != Kind::Value => Err(Child { key: parent.key_at(index), outline: Ok(hint) }),
+                _ => match parent.child_at(index).await? {
+                    (key, Ok(node)) => Ok((key, node)),
+                    (key, Err(error)) => Err(Child { key, outline: Err(error) }),
+                },
+            };
+            match child {
+                Ok((key, node)) => Box::pin(self.write(&node, path.child(key))).await?,
+                Err(Child { key, outline }) => self.write_bulky(path.child(key), outline),
+            }
+            (self.lines.len() <= MOST_LINES && self.bulky <= MOST_BULKY).then_some(())?;
+        }
+        Some(())
+    }
+
+    async fn write(&mut self, node: &Node, path: FieldPath) -> Option<()> {
+        let (outline, id) = (node.outline(), node.shared.as_ref().map(|shared| shared.id));
+        if let Content::Value(value) = &node.content {
+            self.push(path, outline.label, spelled(value));
+            return Some(());
+        }
+        let is_file = node.facts.iter().any(|fact| fact.section == STORAGE);
+        let is_cycle = id.is_some_and(|id| self.within.contains(&id));
+        if !is_unfolded(&outline) || is_file || is_cycle || path.keys().len() > MOST_DEPTH {
+            self.write_bulky(path, Ok(outline));
+            return Some(());
+        }
+        let (at, outer) = (self.lines.len(), self.within.len());
+        self.push(path.clone(), outline.label.clone(), (outline.summary(), "summary"));
+        self.within.extend(id);
+        self.write_children(node, &path).await?;
+        self.within.truncate(outer);
+
+        let items = &self.lines[at + 1..];
+        let is_plain = |line: &ConfigLine| line.style != "summary" && line.label.is_none() && line.text.len() < 40;
+        let is_flat = outline.len == Some(items.len() as u64) && items.iter().all(is_plain);
+        if outline.kind == Kind::List && is_flat {
+            let texts: Vec<String> = self.lines.drain(at + 1..).map(|line| line.text).collect();
+            (self.lines[at].text, self.lines[at].style) = (format!("[{}]", texts.join(", ")), "list".to_owned());
+        }
+        self.lines[at].lines_under = self.lines.len() - at - 1;
+        Some(())
+    }
+
+    fn write_bulky(&mut self, path: FieldPath, outline: crate::Result<Outline>) {
+        self.bulky += 1;
+        match outline {
+            Ok(outline) => self.push(path, outline.label.clone(), (outline.summary(), "summary")),
+            Err(error) => self.push(path, None, (error.cause().to_string(), "failed")),
+        }
+    }
+
+    fn push(&mut self, path: FieldPath, label: Option<String>, (text, style): (String, &str)) {
+        self.lines.push(ConfigLine { path, label, text, style: style.to_owned(), lines_under: 0 });
+    }
+}

@@ -1,0 +1,109 @@
+//! Thumbnails, ranges and totals for the rows in view, read while the page has nothing better to do.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use futures::future::abortable;
+use yew::prelude::*;
+
+use crate::analysis::browse::{Glance, Thumbnail};
+use crate::engine::jobs::{GlanceAt, Row};
+use crate::engine::{Location, Place};
+use crate::model::Kind;
+use crate::ui::hooks::when_idle;
+use crate::web::pool;
+
+/// For all the rows of one remote file.
+const DOWNLOAD_BYTES: u64 = 8 << 20;
+const MOST_KEPT: usize = 2000;
+
+/// A row's place, and whether it is a fold.
+type Target = (Place, bool);
+
+#[derive(Default)]
+struct Known {
+    glances: HashMap<Target, Rc<Glance>>,
+    downloaded: HashMap<Location, u64>,
+}
+
+thread_local! {
+    /// Shared by the tree and the list of a group's children.
+    static KNOWN: RefCell<Known> = RefCell::default();
+}
+
+pub fn glance(row: &Row) -> Rc<Glance> {
+    known(&(row.place.clone(), row.is_fold)).unwrap_or_default()
+}
+
+fn known(target: &Target) -> Option<Rc<Glance>> {
+    KNOWN.with_borrow(|known| known.glances.get(target).cloned())
+}
+
+/// Reads the [`glance`] of each row, the cheapest first, and redraws as they come.
+#[hook]
+pub fn use_glances(rows: &[(u64, &Row)]) {
+    let costed = |(_, row): &(u64, &Row)| {
+        let outline = row.outline.as_ref()?.as_ref().ok()?;
+        // Groups come after small arrays, since their totals open everything under them; the widest come last.
+        let cost = outline.bytes.unwrap_or((64 << 20) / (row.depth as u64 + 1) + outline.len.unwrap_or(0));
+        (!matches!(outline.kind, Kind::Value | Kind::Opaque)).then(|| (cost, (row.place.clone(), row.is_fold)))
+    };
+    let redraw = use_force_update();
+    use_effect_with(rows.iter().filter_map(costed).collect::<Vec<_>>(), |wanted| {
+        let wanted = wanted.clone();
+        let (work, handle) = abortable(async move {
+            let read_all = async || {
+                let unread = || wanted.iter().filter(|(_, target)| known(target).is_none());
+                while let Some((_, target)) = unread().min_by_key(|(cost, _)| *cost) {
+                    read(target).await;
+                    redraw.force_update();
+                }
+                // Another list may have read them meanwhile.
+                redraw.force_update();
+            };
+            when_idle(read_all).await;
+        });
+        wasm_bindgen_futures::spawn_local(async { _ = work.await });
+        move || handle.abort()
+    });
+}
+
+async fn read(target: &Target) {
+    let (place, is_fold) = target.clone();
+    let location = place.document.location.clone();
+    let downloaded = KNOWN.with_borrow(|known| known.downloaded.get(&location).copied().unwrap_or(0));
+    let (glance, bytes) = match DOWNLOAD_BYTES.saturating_sub(downloaded) {
+        0 => Default::default(),
+        may_download => pool().run(&GlanceAt { place, is_fold, may_download }).await.unwrap_or_default(),
+    };
+    KNOWN.with_borrow_mut(|known| {
+        if known.glances.len() >= MOST_KEPT {
+            known.glances.clear();
+        }
+        known.glances.insert(target.clone(), Rc::new(glance));
+        *known.downloaded.entry(location).or_default() += bytes;
+    });
+}
+
+/// The alarm and the note.
+pub fn remarks(Glance { note, alarm, .. }: &Glance) -> Html {
+    html! {
+        <>
+            if !alarm.is_empty() { <span class="alarm" title={alarm.clone()}>{ alarm }</span> }
+            <span class="remark" title={note.clone()}>{ note }</span>
+        </>
+    }
+}
+
+pub fn thumbnail(glance: &Glance) -> Html {
+    match &glance.thumbnail {
+        Some(Thumbnail::Image(url)) => html! { <img class="thumbnail" alt="" src={url.clone()} /> },
+        Some(Thumbnail::Sparkline { line, marks }) => html! {
+            <svg class="thumbnail" aria-hidden="true" viewBox="0 0 100 100" preserveAspectRatio="none">
+                <path d={line.clone()} /><path class="marks" d={marks.clone()} />
+            </svg>
+        },
+        None => html! { <span class="thumbnail" /> },
+    }
+}

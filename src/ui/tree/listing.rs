@@ -1,0 +1,66 @@
+//! A scrolling list whose rows come from a worker: the tree, a search, or a group's children.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use crate::engine::jobs::{ListRows, Listing, Row, Rows};
+use crate::ui::hooks::{Direction, Loaded, Scroll, use_scroll, use_task};
+use crate::web::pool;
+
+/// Rows are fetched this far ahead of the view, so that scrolling seldom meets a blank one.
+const MARGIN_ROWS: u64 = 16;
+
+#[derive(Clone)]
+pub struct Listed {
+    pub loaded: Loaded<Rows>,
+    /// The latest, which may be those of an earlier listing.
+    pub rows: Rc<Rows>,
+    pub scroll: Scroll,
+    row_height: f64,
+}
+
+/// `row_height` is in pixels.
+#[hook]
+pub fn use_listing(listing: Listing, scroller: &NodeRef, row_height: f64) -> Listed {
+    let range = use_state_eq(|| 0..3 * MARGIN_ROWS);
+    let loaded = use_task(Some(ListRows { listing, range: (*range).clone() }), |job, publisher| async move {
+        let publish = async |rows| {
+            publisher.publish(rows);
+            Ok(())
+        };
+        pool().run_on(0, &job, publish).await
+    });
+    let rows = loaded.latest.clone().unwrap_or_default();
+    let scroll = use_scroll(scroller, Direction::Down, rows.count, row_height, 0.0);
+    use_effect_with(around(scroll.visible()), move |wanted| range.set(wanted.clone()));
+    Listed { loaded, rows, scroll, row_height }
+}
+
+fn around(visible: Range<u64>) -> Range<u64> {
+    let (first, last) = (visible.start / MARGIN_ROWS, visible.end / MARGIN_ROWS);
+    first.saturating_sub(1) * MARGIN_ROWS..(last + 2).max(3) * MARGIN_ROWS
+}
+
+impl Listed {
+    /// Those that have arrived, each with its number.
+    pub fn visible(&self) -> Vec<(u64, &Row)> {
+        self.scroll.visible().filter_map(|number| Some((number, self.rows.get(number)?))).collect()
+    }
+
+    /// What goes inside the scroller.
+    pub fn window(&self, draw: &dyn Fn(u64, &Row) -> Html) -> Html {
+        let (scroll, visible) = (&self.scroll, self.visible());
+        let blank = visible.first().map_or(0, |(first, _)| first - scroll.visible().start) as f64 * self.row_height;
+        html! {
+            <div class="extent" style={format!("height: {}px", scroll.extent())}>
+                <div class="window" style={format!("height: {}px", scroll.view.min(scroll.extent()))}>
+                    <div style={format!("margin-top: {}px", blank - scroll.shift())}>
+                        { for visible.iter().map(|(number, row)| draw(*number, row)) }
+                    </div>
+                </div>
+            </div>
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! What clicks and keys do in the tree.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use super::branches::toggled;
+use super::listing::Listed;
+use super::row::{Click, outline};
+use crate::engine::jobs::Row;
+use crate::model::{Kind, Outline};
+use crate::ui::state::Store;
+
+/// A longer list opens only by its twisty, since it would push everything after it out of reach.
+const LONGEST_OPENED_LIST: u64 = 100;
+
+/// Where the keyboard is, when that is not on the selection.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cursor {
+    /// Folds cannot be selected.
+    OnFold(u64),
+    /// To be selected as soon as it has arrived.
+    Awaiting(u64),
+}
+
+#[derive(Clone)]
+pub struct Mover {
+    pub store: Store,
+    pub listed: Listed,
+    pub is_search: bool,
+    pub cursor: Rc<Cell<Option<Cursor>>>,
+    pub redraw: UseForceUpdateHandle,
+}
+
+impl Mover {
+    /// The number of the selection's row.
+    pub fn selected(&self) -> Option<u64> {
+        let (rows, place) = (&self.listed.rows, self.store.place()?);
+        let in_view = (rows.first..).zip(&rows.rows).find(|(_, row)| !row.is_fold && row.place == place);
+        in_view.map(|(number, _)| number).or(self.listed.loaded.current()?.selected)
+    }
+
+    pub fn active(&self) -> Option<u64> {
+        match self.cursor.get() {
+            Some(Cursor::OnFold(number) | Cursor::Awaiting(number)) => Some(number),
+            None => self.selected(),
+        }
+    }
+
+    pub fn click(&self, number: u64, click: Click) {
+        let Some(row) = self.listed.rows.get(number) else { return };
+        let is_short = outline(row).is_some_and(|outline| match outline.kind {
+            Kind::Group => true,
+            _ => outline.len.is_some_and(|len| len <= LONGEST_OPENED_LIST),
+        });
+        // An open group closes only on its second click, so that it can be selected without losing it.
+        let toggles = if row.is_open { row.is_fold || self.selected() == Some(number) } else { is_short };
+        if toggles || click == Click::Twisty {
+            self.toggle(row);
+        }
+        if click == Click::Body {
+            self.go_to(number);
+        }
+    }
+
+    /// `None` for a key that means nothing here.
+    pub fn press(&self, key: &str) -> Option<()> {
+        let (active, page) = (self.active(), self.listed.scroll.page());
+        let (number, row) = (active.unwrap_or(0), active.and_then(|number| self.listed.rows.get(number)));
+        let toggles =
+            |row: &&Row| matches!((key, row.is_open), ("ArrowRight", false) | ("ArrowLeft", true) | ("Enter" | " ", _));
+        if let Some(row) = row.filter(toggles) {
+            self.toggle(row);
+            return Some(());
+        }
+        let target = match key {
+            "ArrowLeft" => row?.parent.as_ref()?.1,
+            "ArrowDown" | "ArrowRight" => active.map_or(0, |number| number + 1),
+            "ArrowUp" => number.saturating_sub(1),
+            "PageDown" => number + page,
+            "PageUp" => number.saturating_sub(page),
+            "Home" => 0,
+            "End" => u64::MAX,
+            _ => return None,
+        };
+        self.go_to(target);
+        Some(())
+    }
+
+    pub fn go_to(&self, number: u64) {
+        let number = number.min(self.listed.rows.count.saturating_sub(1));
+        self.listed.scroll.reveal(number);
+        self.cursor.set(Some(Cursor::Awaiting(number)));
+        self.arrive();
+    }
+
+    /// Selects the awaited row, if it is there.
+    pub fn arrive(&self) {
+        let Some(Cursor::Awaiting(number)) = self.cursor.get() else { return };
+        // A search's rows of a moment ago are not what Enter was pressed for.
+        let is_stale = self.is_search && self.listed.loaded.is_stale;
+        let Some(row) = self.listed.rows.get(number).filter(|_| !is_stale) else { return };
+        self.cursor.set(row.is_fold.then_some(Cursor::OnFold(number)));
+        if !row.is_fold {
+            self.store.select(row.place.clone());
+        }
+        self.redraw.force_update();
+    }
+
+    fn toggle(&self, row: &Row) {
+        if !self.is_search && outline(row).is_some_and(Outline::has_children) {
+            self.cursor.set(self.cursor.get().filter(|_| row.is_fold));
+            self.store.set(toggled(&self.store, row));
+        }
+    }
+}

@@ -31,3 +31,15 @@ pub use self::scan::{Fold, Wanted, scan, statistics};
 pub use self::scatter::{Scatter, scatter};
 pub use self::slots::{Batch, Slots};
 pub use self::statistics::{Extreme, Statistics};
+
+/// `numbers` by rising `key`, and in their own order where keys tie.
+pub fn sorted_by(numbers: impl Iterator<Item = usize>, key: &dyn Fn(usize) -> f64) -> Vec<usize> {
+    let mut keyed: Vec<(f64, usize)> = numbers.map(|number| (key(number), number)).collect();
+    sort_keyed(&mut keyed);
+    keyed.into_iter().map(|(_, number)| number).collect()
+}
+
+/// Apart, so that the page has one copy of the sort.
+fn sort_keyed(keyed: &mut [(f64, usize)]) {
+    keyed.sort_unstable_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
+}

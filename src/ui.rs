@@ -2,6 +2,7 @@
 
 mod app;
 mod array;
+mod compare;
 mod controls;
 mod declared;
 mod embed;
@@ -18,6 +19,7 @@ mod reload;
 mod remote;
 mod setting;
 mod share;
+mod sheet;
 mod shortcuts;
 mod splitter;
 mod state;

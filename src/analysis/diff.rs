@@ -4,6 +4,7 @@ mod arrays;
 mod difference;
 mod frame;
 mod gaps;
+mod merged;
 mod trees;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::arrays::compare_cells;
 pub use self::difference::difference;
 pub use self::gaps::{Gaps, Largest, Tolerance};
+pub use self::merged::{Branch, Merged};
 pub use self::trees::{Detail, Step, TreeDiff};
 use crate::model::{FieldPath, Kind, Outline, Value};
 use crate::{Error, human};

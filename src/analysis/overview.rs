@@ -97,9 +97,7 @@ impl Inventory {
         let Some((measure, falls)) = order else { return (0..self.rows.len()).collect() };
         let key =
             |row: &ArrayRow| measure.number(row).map_or(f64::INFINITY, |number| if falls { -number } else { number });
-        let mut keyed: Vec<(f64, usize)> = self.rows.iter().map(key).zip(0..).collect();
-        keyed.sort_unstable_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
-        keyed.into_iter().map(|(_, row)| row).collect()
+        super::sorted_by(0..self.rows.len(), &|row| key(&self.rows[row]))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::analysis::overview::{Figures, Inventory, lookalikes};
 use crate::source::Piece;
 
 pub struct Overview {
-    place: Place,
+    pub place: Place,
     inventory: RefCell<Inventory>,
     loads: Vec<Load>,
     use_helpers: bool,
@@ -60,7 +60,7 @@ impl Overview {
     fn unread(&self) -> Vec<(usize, Load)> {
         let rows = &self.inventory().rows;
         let is_unread =
-            |row: usize| rows[row].has_figures() && rows[row].same_as.is_none() && rows[row].figures.is_none();
+            |row: usize| rows[row].has_figures() && rows[row].same_as.is_none() && rows[row].statistics().is_none();
         self.loads.iter().copied().enumerate().filter(|(row, _)| is_unread(*row)).collect()
     }
 

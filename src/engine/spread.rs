@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Pool;
 use crate::Result;
-use crate::analysis::ArrayInfo;
+use crate::analysis::{ArrayInfo, sorted_by};
 use crate::model::Array;
 use crate::source::Access;
 use crate::task::{self, Progress};
@@ -110,12 +110,12 @@ pub async fn spread(
 }
 
 /// Each with its bytes. The largest come first, so that no worker is left with a long one at the end.
-fn batches(mut loads: Vec<(usize, Load)>, workers: u64) -> Vec<(Batch, u64)> {
+fn batches(loads: Vec<(usize, Load)>, workers: u64) -> Vec<(Batch, u64)> {
     let most_bytes = (Load::total(loads.iter().map(|(_, load)| load)).bytes / (8 * workers)).max(BATCH_BYTES);
     // The small ones stay in the file's order.
-    loads.sort_by_key(|(_, load)| std::cmp::Reverse(load.bytes.max(BATCH_BYTES)));
+    let order = sorted_by(0..loads.len(), &|at| -(loads[at].1.bytes.max(BATCH_BYTES) as f64));
     let mut batches: Vec<(Batch, u64)> = Vec::new();
-    for (number, Load { bytes, access, .. }) in loads {
+    for (number, Load { bytes, access, .. }) in order.into_iter().map(|at| loads[at]) {
         let of = if workers > 1 && access == Access::default() { bytes.div_ceil(most_bytes).max(1) } else { 1 };
         let weight = (bytes / of).saturating_add(OVERHEAD_BYTES);
         for share in (0..of).map(|index| Share { index, of }) {

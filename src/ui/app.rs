@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::compare::{compare_screen, comparison};
 use super::header::Header;
 use super::history::{current_hash, use_history};
 use super::opening::DropZone;
@@ -30,6 +31,7 @@ pub fn App() -> Html {
     let split = store.get(&keys::SPLIT).filter(|split| SPLITS.contains(split)).unwrap_or(DEFAULT_SPLIT);
     let content = match store.document().filter(|_| store.awaited.is_empty()) {
         None => html! { <Welcome /> },
+        Some(_) if let Some(comparison) = comparison(&store) => compare_screen(&store, comparison, split),
         Some(document) => html! {
             <div class={classes!("panes", is_embedded.then_some("embedded"))} style={format!("--split: {split}%")}>
                 if is_embedded { { embed::way_out(&store) } } else { <Tree /><Splitter {split} /> }

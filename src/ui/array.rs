@@ -7,6 +7,7 @@ mod framing;
 mod labels;
 mod layers;
 mod roles;
+mod side_by_side;
 
 use std::rc::Rc;
 
@@ -15,10 +16,11 @@ use yew::prelude::*;
 use self::axes_bar::AxesBar;
 pub use self::colours::{RangeChoice, colour_controls, range_controls, use_colouring};
 use self::figures::figures;
-pub use self::framing::Framing;
+pub use self::framing::{Framing, showing_cell};
 use self::labels::use_axes;
 pub use self::layers::{Layers, use_layers};
 pub use self::roles::{Layout, Role};
+pub use self::side_by_side::SideBySide;
 use super::controls::{alert, button};
 use super::keys;
 use super::plot::IndexAxis;
@@ -89,8 +91,8 @@ struct ArrayViewProps {
 fn ArrayView(ArrayViewProps { place, info, layout, body }: &ArrayViewProps) -> Html {
     let (store, is_approved) = (use_store(), use_state(|| false));
     let framing = Rc::new(Framing::from_link(info, *layout, &store));
-    let layers = use_layers(&store, place, &framing, *is_approved);
-    let colouring = use_colouring(&store, &framing, &layers);
+    let layers = use_layers(&store, &place.clone().into(), &framing, *is_approved);
+    let colouring = use_colouring(&store, &framing, layers.basis(&store, &framing));
     let (axes, label_sources) = use_axes(&store, place, &framing);
     let approve = {
         let is_approved = is_approved.setter();

@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::compare::compare_button;
 use super::controls::icon_button;
 use super::opening::FilePicker;
 use super::remote::{Fetched, UrlBox};
@@ -14,6 +15,7 @@ use super::theme;
 pub fn Header() -> Html {
     let store = use_store();
     let has_files = store.document().is_some();
+    let compare = compare_button(&store);
     let toggle_theme = Callback::from(move |_| theme::toggle(&store));
     html! {
         <header class="header">
@@ -25,6 +27,7 @@ pub fn Header() -> Html {
             if has_files { <UrlBox /> }
             <span class="spacer" />
             <Fetched />
+            { compare }
             <Share />
             { icon_button("◐", "Switch between light and dark", toggle_theme) }
             <Shortcuts />

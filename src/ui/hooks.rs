@@ -3,9 +3,11 @@
 mod events;
 mod idle;
 mod scroll;
+mod staged;
 mod task;
 
 pub use self::events::{use_event, use_size, use_window_event};
 pub use self::idle::when_idle;
 pub use self::scroll::{Direction, Scroll, use_scroll};
-pub use self::task::{Activity, Loaded, use_job, use_task};
+pub use self::staged::{Found, redrawing, use_reading};
+pub use self::task::{Activity, Loaded, Publisher, use_job, use_task};

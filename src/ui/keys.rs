@@ -2,11 +2,13 @@
 //! They are a stable format: see `docs/links-and-sharing.md`.
 
 use super::array::{RangeChoice, Role};
+use super::compare::Ranking;
 use super::setting::{Key, Scope};
 use super::theme::Theme;
 use super::tree::branches::Branch;
 use super::views::Escaped;
 use crate::analysis::browse::Column;
+use crate::analysis::overview::Measure;
 use crate::analysis::{ColourMap, Part, Scale, Shade};
 use crate::model::{FieldPath, Slice};
 
@@ -82,6 +84,24 @@ keys! {
     Y: String = "y", Node;
     JOIN: bool = "join", Node;
     LOG_Y: bool = "logy", Node;
+
+    /// The overview's column to sort by, and whether it falls.
+    ORDER: (Measure, bool) = "order", Node;
+    MEASURE: Measure = "measure", Node;
+    /// The fields to plot across layers: a path with stars, `largest` or `all`.
+    FAMILY: String = "across", Node;
+    EVERY_CASE: bool = "findings", Node;
+
+    /// Which of the open files is B. A is the one that the selection is in.
+    COMPARE: usize = "compare", Page;
+    /// Numbered by side: where in A and in B the comparison starts.
+    FIELD: FieldPath = "field", Page;
+    RTOL: f64 = "rtol", Page;
+    ATOL: f64 = "atol", Page;
+    CHANGES_ONLY: bool = "changes", Page;
+    RANKING: Ranking = "rank", Node;
+    /// Whether A - B is coloured as A and B are.
+    ONE_SCALE: bool = "onescale", Shape;
 }
 
 /// Of a key by its name in the link, numbered or not.

@@ -30,11 +30,18 @@ pub struct PaneProps {
 #[component]
 pub fn Pane(props: &PaneProps) -> Html {
     let key = format!("{:?} {:?}", props.document.location, props.path);
-    html! { <><Main {key} ..props.clone() /></> }
+    html! { <><Main {key} path={props.path.clone()}><Selection ..props.clone() /></Main></> }
 }
 
+#[derive(PartialEq, Properties)]
+pub struct MainProps {
+    pub path: Option<FieldPath>,
+    pub children: Html,
+}
+
+/// Busy, and showing progress, while any task inside it runs.
 #[component]
-fn Main(props: &PaneProps) -> Html {
+pub fn Main(props: &MainProps) -> Html {
     let (activity, redraw) = (use_memo((), |()| Activity::default()), use_force_update());
     *activity.on_change.borrow_mut() = Callback::from(move |()| redraw.force_update());
     // Effects run after every pending render, children first. So by now the results are drawn, and any work that
@@ -50,7 +57,7 @@ fn Main(props: &PaneProps) -> Html {
         >
             { activity.progress().map(progress_bar) }
             <ContextProvider<Rc<Activity>> context={activity.clone()}>
-                <Selection ..props.clone() />
+                { props.children.clone() }
             </ContextProvider<Rc<Activity>>>
         </main>
     }

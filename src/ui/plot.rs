@@ -11,6 +11,7 @@ mod panels;
 mod plane;
 mod readout;
 mod scatter;
+mod series;
 mod surface;
 mod ticks;
 
@@ -23,4 +24,5 @@ pub use self::layer::{Layer, Request, use_layer};
 pub use self::line::{Curve, LinePlot};
 pub use self::plane::Plane;
 pub use self::scatter::ScatterPlot;
+pub use self::series::{Series, SeriesPlot};
 pub use self::ticks::{number_text, significant};

@@ -38,6 +38,8 @@ pub enum Action {
     /// The link in the address bar has changed.
     Follow(String),
     Open(Vec<Location>),
+    /// Opens files, to compare the last with the first, or with the selection's file if it is the only one.
+    Compare(Vec<Location>),
     Close(Location),
     /// Reads the file afresh, keeping the view.
     Reload(Location),
@@ -144,6 +146,16 @@ impl State {
         }
     }
 
+    fn compare(&mut self, locations: Vec<Location>) {
+        let (selected, count) = (self.selected, self.files.len());
+        self.open(locations);
+        if self.files.len() > count {
+            self.select(if self.files.len() > count + 1 { count } else { selected }, Some(FieldPath::default()));
+            let fields = [0, 1].map(|side| keys::FIELD.numbered(side).reset());
+            self.change([&fields[..], &[keys::COMPARE.to(self.files.len() - 1)]].concat());
+        }
+    }
+
     fn close(&mut self, index: usize) {
         self.files.remove(index);
         // They name files by number.
@@ -195,11 +207,17 @@ impl Reducible for State {
     type Action = Action;
 
     fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
-        let is_step = matches!(action, Action::Open(_) | Action::Close(_) | Action::Select(..) | Action::Set(_));
+        let is_step = matches!(
+            action,
+            Action::Open(_) | Action::Compare(_) | Action::Close(_) | Action::Select(..) | Action::Set(_)
+        );
         let mut state = (*self).clone();
         match action {
             Action::Follow(hash) => state = self.following(&hash),
-            Action::Open(locations) => state.open(locations),
+            Action::Open(locations) if self.get(&keys::COMPARE).is_none() || !self.awaited.is_empty() => {
+                state.open(locations)
+            }
+            Action::Open(locations) | Action::Compare(locations) => state.compare(locations),
             Action::Close(location) => self.index_of(&location).into_iter().for_each(|index| state.close(index)),
             Action::Reload(location) => {
                 self.index_of(&location).into_iter().for_each(|index| state.files[index].revision += 1)

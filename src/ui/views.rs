@@ -7,6 +7,8 @@ mod grid;
 mod heatmap;
 mod histogram;
 mod line;
+mod overview;
+mod runs;
 mod scatter;
 mod table;
 mod value;
@@ -15,6 +17,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+pub use self::heatmap::picture as heatmap_picture;
 pub use self::table::Escaped;
 use super::keys;
 use super::shortcuts::use_shortcuts;
@@ -68,6 +71,7 @@ const VIEWS: &[View] = &[
     heatmap::HEATMAP,
     heatmap::IMAGE,
     line::VIEW,
+    runs::VIEW,
     scatter::VIEW,
     histogram::VIEW,
     categories::VIEW,
@@ -75,13 +79,15 @@ const VIEWS: &[View] = &[
     value::VIEW,
     document::VIEW,
     children::VIEW,
+    overview::VIEW,
 ];
 
 #[component]
 pub fn Views(ViewProps { selected }: &ViewProps) -> Html {
     let store = use_store();
     let fit = |view: &&View| (view.fit)(&selected.description);
-    let views: Vec<&'static View> = VIEWS.iter().filter(|view| fit(view) > Fit::None).collect();
+    let is_offered = |view: &&View| fit(view) > Fit::None && (view.id != runs::VIEW.id || store.documents().len() > 1);
+    let views: Vec<&'static View> = VIEWS.iter().filter(is_offered).collect();
     let (default, wanted) = (views.iter().copied().rev().max_by_key(fit), store.get(&keys::VIEW));
     let shown = views.iter().copied().find(|view| Some(view.id) == wanted.as_deref()).or(default);
     let show = store.setter(|id: &str| [keys::VIEW.to(id.to_owned())]);

@@ -6,8 +6,10 @@ mod harness;
 mod support;
 
 mod arrays;
+mod compare;
 mod export;
 mod fixtures;
 mod frame;
+mod overview;
 mod remote;
 mod sharing;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ArrayRow, Family, Inventory, families};
+use super::{ArrayRow, Family, Inventory};
 use crate::analysis::Statistics;
 use crate::human;
 use crate::model::{DType, FieldPath, FloatType};
@@ -80,7 +80,7 @@ impl Finding {
 }
 
 /// Warnings first. Rows that have not been read yet are passed over.
-pub fn findings(inventory: &Inventory) -> Vec<Finding> {
+pub fn findings(inventory: &Inventory, families: &[Family]) -> Vec<Finding> {
     let mut found = Found::default();
     let rows = &inventory.rows;
     let failed = rows.iter().filter_map(|row| Some((&row.path, row.figures.as_ref()?.as_ref().err()?)));
@@ -88,10 +88,10 @@ pub fn findings(inventory: &Inventory) -> Vec<Finding> {
         found.add(Concern::Unreadable, false, path, None, error.cause().to_string());
     }
     let mut has_varied_siblings = vec![None; rows.len()];
-    for family in families(rows) {
+    for family in families {
         let varied = family.rows.iter().filter(|row| constant(&rows[**row]).is_none()).count();
         family.rows.iter().for_each(|row| has_varied_siblings[*row] = Some(2 * varied >= family.rows.len()));
-        found.add_odd_scales(rows, &family);
+        found.add_odd_scales(rows, family);
     }
     for (row, has_varied_siblings) in rows.iter().zip(has_varied_siblings) {
         if let Some(statistics) = row.statistics() {

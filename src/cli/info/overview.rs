@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::analysis::overview::{ArrayRow, Case, Finding, Inventory, Measure, findings};
+use crate::analysis::overview::{ArrayRow, Case, Finding, Inventory, Measure, families, findings};
 use crate::cli::json::{list, object, text};
 use crate::engine::{Overview, Place, Pool};
 use crate::model::FieldPath;
@@ -27,7 +27,7 @@ pub async fn read(pool: &Pool, place: &Place, at_any_cost: bool) -> Result<Inven
 }
 
 pub fn lines(inventory: &Inventory, order: Option<Measure>, every_case: bool) -> Vec<String> {
-    let (findings, mut lines) = (findings(inventory), Vec::new());
+    let (findings, mut lines) = (findings(inventory, &families(&inventory.rows)), Vec::new());
     if findings.iter().all(|finding| finding.is_note) {
         lines.push(format!("Nothing looks wrong in {}.", human::counted(inventory.rows.len() as u64, "array")));
     }
@@ -79,7 +79,7 @@ fn aligned(rows: &[Vec<String>]) -> Vec<String> {
 /// What `--stats` adds to the object.
 pub fn json(inventory: &Inventory, order: Option<Measure>) -> [(&'static str, Option<String>); 3] {
     let rows = inventory.sorted(order.map(|measure| (measure, true)));
-    let findings = findings(inventory);
+    let findings = findings(inventory, &families(&inventory.rows));
     let cases = findings.iter().flat_map(|finding| finding.cases.iter().map(move |case| case_json(finding, case)));
     [
         ("arrays", Some(list(rows.into_iter().map(|row| row_json(&inventory.rows[row]))))),

@@ -89,7 +89,7 @@ impl Layers {
 }
 
 #[hook]
-pub fn use_colouring(state: &State, framing: &Framing, layers: &Layers) -> Option<Rc<Colouring>> {
+pub fn use_colouring(state: &State, framing: &Framing, basis: Option<Rc<Statistics>>) -> Option<Rc<Colouring>> {
     let is_phase = framing.part == Some(Part::Phase) && !framing.is_reduced();
     let default =
         if framing.layout == Layout::Image { Some(ColourMap::Grey) } else { is_phase.then_some(ColourMap::Cyclic) };
@@ -99,8 +99,7 @@ pub fn use_colouring(state: &State, framing: &Framing, layers: &Layers) -> Optio
         state.get(&keys::SCALE).unwrap_or_default(),
         state.get(&keys::RANGE).unwrap_or_default(),
     );
-    let inputs =
-        (layers.basis(state, framing), choices, state.get(&keys::SHADE).unwrap_or_default(), fill, framing.layout);
+    let inputs = (basis, choices, state.get(&keys::SHADE).unwrap_or_default(), fill, framing.layout);
     let colouring = use_memo(inputs, |(basis, (map, scale, range), shade, fill, layout)| {
         let (statistics, dtype) = (basis.as_ref()?, framing.dtype());
         let suited = Colouring::suited(&dtype, statistics, *map, *scale, *fill);

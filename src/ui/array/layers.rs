@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::{Framing, Layout, Role};
 use crate::Error;
 use crate::analysis::Wanted;
-use crate::engine::Place;
+use crate::engine::Subject;
 use crate::model::Region;
 use crate::ui::hooks::Loaded;
 use crate::ui::keys;
@@ -44,20 +44,20 @@ impl Layers {
 }
 
 #[hook]
-pub fn use_layers(state: &State, place: &Place, framing: &Rc<Framing>, is_approved: bool) -> Layers {
+pub fn use_layers(state: &State, subject: &Subject, framing: &Rc<Framing>, is_approved: bool) -> Layers {
     let info = &framing.info;
     let fill = framing.marked_fill(state);
     let request = |framing: &Framing, region: Option<Region>, statistics: bool| {
         let cells = region.as_ref().map_or_else(|| framing.shape(), Region::shape);
         let picture = most_pixels(framing, &cells);
         let wanted = Wanted { statistics, fill: fill.filter(|_| picture.is_some()), picture };
-        Request { subject: place.through(framing.lens()), region, wanted, delay_ms: 0 }
+        Request { subject: Subject { lens: framing.lens(), ..subject.clone() }, region, wanted, delay_ms: 0 }
     };
     let cost = |region: &Region| (info.is_costly(region) && !is_approved).then(|| info.cost(region));
     let whole_cost = cost(&info.whole()).filter(|_| info.has_numbers());
 
     // It takes the picture of the first view along, and goes on whatever the view does afterwards.
-    let first = use_memo((place.clone(), framing.part, whole_cost), |_| {
+    let first = use_memo((subject.clone(), framing.part, whole_cost), |_| {
         let own = if framing.is_whole() { framing.clone() } else { Rc::new(framing.whole()) };
         (request(&own, None, true), own)
     });

@@ -20,6 +20,13 @@ pub enum Layout {
     Pooled,
 }
 
+impl Layout {
+    /// The plainest that shows an array of this shape.
+    pub fn for_shape(shape: &[u64]) -> Self {
+        if shape.iter().filter(|length| **length > 1).count() > 1 { Self::Heatmap } else { Self::Line }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Rows,

@@ -54,6 +54,22 @@ fn rank(description: &Description) -> usize {
 
 fn body(scene: &Scene) -> Html {
     let Scene { store, framing, layers, colouring, .. } = scene;
+    let has_channels = framing.axis(Role::Channels).is_some();
+    html! {
+        <>
+            <div class="toolbar">
+                if !has_channels { { colour_controls(scene) } }
+                { range_controls(scene, colouring.as_ref().map(|colouring| colouring.range)) }
+                if store.get(&keys::ZOOM).is_some() { { button("Reset zoom", "", store.setter(|_| [keys::ZOOM.reset()])) } }
+                if let Some(bytes) = layers.view_cost { { scene.offer("Draw this view", bytes) } }
+            </div>
+            { picture(scene, true) }
+        </>
+    }
+}
+
+pub fn picture(scene: &Scene, has_key: bool) -> Html {
+    let Scene { store, framing, layers, colouring, .. } = scene;
     let (Some(x), Some(y)) = (scene.axis(Role::Columns), scene.axis(Role::Rows)) else { return Html::default() };
     let (overview, detail) = (layers.overview.latest.clone(), layers.detail.latest.clone());
     let has_channels = framing.axis(Role::Channels).is_some();
@@ -79,22 +95,14 @@ fn body(scene: &Scene) -> Html {
     });
     let own = framing.clone();
     html! {
-        <>
-            <div class="toolbar">
-                if !has_channels { { colour_controls(scene) } }
-                { range_controls(scene, colouring.as_ref().map(|colouring| colouring.range)) }
-                if store.get(&keys::ZOOM).is_some() { { button("Reset zoom", "", store.setter(|_| [keys::ZOOM.reset()])) } }
-                if let Some(bytes) = layers.view_cost { { scene.offer("Draw this view", bytes) } }
-            </div>
-            <div class="picture">
-                <Plane
-                    {overview} {detail} {paint} axes={[x, y]} panels={scene.axis(Role::Spread)} window={layers.window} {on_zoom}
-                    is_image={framing.layout == Layout::Image} {focus} chunks={chunks(scene)}
-                    name_cell={Callback::from(move |cell: Vec<u64>| own.name_of(&cell))}
-                />
-                if !has_channels { <div class="key">{ bar }</div> }
-            </div>
-        </>
+        <div class="picture">
+            <Plane
+                {overview} {detail} {paint} axes={[x, y]} panels={scene.axis(Role::Spread)} window={layers.window} {on_zoom}
+                is_image={framing.layout == Layout::Image} {focus} chunks={chunks(scene)}
+                name_cell={Callback::from(move |cell: Vec<u64>| own.name_of(&cell))}
+            />
+            if has_key && !has_channels { <div class="key">{ bar }</div> }
+        </div>
     }
 }
 

@@ -1,0 +1,145 @@
+//! The differences below a place: ranked, or for a table as its changed rows and columns.
+
+use yew::prelude::*;
+
+use super::Standing;
+use super::detail::{cell_selector, largest, name_below, unmeasured};
+use crate::analysis::diff::{Branch, Gaps, Largest, RowChanges};
+use crate::human;
+use crate::ui::keys;
+use crate::ui::plot::significant;
+use crate::ui::setting::Choice;
+use crate::ui::sheet::{cell, head, link, use_sheet};
+
+const MOST_COLUMNS: usize = 24;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Ranking {
+    Cells,
+    Absolute,
+    Relative,
+    Cosine,
+    #[default]
+    Distance,
+}
+
+impl Choice for Ranking {
+    const OPTIONS: &[(Self, &str, &str)] = &[
+        (Self::Cells, "cells", "Difference"),
+        (Self::Absolute, "absolute", "Largest absolute"),
+        (Self::Relative, "relative", "Largest relative"),
+        (Self::Cosine, "cosine", "Cosine"),
+        (Self::Distance, "distance", "Distance"),
+    ];
+}
+
+impl Ranking {
+    /// Larger for arrays that differ more.
+    fn of(self, gaps: &Gaps) -> f64 {
+        let size = |largest: &Option<Largest>| largest.as_ref().map_or(0.0, |largest| largest.size);
+        match self {
+            Self::Cells => gaps.differing as f64,
+            Self::Absolute => size(&gaps.absolute),
+            Self::Relative => size(&gaps.relative),
+            Self::Cosine => -gaps.cosine().unwrap_or(1.0),
+            Self::Distance => gaps.rank(),
+        }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ChangesProps {
+    pub standing: Standing,
+    pub top: usize,
+}
+
+#[component]
+pub fn Changes(ChangesProps { standing, top }: &ChangesProps) -> Html {
+    let (merged, store) = (standing.merged.0.borrow(), &standing.store);
+    let ranking = store.get(&keys::RANKING).unwrap_or_default();
+    let ranked = use_memo((standing.clone(), *top), |_| merged.ranked(*top, |gaps| ranking.of(gaps)));
+    let sheet = use_sheet(ranked.len());
+    let sorting = Ranking::OPTIONS.iter().map(|&(own, _, name)| {
+        let way = if own != ranking {
+            "none"
+        } else if own == Ranking::Cosine {
+            "ascending"
+        } else {
+            "descending"
+        };
+        head(
+            if own == Ranking::Cells { "words" } else { "" },
+            name,
+            Some((way, store.setter(move |_| [keys::RANKING.to(own)]))),
+        )
+    });
+    let row = |place: usize| {
+        let Branch { entry, rows, .. } = &merged.branches[ranked[place]];
+        let name = format!(
+            "{} {}",
+            if rows.is_some() { '~' } else { entry.mark() },
+            name_below(&merged.branches[*top].entry.path, &entry.path)
+        );
+        let open =
+            cell_selector(standing, entry, entry.gaps().filter(|gaps| gaps.differing == 1).and_then(Gaps::worst_cell));
+        let mut cells = vec![cell("name", Some(name.clone()), link(&name, open))];
+        let Some(gaps) = entry.gaps() else {
+            let summary = rows.as_ref().map_or_else(|| entry.summary(), RowChanges::summary);
+            cells.push(cell("words rest", Some(summary.clone()), summary));
+            return cells;
+        };
+        let odd = (gaps.unmeasured > 0).then(|| format!("{} with no finite difference", human::count(gaps.unmeasured)));
+        cells.extend([
+            cell(
+                if odd.is_some() { "words alarming" } else { "words" },
+                odd.or_else(|| Some(entry.summary())),
+                entry.summary(),
+            ),
+            cell(
+                "",
+                None,
+                unmeasured(standing, entry).or_else(|| largest(standing, entry, &gaps.absolute)).unwrap_or_default(),
+            ),
+            cell("", None, largest(standing, entry, &gaps.relative).unwrap_or_default()),
+            cell("", None, gaps.cosine().map(|cosine| format!("{cosine:.6}")).unwrap_or_default()),
+            cell("", None, gaps.distance().map(|distance| significant(distance, 3)).unwrap_or_default()),
+        ]);
+        cells
+    };
+    sheet.render("changes", "Differences", [head("name", "Field", None)].into_iter().chain(sorting).collect(), &row)
+}
+
+#[component]
+pub fn ChangedRows(ChangesProps { standing, top }: &ChangesProps) -> Html {
+    let merged = standing.merged.0.borrow();
+    let table = &merged.branches[*top];
+    let is_changed_row =
+        |number: &usize| merged.branches[*number].parent == Some(*top) && merged.branches[*number].differences > 0;
+    let rows = use_memo((standing.clone(), *top), |_| Vec::from_iter((*top..table.end).filter(is_changed_row)));
+    let sheet = use_sheet(rows.len());
+    let columns = table.rows.as_ref().map_or(&[][..], |rows| &rows.columns[..rows.columns.len().min(MOST_COLUMNS)]);
+    let heads = columns.iter().map(|(name, count)| head("words", &format!("{name} ({})", human::count(*count)), None));
+    let row = |place: usize| {
+        let entry = &merged.branches[rows[place]].entry;
+        let name = link(entry.path.last().unwrap_or_default(), standing.selector(&entry.path, Vec::new()));
+        let mut cells = vec![cell("name", None, name)];
+        if let Some(change) = entry.change() {
+            cells.push(cell("words rest", None, format!("{change}: {}", entry.summary())));
+            return cells;
+        }
+        cells.extend(columns.iter().map(|(column, _)| {
+            let path = entry.path.child(column);
+            let branch =
+                merged.number_of(&path).map(|number| &merged.branches[number]).filter(|own| own.differences > 0);
+            let Some(branch) = branch else { return cell("", None, "") };
+            let text = match branch.entry.change() {
+                Some("changed") => branch.entry.summary(),
+                Some(_) => format!("{} {}", branch.entry.mark(), branch.entry.summary()),
+                None => human::counted(branch.differences, "difference"),
+            };
+            cell("words", Some(text.clone()), link(&text, standing.selector(&path, Vec::new())))
+        }));
+        cells
+    };
+    sheet.render("changed-rows", "Changed rows", [head("name", "Row", None)].into_iter().chain(heads).collect(), &row)
+}

@@ -1,0 +1,140 @@
+//! The selected place of a comparison: before and after, or the differences below it.
+
+use yew::prelude::*;
+
+use super::Standing;
+use super::changes::{ChangedRows, Changes};
+use super::setup::{SIDES, leave_for};
+use crate::analysis::diff::{Branch, Entry, Gaps, Largest, RowChanges, Verdict};
+use crate::human;
+use crate::model::{DType, FieldPath, Kind};
+use crate::ui::array::{SideBySide, showing_cell};
+use crate::ui::controls::button;
+use crate::ui::plot::significant;
+use crate::ui::sheet::link;
+
+const LONGEST_VALUE: usize = 100_000;
+
+pub fn detail(standing: &Standing, offer: Option<Html>) -> Html {
+    let (merged, path) = (standing.merged.0.borrow(), standing.selection());
+    let places = standing.comparison.places_of(&path);
+    let found = merged.number_of(&path).map(|number| (number, &merged.branches[number]));
+    let crumb = |depth: usize| {
+        let name = depth.checked_sub(1).map_or("A and B", |at| &path.keys()[at]);
+        match depth == path.keys().len() {
+            true => name.into(),
+            false => {
+                html! { <>{ link(name, standing.selector(&path.ancestor(depth), Vec::new())) }<i aria-hidden="true">{ "›" }</i></> }
+            }
+        }
+    };
+    let is_absent =
+        |side: usize| found.is_some_and(|(_, branch)| branch.entry.verdict == [Verdict::Added, Verdict::Removed][side]);
+    let open =
+        |side: usize| button(&format!("Open in {}", SIDES[side]), "", leave_for(&standing.store, places[side].clone()));
+    html! {
+        <>
+            <div class="title">
+                <h1>{ for (0..=path.keys().len()).map(crumb) }</h1>
+                <div class="actions">{ offer }{ for (0..2).filter(|side| !is_absent(*side)).map(open) }</div>
+                <p class="subtitle">{ subtitle(found.map(|(_, branch)| branch), standing.is_final) }</p>
+            </div>
+            <div class="view">{ found.map(|(number, branch)| body(standing, number, branch)) }</div>
+        </>
+    }
+}
+
+fn subtitle(branch: Option<&Branch>, is_final: bool) -> String {
+    let Some(branch) = branch else {
+        return if is_final { "No difference is listed here".to_owned() } else { String::new() };
+    };
+    let so_far = if is_final { "" } else { " so far" };
+    match (&branch.entry.verdict, &branch.rows) {
+        (Verdict::Pending, _) => "Not compared yet".to_owned(),
+        (Verdict::Added, _) => "Only in B".to_owned(),
+        (Verdict::Removed, _) => "Only in A".to_owned(),
+        (Verdict::Same, Some(rows)) if rows.left_out > 0 => {
+            format!("{}; {} not listed", rows.summary(), human::counted(rows.left_out, "difference"))
+        }
+        (Verdict::Same, Some(rows)) => rows.summary(),
+        (Verdict::Same, _) if branch.differences == 0 => format!("No differences{so_far}"),
+        (Verdict::Same, _) => format!("{}{so_far}", human::counted(branch.differences, "difference")),
+        _ => branch.entry.summary(),
+    }
+}
+
+fn body(standing: &Standing, top: usize, branch: &Branch) -> Html {
+    let (entry, standing) = (&branch.entry, standing.clone());
+    let is_table = |rows: &&RowChanges| !rows.columns.is_empty();
+    if branch.end > top + 1 {
+        let has_arrays =
+            standing.merged.0.borrow().branches[top..branch.end].iter().any(|below| below.entry.gaps().is_some());
+        return match branch.rows.as_ref().filter(is_table) {
+            Some(_) if !has_arrays => html! { <ChangedRows {standing} {top} /> },
+            _ if branch.differences > 0 => html! { <Changes {standing} {top} /> },
+            _ => Html::default(),
+        };
+    }
+    let are_arrays = entry.sides.iter().all(|side| side.as_ref().is_some_and(|side| side.kind == Kind::Array));
+    match &entry.verdict {
+        Verdict::Unreadable(..) => html! { <div class="alert" role="alert">{ entry.summary() }</div> },
+        Verdict::Same | Verdict::Cells(_) if are_arrays => {
+            let (places, key) = (standing.comparison.places_of(&entry.path), entry.path.to_string());
+            html! { <>{ entry.gaps().map(|gaps| figures(&standing, entry, gaps)) }<><SideBySide {key} {places} /></></> }
+        }
+        _ => before_and_after(entry),
+    }
+}
+
+fn before_and_after(entry: &Entry) -> Html {
+    let side = |side: usize| {
+        let value = entry.sides[side].as_ref().and_then(|outline| outline.value.as_ref());
+        let text = value.map(|value| value.abbreviated(LONGEST_VALUE).to_string()).or_else(|| entry.side_text(side));
+        let kind = value.map(|value| format!(" · {}", value.type_name()));
+        html! { <section><h2>{ SIDES[side] }{ kind }</h2><pre>{ text.unwrap_or_else(|| "–".to_owned()) }</pre></section> }
+    };
+    html! { <div class="before-and-after">{ side(0) }{ side(1) }</div> }
+}
+
+/// Selects the array, with the view moved to a cell.
+pub fn cell_selector(standing: &Standing, entry: &Entry, index: Option<&Vec<u64>>) -> Callback<MouseEvent> {
+    let array = entry.sides[0].as_ref().and_then(|side| Some((side.dtype.as_ref()?, &side.shape)));
+    let changes = array.zip(index).map(|((dtype, shape), index)| showing_cell(dtype, shape, index));
+    standing.selector(&entry.path, changes.unwrap_or_default())
+}
+
+/// The size, and a link to the cell.
+pub fn largest(standing: &Standing, entry: &Entry, largest: &Option<Largest>) -> Option<Html> {
+    let Largest { size, index } = largest.as_ref()?;
+    Some(
+        html! { <>{ significant(*size, 4) }{ " at " }{ link(&format!("{index:?}"), cell_selector(standing, entry, Some(index))) }</> },
+    )
+}
+
+/// How many cells have no finite difference, and a link to the first.
+pub fn unmeasured(standing: &Standing, entry: &Entry) -> Option<Html> {
+    let gaps = entry.gaps().filter(|gaps| gaps.unmeasured > 0)?;
+    let (index, dtype) = (gaps.first.as_ref()?, entry.sides[0].as_ref()?.dtype.as_ref()?);
+    let kind = if matches!(dtype, DType::Float(_) | DType::Complex(_)) { "not finite" } else { "unequal" };
+    let first = link(&format!("{index:?}"), cell_selector(standing, entry, Some(index)));
+    Some(
+        html! { <>{ format!("{} {kind} {} ", human::count(gaps.unmeasured), if gaps.unmeasured > 1 { "from" } else { "at" }) }{ first }</> },
+    )
+}
+
+fn figures(standing: &Standing, entry: &Entry, gaps: &Gaps) -> Html {
+    let figures = [
+        ("Cells", unmeasured(standing, entry)),
+        ("Largest absolute", largest(standing, entry, &gaps.absolute)),
+        ("Largest relative", largest(standing, entry, &gaps.relative)),
+        ("Cosine", gaps.cosine().map(|cosine| format!("{cosine:.6}").into())),
+        ("Distance", gaps.distance().map(|distance| significant(distance, 4).into())),
+    ];
+    let pair = |(name, figure): (&str, Option<Html>)| Some(html! { <div><dt>{ name }</dt><dd>{ figure? }</dd></div> });
+    html! { <dl class="gaps">{ for figures.into_iter().filter_map(pair) }</dl> }
+}
+
+/// The path from `top` down.
+pub fn name_below(top: &FieldPath, path: &FieldPath) -> String {
+    path.keys()[top.keys().len()..].join("/")
+}

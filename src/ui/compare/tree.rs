@@ -1,0 +1,133 @@
+//! The merged tree, with what was added, removed or changed marked.
+
+use yew::prelude::*;
+
+use super::Standing;
+use crate::analysis::diff::{Branch, Merged, Verdict};
+use crate::human;
+use crate::model::FieldPath;
+use crate::ui::controls::switch;
+use crate::ui::hooks::{Direction, use_event, use_scroll};
+use crate::ui::keys;
+
+const ROW_HEIGHT: f64 = 26.0;
+
+#[derive(PartialEq, Properties)]
+pub struct MergedTreeProps {
+    pub standing: Standing,
+}
+
+/// What the user has opened or closed against its default.
+type Toggled = Vec<FieldPath>;
+
+/// A branch is open if it holds a difference or the selection, unless it is a list that holds many.
+fn is_open(branch: &Branch, selection: &FieldPath, toggled: &Toggled) -> bool {
+    let path = &branch.entry.path;
+    let leads_to_selection = selection.starts_with(path) && selection != path;
+    leads_to_selection
+        || (path.is_root() || (branch.differences > 0 && !branch.is_long_list())) != toggled.contains(path)
+}
+
+fn shown(merged: &Merged, selection: &FieldPath, toggled: &Toggled, changes_only: bool) -> Vec<usize> {
+    let (mut shown, mut number) = (Vec::new(), 0);
+    while let Some(branch) = merged.branches.get(number) {
+        let is_shown = !changes_only || number == 0 || branch.differences > 0;
+        shown.extend(is_shown.then_some(number));
+        number = if is_shown && is_open(branch, selection, toggled) { number + 1 } else { branch.end };
+    }
+    shown
+}
+
+#[component]
+pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
+    let (scroller, toggled) = (use_node_ref(), use_state(Toggled::new));
+    let (merged, selection) = (standing.merged.0.borrow(), standing.selection());
+    let changes_only = standing.store.get(&keys::CHANGES_ONLY) == Some(true);
+    let numbers =
+        use_memo((standing.clone(), (*toggled).clone()), |_| shown(&merged, &selection, &toggled, changes_only));
+    let scroll = use_scroll(&scroller, Direction::Down, numbers.len() as u64, ROW_HEIGHT, 0.0);
+    let place_of = |number: usize| numbers.binary_search(&number).ok();
+    let selected = merged.number_of(&selection).and_then(place_of);
+    use_effect_with((selection.clone(), selected.is_some(), scroll.view > 0.0), {
+        let scroll = scroll.clone();
+        move |_| selected.into_iter().for_each(|place| scroll.reveal(place as u64))
+    });
+    let toggle = {
+        let toggled = toggled.clone();
+        Callback::from(move |path: FieldPath| {
+            let others = toggled.iter().filter(|own| **own != path).cloned();
+            toggled.set(others.chain((!toggled.contains(&path)).then(|| path.clone())).collect());
+        })
+    };
+    use_event(&scroller, "keydown", {
+        let (standing, numbers, toggle, page) =
+            (standing.clone(), numbers.clone(), toggle.clone(), scroll.page() as usize);
+        let (selection, toggled) = (selection.clone(), toggled.clone());
+        move |event: KeyboardEvent| {
+            let (merged, place) = (standing.merged.0.borrow(), selected.unwrap_or(0));
+            let Some(branch) = numbers.get(place).map(|number| &merged.branches[*number]) else { return };
+            let is_open = (branch.end > numbers[place] + 1).then(|| is_open(branch, &selection, &toggled));
+            let at = |place: usize| Some(numbers[place.min(numbers.len() - 1)]);
+            let target = match (event.key().as_str(), is_open) {
+                ("ArrowRight", Some(false)) | ("ArrowLeft", Some(true)) | ("Enter" | " ", _) => None,
+                ("ArrowLeft", _) => branch.parent,
+                ("ArrowDown" | "ArrowRight", _) => at(place + 1),
+                ("ArrowUp", _) => at(place.saturating_sub(1)),
+                ("PageDown", _) => at(place + page),
+                ("PageUp", _) => at(place.saturating_sub(page)),
+                ("Home", _) => at(0),
+                ("End", _) => at(usize::MAX),
+                _ => return,
+            };
+            event.prevent_default();
+            match target {
+                Some(number) => standing.selector(&merged.branches[number].entry.path, Vec::new()).emit(()),
+                None => toggle.emit(branch.entry.path.clone()),
+            }
+        }
+    });
+
+    let row = |place: u64| {
+        let number = numbers[place as usize];
+        let branch = &merged.branches[number];
+        let (path, own) = (&branch.entry.path, branch.entry.path.clone());
+        let expanded = (branch.end > number + 1).then(|| is_open(branch, &selection, &toggled).to_string());
+        let ontoggle = toggle.reform(move |_: MouseEvent| own.clone());
+        let change = branch.entry.change().or((branch.differences > 0).then_some("within"));
+        html! {
+            <div
+                id={format!("merged-row-{place}")} class={classes!("row", path.is_root().then_some("root"))} role="treeitem"
+                aria-level={(path.keys().len() + 1).to_string()} aria-selected={(selected == Some(place as usize)).to_string()}
+                aria-expanded={expanded} data-change={change} style={format!("--depth: {}", path.keys().len())}
+                onclick={standing.selector(path, Vec::new())}
+            >
+                <span class="twisty" onclick={ontoggle} />
+                <span class="mark" role="img" aria-label={branch.entry.change().unwrap_or_default()}>{ branch.entry.mark() }</span>
+                <span class="name">{ path.last().unwrap_or("A and B") }</span>
+                <span class="summary">{ summary(branch) }</span>
+            </div>
+        }
+    };
+    let active =
+        selected.filter(|place| scroll.visible().contains(&(*place as u64))).map(|place| format!("merged-row-{place}"));
+    html! {
+        <nav class="sidebar" aria-label="Merged fields">
+            <div class="toolbar">{ switch(&standing.store, "Hide what is the same", keys::CHANGES_ONLY) }</div>
+            <div ref={scroller} class="scroller tree" role="tree" aria-label="Merged fields" tabindex="0" aria-activedescendant={active}>
+                <div class="extent" style={format!("height: {}px", scroll.extent())}>
+                    <div class="window" style={format!("height: {}px", scroll.view.min(scroll.extent()))}>
+                        <div style={format!("margin-top: -{}px", scroll.shift())}>{ for scroll.visible().map(row) }</div>
+                    </div>
+                </div>
+            </div>
+        </nav>
+    }
+}
+
+fn summary(branch: &Branch) -> String {
+    match &branch.entry.verdict {
+        Verdict::Pending => "not compared yet".to_owned(),
+        Verdict::Same if branch.differences > 0 => human::counted(branch.differences, "difference"),
+        _ => branch.entry.summary(),
+    }
+}

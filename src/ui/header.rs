@@ -15,7 +15,7 @@ use super::theme;
 pub fn Header() -> Html {
     let store = use_store();
     let has_files = store.document().is_some();
-    let compare = compare_button(&store);
+    let compare = compare_button(&store).unwrap_or_default();
     let toggle_theme = Callback::from(move |_| theme::toggle(&store));
     html! {
         <header class="header">

@@ -1,28 +1,19 @@
 //! `ndpeek diff`
 
-use std::ffi::OsStr;
-
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::support::cases::cases;
-use crate::support::{Ran, fixture, ndpeek, python};
+use crate::support::{Ran, Scratch, fixture, ndpeek};
 
-struct Files(TempDir);
+struct Files(Scratch);
 
 impl Files {
     fn written(code: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let imports = "import json, pickle, models, numpy as np, scipy.sparse as sp\nrng = np.random.default_rng(0)";
-        python(folder.path(), &format!("{imports}\n{code}"));
-        Self(folder)
+        Self(Scratch::with(&format!("import pickle, scipy.sparse as sp\nrng = np.random.default_rng(0)\n{code}")))
     }
 
     fn run(&self, a: &str, b: &str, options: &[&str]) -> Ran {
-        let files = [a, b].map(|name| self.0.path().join(name));
-        let mut arguments: Vec<&dyn AsRef<OsStr>> = vec![&"diff", &files[0], &files[1]];
-        arguments.extend(options.iter().map(|option| option as &dyn AsRef<OsStr>));
-        ndpeek(&arguments)
+        self.0.ndpeek(&[&["diff", a, b], options].concat())
     }
 
     #[track_caller]
@@ -112,7 +103,7 @@ for change in {}:
     assert np.allclose(found, [gap.max(), gap.max(), relative.max(), relative.max(), cosine], 1e-11, 0), change",
             json!(changes)
         );
-        python(files.0.path(), &check);
+        files.0.python(&check);
     }
     assert_eq!(files.summary("a.npz", "b.npz", &["--atol", "99"]), ["changed /holed"]);
     files.run("a.npz", "b.npz", &["--atol", "-1"]).refusal();

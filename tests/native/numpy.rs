@@ -3,12 +3,11 @@
 use std::path::Path;
 
 use ndpeek::format::numpy::Descr;
-use tempfile::{TempDir, tempdir};
 
 use crate::support::cases::{field, number, parse};
-use crate::support::{Ran, fixture, ndpeek, python};
+use crate::support::{Ran, Scratch, fixture, ndpeek, python};
 
-const IMPORTS: &str = "import json, pickle, struct, zipfile, numpy as np, scipy.sparse as sp
+const IMPORTS: &str = "import pickle, struct, zipfile, scipy.sparse as sp
 rng = np.random.default_rng(0)
 def npy(name, header, data=b''):
     open(name, 'wb').write(b'\\x93NUMPY\\2\\0' + struct.pack('<I', len(header)) + header.encode() + data)
@@ -16,14 +15,12 @@ def safetensors(name, header, data):
     open(name, 'wb').write(struct.pack('<Q', len(json.dumps(header))) + json.dumps(header).encode() + data)
 ";
 
-fn written(code: &str) -> TempDir {
-    let folder = tempdir().unwrap();
-    python(folder.path(), &format!("{IMPORTS}{code}"));
-    folder
+fn written(code: &str) -> Scratch {
+    Scratch::with(&format!("{IMPORTS}{code}"))
 }
 
-fn info(folder: &TempDir, name: &str, path: &str) -> Ran {
-    ndpeek(&[&"info", &folder.path().join(name), &path, &"--json"])
+fn info(folder: &Scratch, name: &str, path: &str) -> Ran {
+    ndpeek(&[&"info", &folder.path(name), &path, &"--json"])
 }
 
 #[track_caller]
@@ -33,17 +30,17 @@ fn assert_refused(ran: Ran, cause: &str) {
 }
 
 /// Holds each slice of each file against the same slice of `dense.npy`.
-fn assert_slices_agree(folder: &Path, files: &[&str], path: &str, slices: &[&str]) {
-    let mut checks = "import numpy as np\ndense = np.load('dense.npy')\n".to_owned();
+fn assert_slices_agree(folder: &Scratch, files: &[&str], path: &str, slices: &[&str]) {
+    let mut checks = "dense = np.load('dense.npy')\n".to_owned();
     for file in files {
         for (number, slice) in slices.iter().enumerate() {
             let name = format!("{file}-{number}.npy");
-            ndpeek(&[&"export", &folder.join(file), &path, &"--slice", slice, &"--output", &folder.join(&name)])
+            ndpeek(&[&"export", &folder.path(file), &path, &"--slice", slice, &"--output", &folder.path(&name)])
                 .success();
             checks += &format!("assert np.array_equal(np.load('{name}'), dense[{slice}]), '{name}'\n");
         }
     }
-    python(folder, &checks);
+    folder.python(&checks);
 }
 
 #[test]
@@ -70,7 +67,7 @@ for name, matrix in dict(coo=coo, csr=coo.tocsr(), csc=coo.tocsc(), bsr=coo.tobs
     sp.save_npz(name, matrix, compressed=name == 'csr')",
     );
     let files = ["coo.npz", "csr.npz", "csc.npz", "bsr.npz", "dia.npz"];
-    assert_slices_agree(folder.path(), &files, "", &[":,:", "250:700,301:340"]);
+    assert_slices_agree(&folder, &files, "", &[":,:", "250:700,301:340"]);
 }
 
 #[test]
@@ -104,7 +101,7 @@ for protocol in range(6):
     pickle.dump({'before': dense + 1, 'w': dense, 'after': 1}, open(f'{protocol}.pkl', 'wb'), protocol)",
     );
     let files = ["0.pkl", "1.pkl", "2.pkl", "3.pkl", "4.pkl", "5.pkl"];
-    assert_slices_agree(folder.path(), &files, "/w", &[":,:", "290:,::7"]);
+    assert_slices_agree(&folder, &files, "/w", &[":,:", "290:,::7"]);
 }
 
 #[test]
@@ -114,7 +111,7 @@ fn python_2_pickles_hold_text_and_cells_in_one_kind_of_string() {
     b"(I0\ntS'b'\ntRp5\n(I1\n(L2L\ntcnumpy\ndtype\np6\n(S'u1'\nI0\nI1\ntRp7\n(I3\nS'|'\nNNNI-1\nI-1\nI0\ntbI00\nS'\\xff\\n'\ntbs.")
 np.save('dense.npy', pickle.load(open('old.pkl', 'rb'), encoding='latin1')["it's"])"#,
     );
-    assert_slices_agree(folder.path(), &["old.pkl"], "/it's", &[":"]);
+    assert_slices_agree(&folder, &["old.pkl"], "/it's", &[":"]);
 }
 
 #[test]
@@ -129,17 +126,15 @@ pickle.dump({'loop': loop, 'doubled': doubled, 'box': box, key: 0}, open('knots.
     );
     assert!(info(&folder, "knots.pkl", "/loop/self/self/n").success().contains("\"value\":1"));
     assert!(info(&folder, "knots.pkl", &format!("/doubled{}/0", "/1".repeat(200))).success().contains("\"value\":1"));
-    let tree = ndpeek(&[&"info", &folder.path().join("knots.pkl")]).success();
+    let tree = ndpeek(&[&"info", &folder.path("knots.pkl")]).success();
     assert!(tree.lines().count() < 500, "{tree}");
 }
 
 #[test]
 fn a_call_in_a_pickle_is_shown_and_not_made() {
-    let folder = written(
-        "open('call.pkl', 'wb').write(b'cos\\nmkdir\\n(V' + __import__('os').getcwd().encode() + b'/made\\ntR.')",
-    );
+    let folder = written("open('call.pkl', 'wb').write(b'cos\\nmkdir\\n(V' + os.getcwd().encode() + b'/made\\ntR.')");
     assert!(info(&folder, "call.pkl", "/args/0").success().contains("/made"));
-    assert!(!folder.path().join("made").exists());
+    assert!(!folder.path("made").exists());
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::model::{Array, Content, Kind, Members, Node, Outline, PythonStep};
 use crate::{Error, Result};
 
 const SUFFIX: &str = ".npy";
+const CHEAP_DOWNLOAD_BYTES: u64 = 4 << 20;
 const ALLOW_PICKLE: &str = "def allowing_pickles(npz):\n    npz.allow_pickle = True\n    return npz";
 
 pub const READER: FolderReader = FolderReader {
@@ -23,6 +24,8 @@ pub struct Npz {
     folder: Folder,
     /// By key, in stored order.
     members: IndexMap<String, Entry>,
+    /// Of all the members, decompressed.
+    bytes: u64,
 }
 
 impl Npz {
@@ -42,12 +45,13 @@ impl Npz {
             let key = if is_rezipped { key.strip_prefix(&around).filter(|key| !key.contains('/'))? } else { key };
             Some((key.to_owned(), file))
         };
+        let bytes = files.iter().filter_map(|file| file.size).fold(0, u64::saturating_add);
         let members: Option<_> = files.into_iter().map(keyed).collect();
-        Ok(members.map(|members| Self { folder: folder.clone(), members }))
+        Ok(members.map(|members| Self { folder: folder.clone(), members, bytes }))
     }
 
     fn empty(folder: Folder) -> Self {
-        Self { folder, members: IndexMap::new() }
+        Self { folder, members: IndexMap::new(), bytes: 0 }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
@@ -101,9 +105,13 @@ impl Members for Npz {
         }
     }
 
-    /// Only a member's header has its shape, and a download is not started just to fill in a row.
+    /// Only a member's header has its shape, and a long download is not started just to fill in a row.
     fn hint(&self, index: usize) -> Option<Outline> {
         let bytes = self.members[index].size;
-        self.folder.is_remote().then(|| Outline { kind: Kind::Array, bytes, ..Outline::default() })
+        (self.folder.is_remote() && self.bytes > CHEAP_DOWNLOAD_BYTES).then(|| Outline {
+            kind: Kind::Array,
+            bytes,
+            ..Outline::default()
+        })
     }
 }

@@ -105,7 +105,7 @@ fn Pictures(PicturesProps { places, infos: [a, b] }: &PicturesProps) -> Html {
                 if !is_line { { range_controls(&scenes[0], shared.as_ref().map(|colouring| colouring.range)) } }
                 if !is_line { { switch(&store, "Same scale for A − B", keys::ONE_SCALE) } }
                 if is_zoomed { { button("Reset zoom", "", store.setter(|_| [keys::ZOOM.reset(), keys::SPAN.reset()])) } }
-                { layers[0].view_cost.map(|bytes| scenes[0].offer("Draw this view", bytes)) }
+                if let Some(bytes) = layers[0].view_cost { { scenes[0].offer("Draw this view", bytes) } }
             </div>
             <div class={classes!("side-by-side", is_line.then_some("stacked"))}>{ for sections }</div>
         </>

@@ -77,7 +77,7 @@ fn OverviewView(ViewProps { selected }: &ViewProps) -> Html {
             { error.map(|error| alert(place, error)) }
             <section class="findings" aria-label="Findings">
                 { inventory.as_ref().map(|inventory| finding_list(&store, place, inventory, found, reading.is_final)) }
-                { reading.offer }
+                { reading.offer.unwrap_or_default() }
             </section>
             <div class="across">{ (rows.len() > 1).then(|| across_layers(&store, place, rows, kin.as_deref().unwrap_or_default())) }</div>
             { sheet.render("arrays", "Arrays", heads(&store, order), &|at| cells(&store, place, &rows[sorted[at]])) }

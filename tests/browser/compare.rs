@@ -1,10 +1,10 @@
 //! Comparing two files or two fields, and several runs on one plot.
 
-use crate::harness::{Page, in_each_browser};
+use crate::harness::{Page, in_each_browser, key};
 use crate::support::python;
 
 const RUNS: &str = "import json
-for name, (rate, steps) in dict(a=(0.1, 30), b=(0.2, 40)).items():
+for name, (rate, steps) in dict(a=(0.1, 30), b=(0.2, 33)).items():
     history = [dict(step=step, loss=1 / (1 + step) + (rate if step == 7 else 0)) for step in range(steps)]
     json.dump({'lr': rate, 'only_' + name: 1, 'history': history, 'ema': {'n': 1}, 'net': {'n': 2}}, open(name + '.json', 'w'))";
 
@@ -51,7 +51,7 @@ model['blocks.17.mlp.w'][3, 40] += 0.5; safetensors.numpy.save_file(model, 'afte
         assert_eq!(colour(3, same), colour(3, other));
         assert_ne!(colour(3, same), colour(3, changed));
 
-        page.fill("atol", "0.6\n");
+        page.fill("atol", &format!("0.6{}", key::ENTER));
         page.wait_for_text(".subtitle", "No differences");
     });
 }
@@ -59,14 +59,14 @@ model['blocks.17.mlp.w'][3, 40] += 0.5; safetensors.numpy.save_file(model, 'afte
 #[test]
 fn a_link_holds_the_comparison_of_values_and_tables() {
     let page = Page::new();
-    open_runs(&page, "compare=1&path=/lr");
+    open_runs(&page, "compare=1&changes=1&path=/lr");
     assert_eq!(page.texts(".before-and-after pre"), ["0.1", "0.2"]);
     assert_eq!(page.texts("[data-change=removed] .name"), ["only_a"]);
     assert!(page.texts("[data-change=added] .name").contains(&"only_b".to_owned()));
 
     page.click("[role=treeitem][aria-level='2'][data-change=within]");
     page.settle_on("/history");
-    assert_eq!(page.text(".subtitle"), "1 row changed, 10 rows added; in loss");
+    assert_eq!(page.text(".subtitle"), "1 row changed, 3 rows added; in loss");
     assert!(page.text(".sheet [aria-rowindex='2']").contains("0.225 → 0.325"));
 
     page.click_on("Swap A and B");
@@ -80,7 +80,7 @@ fn a_link_holds_the_comparison_of_values_and_tables() {
 fn two_fields_of_one_file_are_compared() {
     let page = Page::new();
     open_runs(&page, "compare=0&field0=/ema&path=/ema");
-    page.fill("Field in B", "/net\n");
+    page.fill("Field in B", &format!("/net{}", key::ENTER));
     page.wait_for_text(".sheet", "1 → 2");
     assert_eq!(page.text(".subtitle"), "1 difference");
 }

@@ -10,9 +10,7 @@ fn one_nan_among_200_arrays_is_found_and_leads_to_its_cell() {
     in_each_browser(|page| {
         let planted = "import numpy as np, models\nmodel = models.healthy()\nmodel['blocks.17.mlp.w'][3, 40] = np.nan";
         python(page.files(), &format!("{planted}\nnp.savez_compressed('model', **model)"));
-        page.pick(&[&page.files().join("model.npz")]);
-        page.click_on("Overview");
-        page.settle();
+        page.open(&page.files().join("model.npz"), "", "&view=overview");
         assert_eq!(page.texts(".findings li strong"), ["1 array has NaN"]);
         assert_eq!(page.attribute(".sheet", "aria-rowcount").unwrap(), "201");
 

@@ -67,7 +67,7 @@ fn a_link_holds_the_comparison_of_values_and_tables() {
     page.click("[role=treeitem][aria-level='2'][data-change=within]");
     page.settle_on("/history");
     assert_eq!(page.text(".subtitle"), "1 row changed, 3 rows added; in loss");
-    assert!(page.text(".sheet [aria-rowindex='2']").contains("0.225 → 0.325"));
+    assert!(page.text(".ledger [aria-rowindex='2']").contains("0.225 → 0.325"));
 
     page.click_on("Swap A and B");
     page.wait_until("the swap", || (page.texts("[data-change=added] .name") == ["only_a"]).then_some(()));
@@ -81,7 +81,7 @@ fn two_fields_of_one_file_are_compared() {
     let page = Page::new();
     open_runs(&page, "compare=0&field0=/ema&path=/ema");
     page.fill("Field in B", &format!("/net{}", key::ENTER));
-    page.wait_for_text(".sheet", "1 → 2");
+    page.wait_for_text(".ledger", "1 → 2");
     assert_eq!(page.text(".subtitle"), "1 difference");
 }
 

@@ -7,9 +7,9 @@ use super::detail::{cell_selector, largest, name_below, unmeasured};
 use crate::analysis::diff::{Branch, Gaps, Largest, RowChanges};
 use crate::human;
 use crate::ui::keys;
+use crate::ui::ledger::{cell, head, link, use_ledger};
 use crate::ui::plot::significant;
 use crate::ui::setting::Choice;
-use crate::ui::sheet::{cell, head, link, use_sheet};
 
 const MOST_COLUMNS: usize = 24;
 
@@ -58,7 +58,7 @@ pub fn Changes(ChangesProps { standing, top }: &ChangesProps) -> Html {
     let (merged, store) = (standing.merged.0.borrow(), &standing.store);
     let ranking = store.get(&keys::RANKING).unwrap_or_default();
     let ranked = use_memo((standing.clone(), *top), |_| merged.ranked(*top, |gaps| ranking.of(gaps)));
-    let sheet = use_sheet(ranked.len());
+    let ledger = use_ledger(ranked.len());
     let sorting = Ranking::OPTIONS.iter().map(|&(own, _, name)| {
         let way = if own != ranking {
             "none"
@@ -106,7 +106,7 @@ pub fn Changes(ChangesProps { standing, top }: &ChangesProps) -> Html {
         ]);
         cells
     };
-    sheet.render("changes", "Differences", [head("name", "Field", None)].into_iter().chain(sorting).collect(), &row)
+    ledger.render("changes", "Differences", [head("name", "Field", None)].into_iter().chain(sorting).collect(), &row)
 }
 
 #[component]
@@ -116,7 +116,7 @@ pub fn ChangedRows(ChangesProps { standing, top }: &ChangesProps) -> Html {
     let is_changed_row =
         |number: &usize| merged.branches[*number].parent == Some(*top) && merged.branches[*number].differences > 0;
     let rows = use_memo((standing.clone(), *top), |_| Vec::from_iter((*top..table.end).filter(is_changed_row)));
-    let sheet = use_sheet(rows.len());
+    let ledger = use_ledger(rows.len());
     let columns = table.rows.as_ref().map_or(&[][..], |rows| &rows.columns[..rows.columns.len().min(MOST_COLUMNS)]);
     let heads = columns.iter().map(|(name, count)| head("words", &format!("{name} ({})", human::count(*count)), None));
     let row = |place: usize| {
@@ -141,5 +141,5 @@ pub fn ChangedRows(ChangesProps { standing, top }: &ChangesProps) -> Html {
         }));
         cells
     };
-    sheet.render("changed-rows", "Changed rows", [head("name", "Row", None)].into_iter().chain(heads).collect(), &row)
+    ledger.render("changed-rows", "Changed rows", [head("name", "Row", None)].into_iter().chain(heads).collect(), &row)
 }

@@ -10,8 +10,8 @@ use crate::human;
 use crate::model::{DType, FieldPath, Kind};
 use crate::ui::array::{SideBySide, showing_cell};
 use crate::ui::controls::button;
+use crate::ui::ledger::link;
 use crate::ui::plot::significant;
-use crate::ui::sheet::link;
 
 const LONGEST_VALUE: usize = 100_000;
 

@@ -17,8 +17,8 @@ use crate::model::Kind;
 use crate::ui::controls::alert;
 use crate::ui::hooks::{Found, use_reading, use_task};
 use crate::ui::keys;
+use crate::ui::ledger::{cell, head, link, use_ledger};
 use crate::ui::setting::{Choice, Setting};
-use crate::ui::sheet::{cell, head, link, use_sheet};
 use crate::ui::state::{Store, use_store};
 use crate::web::pool;
 use crate::{Result, human};
@@ -65,7 +65,7 @@ fn OverviewView(ViewProps { selected }: &ViewProps) -> Html {
         let inventory = found.as_ref()?.0.inventory();
         Some((findings(&inventory, kin.as_deref()?), inventory.sorted(order)))
     });
-    let sheet = use_sheet(overview.as_ref().map_or(0, |overview| overview.inventory().rows.len()));
+    let ledger = use_ledger(overview.as_ref().map_or(0, |overview| overview.inventory().rows.len()));
 
     let inventory = overview.as_ref().map(|overview| overview.inventory());
     let rows = inventory.as_ref().map_or(&[][..], |inventory| &inventory.rows);
@@ -80,7 +80,7 @@ fn OverviewView(ViewProps { selected }: &ViewProps) -> Html {
                 { reading.offer.unwrap_or_default() }
             </section>
             <div class="across">{ (rows.len() > 1).then(|| across_layers(&store, place, rows, kin.as_deref().unwrap_or_default())) }</div>
-            { sheet.render("arrays", "Arrays", heads(&store, order), &|at| cells(&store, place, &rows[sorted[at]])) }
+            { ledger.render("arrays", "Arrays", heads(&store, order), &|at| cells(&store, place, &rows[sorted[at]])) }
         </>
     }
 }

@@ -8,7 +8,7 @@ use crate::engine::Place;
 use crate::human;
 use crate::ui::array::showing_cell;
 use crate::ui::keys;
-use crate::ui::sheet::link;
+use crate::ui::ledger::link;
 use crate::ui::state::{Action, Store};
 
 const CASES_AT_FIRST: usize = 3;

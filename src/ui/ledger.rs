@@ -6,19 +6,19 @@ use super::hooks::{Direction, Scroll, use_scroll};
 
 const ROW_HEIGHT: f64 = 26.0;
 
-pub struct Sheet {
+pub struct Ledger {
     node: NodeRef,
     count: usize,
     scroll: Scroll,
 }
 
 #[hook]
-pub fn use_sheet(count: usize) -> Sheet {
+pub fn use_ledger(count: usize) -> Ledger {
     let node = use_node_ref();
-    Sheet { scroll: use_scroll(&node, Direction::Down, count as u64, ROW_HEIGHT, ROW_HEIGHT), node, count }
+    Ledger { scroll: use_scroll(&node, Direction::Down, count as u64, ROW_HEIGHT, ROW_HEIGHT), node, count }
 }
 
-impl Sheet {
+impl Ledger {
     /// `row` gives the cells of the row at a place.
     pub fn render(
         &self,
@@ -31,7 +31,7 @@ impl Sheet {
         let line = |number: u64, cells: Vec<Html>| html! { <div role="row" aria-rowindex={number.to_string()}>{ for cells }</div> };
         html! {
             <div
-                ref={self.node.clone()} class={classes!("scroller", "sheet", class)} tabindex="0" role="table" aria-label={label}
+                ref={self.node.clone()} class={classes!("scroller", "ledger", class)} tabindex="0" role="table" aria-label={label}
                 aria-rowcount={(self.count + 1).to_string()} style={format!("--columns: {columns}; --down: -{}px", scroll.shift())}
             >
                 <div class="extent" style={format!("height: {}px", scroll.extent())}>

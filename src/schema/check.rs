@@ -97,7 +97,7 @@ struct Checker<'a> {
     report: Option<Report<'a>>,
     keys: Vec<String>,
     /// By node and type. Without these, aliases and nested unions would take exponential time, or never end.
-    verdicts: HashMap<(Identity, *const Type), Verdict>,
+    verdicts: HashMap<(Identity, *const ()), Verdict>,
     tensors: Tensors,
     faults: u64,
     nodes: u64,
@@ -158,7 +158,11 @@ impl<'a> Checker<'a> {
             }
             _ => None,
         };
-        let Some(key) = identity.map(|identity| (identity, std::ptr::from_ref(declared))) else {
+        let address = match declared {
+            Type::Class(class) => std::ptr::from_ref(self.declaration.class(*class)).cast(),
+            other => std::ptr::from_ref(other).cast(),
+        };
+        let Some(key) = identity.map(|identity| (identity, address)) else {
             return self.content(node, declared).await;
         };
         match self.verdicts.get(&key).cloned() {

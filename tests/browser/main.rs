@@ -7,6 +7,7 @@ mod support;
 
 mod arrays;
 mod compare;
+mod declared;
 mod export;
 mod fixtures;
 mod frame;

@@ -1,6 +1,8 @@
 //! Every native test, as one binary: linking costs more than running.
 #![allow(clippy::unwrap_used)]
 
+mod bits;
+mod declared;
 mod diff;
 mod export;
 mod fixtures;
@@ -14,4 +16,6 @@ mod share;
 mod slices;
 #[path = "../support/mod.rs"]
 mod support;
+mod tensorflow;
+mod yaml;
 mod zarr;

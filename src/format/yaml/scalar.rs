@@ -38,9 +38,7 @@ fn tagged(tag: &str, text: &str) -> Result<Value> {
         _ => dtype.map_or_else(|| Some(Value::Text(text.to_owned())), |dtype| numpy_scalar(&dtype, text)),
     };
     let name = tag.trim_start_matches(STANDARD_PREFIX);
-    value.ok_or_else(|| {
-        Error::malformed(name, format!("{:?}", Value::Text(text.to_owned()).abbreviated(60).to_string()))
-    })
+    value.ok_or_else(|| Error::malformed(name, format!("\"{}\"", Value::Text(text.to_owned()).abbreviated(60))))
 }
 
 /// From its `repr`: `0.1` in NumPy 1, and `np.float32(0.1)` or `np.longdouble('0.1')` in NumPy 2.

@@ -36,7 +36,9 @@ impl<'a> Annotations<'a> {
             (Some(known), _) => Ok(known),
             _ if !self.is_extension => Ok(Type::Any),
             (_, Term::Unbound(name)) => Err(format!("{name} names nothing in this file")),
-            (_, Term::Imported(path)) => Err(unsupported(path.trim_start_matches("builtins."))),
+            (_, Term::Imported(path)) => {
+                Err(unsupported(path.trim_start_matches("builtins.").trim_start_matches("*.")))
+            }
             (_, Term::Class(place)) => Err(unsupported(&self.reader.module.classes[*place].name)),
             _ => Err(unsupported("this")),
         }

@@ -1,0 +1,88 @@
+//! Declarations, aliases, batches and unpacking in the page.
+
+use crate::harness::{Page, escaped, in_each_browser};
+use crate::support::fixture;
+
+#[test]
+fn a_python_file_dropped_beside_the_data_lists_its_faults() {
+    in_each_browser(|page| {
+        page.visit("");
+        page.drop_files("body", &[&fixture("schemas/tf_bad_missing.json"), &fixture("schemas/extension_types.py")]);
+        assert_eq!(page.attribute("main [data-fault]", "data-fault").unwrap(), "/history/1/mask");
+        page.wait_for_text("[role=tree] .default", "default");
+        page.wait_for_text("[role=tree] .faulty", "1 fault");
+        assert!(page.texts("[role=tree] .annotation").contains(&"Tuple[Masked, ...]".to_owned()));
+
+        // A missing field leads to the group that lacks it.
+        page.click("[data-fault] button");
+        page.settle_on("/history/1");
+        page.fill("Class", "Span");
+        page.wait_for_text("main [role=status]", "No faults here");
+        assert!(page.state().contains("schemafile=extension_types.py:Span"), "{}", page.state());
+        page.click_on("Stop checking");
+        page.wait_for("!document.querySelector('.mark')");
+    });
+}
+
+#[test]
+fn a_refused_declaration_names_its_line_and_can_be_put_aside() {
+    let page = Page::new();
+    let [data, schema] =
+        ["tf_ok_scalars.json", "refused_default.py"].map(|name| escaped(&page.url_of(&fixture("schemas").join(name))));
+    page.visit(&format!("src={data}&path=/count&schema={schema}:Sample"));
+    page.wait_for_text("[role=alert]", "line 6: Sample.momentum");
+    page.click_on("Stop checking");
+    page.wait_for_text(".value-view", "3");
+}
+
+#[test]
+fn bytes_unpack_by_hand_as_they_do_by_declaration() {
+    let (page, file) = (Page::new(), fixture("xtructure/packed_bits.npz"));
+    page.open(
+        &file,
+        "/faces",
+        &format!("&schema={}:Cube", escaped(&page.url_of(&fixture("schemas/xtructure_packed.py")))),
+    );
+    let declared = [page.text(".subtitle"), page.stat("mean")];
+
+    page.open(&file, "/faces", "");
+    page.click_on("Unpack bits");
+    page.fill("Bits a value", "3 ");
+    page.wait_for_text(".subtitle", "4 × 56");
+    page.fill("Shape of a row", "6 x 9\u{e007}");
+    page.wait_for_text(".subtitle", "4 × 6 × 9");
+    page.reload();
+    page.settle_on("/faces");
+    assert_eq!([page.text(".subtitle"), page.stat("mean")], declared);
+
+    page.fill("Shape of a row", "99\u{e007}");
+    page.wait_for_text("[role=alert]", "needs 38 bytes, but a row has 21");
+    page.click_on("Show the bytes");
+    page.wait_for_text(".subtitle", "4 × 21");
+}
+
+#[test]
+fn a_batch_is_told_apart_and_its_unused_slots_are_counted() {
+    let page = Page::new();
+    page.open(&fixture("xtructure/nested_batch.npz"), "/board", "");
+    assert_eq!(page.texts(".batch span"), ["Batch 2 × 5, each 3 × 4", "0 of 10 slots unused"]);
+    page.open(&fixture("schemas/xtructure_ok_batch.npz"), "", "");
+    assert_eq!(page.texts(".batch span"), ["10 of 10 slots unused"]);
+}
+
+#[test]
+fn an_alias_is_a_link_to_its_anchor() {
+    let page = Page::new();
+    page.open(&fixture("myia/values.yaml"), "/layer/weights", "");
+    page.element("[aria-selected=true] .alias");
+    page.click_on("/arrays/again");
+    page.settle_on("/arrays/again");
+}
+
+#[test]
+fn copy_as_dataclass_describes_the_fields() {
+    let page = Page::new();
+    page.open(&fixture("schemas/dataclass_ok_defaults.json"), "", "");
+    page.click_on("Copy as dataclass");
+    page.wait_for_text("dialog[open] pre", "class Data:\n    optimizer: Optimizer\n    layers: list[int]");
+}

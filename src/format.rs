@@ -58,6 +58,8 @@ pub struct Probe<'a> {
     pub name: &'a str,
     pub head: Bytes,
     pub size: u64,
+    /// The user gave this very file, and so a guess at its format is better than a refusal.
+    pub is_alone: bool,
 }
 
 pub type Opening = LocalBoxFuture<'static, Result<Node>>;
@@ -97,7 +99,8 @@ impl Readers {
     /// A file that `is_alone` must be one that can be read.
     async fn open_member(self, member: Member, is_alone: bool) -> Result<Node> {
         let size = member.source.size();
-        let probe = Probe { name: member.file_name(), head: member.source.read_up_to(0, HEAD_BYTES).await?, size };
+        let probe =
+            Probe { name: member.file_name(), head: member.source.read_up_to(0, HEAD_BYTES).await?, size, is_alone };
         let node = match (Foreign::of(&probe), self.files.iter().find(|reader| (reader.claims)(&probe))) {
             (Some(foreign), _) if is_alone => return Err(foreign.refusal()),
             (Some(foreign), _) => foreign.node(member.source.clone()),

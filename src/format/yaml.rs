@@ -11,25 +11,16 @@ mod tree;
 
 use std::borrow::Cow;
 
-use super::signs::yaml::is_surely_yaml;
-use super::{HEAD_BYTES, Opening, Readers, STORAGE};
+use super::{Opening, Readers, STORAGE};
 use crate::container::Member;
-use crate::model::{Content, Node};
+use crate::model::Node;
 use crate::{Error, Result};
 
 pub fn open(_: Readers, member: Member) -> Opening {
-    Box::pin(async move {
-        let is_sure = is_surely_yaml(member.file_name(), &member.source.read_up_to(0, HEAD_BYTES).await?);
-        match read(&member).await {
-            Err(error) if !is_sure && matches!(error.cause(), Error::Malformed { .. } | Error::Limit { .. }) => {
-                Ok(Content::Opaque(member.source).into())
-            }
-            outcome => outcome,
-        }
-    })
+    Box::pin(read(member))
 }
 
-async fn read(member: &Member) -> Result<Node> {
+async fn read(member: Member) -> Result<Node> {
     let bytes = member.source.read_whole("a YAML document").await?;
     let text = match encoding_rs::UTF_8.decode(&bytes) {
         (_, encoding, true) => return Err(Error::malformed("YAML", format!("it is not text in {}", encoding.name()))),

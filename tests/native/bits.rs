@@ -106,7 +106,7 @@ np.savez('a.npz', __xtructure_class_name__='State', __xtructure_class_module__='
     **packed('negative', [1], [-1], 1), **{'lone.__xtructure_bitpack__.data': np.zeros(3, 'u1')})";
     python(folder.path(), code);
     let info = |path: &str| ndpeek(&[&"info", &folder.path().join("a.npz"), &path, &"--json"]);
-    assert!(info("/good/data").success().contains(r#""min": 3, "max": 7"#));
+    assert!(info("/good/data").success().contains(r#""min":3,"max":7"#));
     for (path, cause) in
         [("/short", "cut short"), ("/wide", "not 40"), ("/negative", "counts"), ("/lone", "shape.npy is missing")]
     {

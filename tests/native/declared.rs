@@ -174,8 +174,8 @@ class A:
         run("check", declaration, &file, &[]),
         &["/tiles: expected shape [2, 6] (batch [2], then [6]), found [2, 4]"],
     );
-    assert!(run("info", declaration, &file, &["/level", "--json"]).success().contains(r#""min": -2, "max": 3"#));
-    assert!(run("info", declaration, &file, &["/half", "--json"]).success().contains(r#""min": 1.5, "max": 2.5"#));
+    assert!(run("info", declaration, &file, &["/level", "--json"]).success().contains(r#""min":-2,"max":3"#));
+    assert!(run("info", declaration, &file, &["/half", "--json"]).success().contains(r#""min":1.5,"max":2.5"#));
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_class_describes_each_row_of_a_table() {
         (report["faults"].as_array().unwrap().len(), &report["faults"][999]["path"]),
         (1000, &"/999/step".into())
     );
-    assert!(run("info", declaration, &file, &["/rate", "--json"]).success().contains(r#""mean": 2.0"#));
+    assert!(run("info", declaration, &file, &["/rate", "--json"]).success().contains(r#""mean":2.0"#));
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn a_checkpoint_among_other_files_hides_none_of_them() {
     let folder = copy_of("training_checkpoint");
     copy_into(folder.path(), "sliced_checkpoint");
     assert!(info(folder.path(), "").success().contains("ckpt.index"));
-    assert!(info(folder.path(), "/ckpt-1.index/model~1kernel").success().contains("[3, 2]"));
+    assert!(info(folder.path(), "/ckpt-1.index/model~1kernel").success().contains("[3,2]"));
 }
 
 #[test]

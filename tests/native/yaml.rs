@@ -163,10 +163,14 @@ fn text_that_only_looks_like_a_tag_stays_as_it_is() {
 }
 
 #[test]
-fn other_text_is_not_taken_for_yaml() {
-    for (name, text) in [("notes.txt", "Warning: a: b: c\n"), ("README.md", "---\ntitle: x\n---\n")] {
-        assert!(matches!(open_as(name, text), Err(Error::Unsupported(_))), "{name}");
-    }
+fn among_other_files_only_sure_signs_make_text_yaml() {
+    let format = |name: &str, text: &'static str| {
+        let node = block_on(readers::FULL.open_file(Member::new(name, source::memory(text)))).unwrap();
+        node.facts.iter().any(|fact| fact.text == "YAML")
+    };
+    assert!(!format("notes.txt", "Warning: a: b: c\n") && !format("README.md", "---\ntitle: x\n---\n"));
+    assert!(!format("a.json", r#"["!<tuple>"]"#));
+    assert!(format("dump", "size: !<tuple> [2]\n") && format("dump", "{a: 1}\n...\n"));
 }
 
 #[test]

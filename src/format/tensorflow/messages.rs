@@ -78,6 +78,9 @@ pub struct SavedModel {
 pub struct MetaGraph {
     #[prost(message, required, tag = "1")]
     pub info: MetaInfo,
+    /// Absent if a TensorFlow 1 graph has no variables.
+    #[prost(bytes = "bytes", optional, tag = "3")]
+    pub saver: Option<Bytes>,
     #[prost(btree_map = "string, message", tag = "5")]
     pub signatures: BTreeMap<String, Signature>,
     #[prost(message, required, tag = "7")]

@@ -25,8 +25,9 @@ pub async fn open(member: Member) -> Result<Node> {
     let load = PythonStep::new(IMPORT, "tf.saved_model.load(str(", "))");
     let signatures = signatures(&graph.signatures).reached_by(attribute("signatures")).reached_by(load.clone());
     let functions = functions(&Rc::new(graph.object_graph)).map(|functions| functions.reached_by(load));
+    let variables = if graph.saver.is_some() { variables(member.folder).await } else { Ok(Node::group(Fields::new())) };
     let fields = Fields::from([
-        ("variables".to_owned(), Lazy::Ready(variables(member.folder).await)),
+        ("variables".to_owned(), Lazy::Ready(variables)),
         ("signatures".to_owned(), signatures.into()),
         ("functions".to_owned(), Lazy::Ready(functions)),
     ]);

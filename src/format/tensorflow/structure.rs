@@ -14,6 +14,8 @@ pub const TENSOR_SPEC: &str = "TensorSpec";
 pub const SPARSE_SPEC: &str = "SparseTensorSpec";
 pub const RAGGED_SPEC: &str = "RaggedTensorSpec";
 
+const AS_LIST: &str = "def as_list(shape):\n    return None if shape.rank is None else shape.as_list()";
+
 const SPARSE_CLASS: i32 = 1;
 const RAGGED_CLASS: i32 = 3;
 const EXTENSION_CLASS: i32 = 13;
@@ -39,7 +41,7 @@ pub(super) fn node(structure: &Structure) -> Result<Node> {
         Kind::List(sequence) => list(&sequence.items),
         Kind::Tuple(sequence) => list(&sequence.items).labelled("tuple"),
         Kind::Dict(dict) => {
-            let field = |Pair { key, value }: &Pair| (key.clone(), Lazy::Ready(node(value)));
+            let field = |Pair { key, value }: &Pair| (key.clone(), child(value, PythonStep::key(key)));
             let mut fields: Fields = dict.entries.iter().map(field).collect();
             fields.sort_keys();
             Node::group(fields)
@@ -60,30 +62,39 @@ pub(super) fn tensor_info(tensor: &TensorInfo) -> Result<Node> {
     }
 }
 
+fn child(structure: &Structure, step: PythonStep) -> Lazy {
+    Lazy::Ready(node(structure).map(|node| node.reached_by(step)))
+}
+
 fn list<'a>(items: impl IntoIterator<Item = &'a Structure>) -> Node {
-    Node::list(items.into_iter().map(|item| Lazy::Ready(node(item))).collect::<Vec<_>>())
+    let item = |(index, item)| child(item, PythonStep::new(&[], "", &format!("[{index}]")));
+    Node::list(items.into_iter().enumerate().map(item).collect::<Vec<_>>())
 }
 
 fn shape(shape: &Shape) -> Node {
     let length = |size: i64| Node::from(if size < 0 { Value::Null } else { Value::Int(size.into()) }).into();
-    match shape.has_unknown_rank {
+    let node = match shape.has_unknown_rank {
         true => Value::Null.into(),
         false => Node::list(shape.axes.iter().map(|axis| length(axis.size)).collect::<Vec<Lazy>>()),
-    }
+    };
+    node.reached_by(PythonStep::new(&[AS_LIST], "as_list(", ")"))
 }
 
 fn dtype(number: i32) -> Node {
-    dtypes::name(number).map_or(Value::Int(number.into()), |name| Value::Text(name.to_owned())).into()
+    let name = dtypes::name(number).map_or(Value::Int(number.into()), |name| Value::Text(name.to_owned()));
+    Node::from(name).reached_by(attribute("name"))
 }
 
 fn spec<const N: usize>(class: &str, parts: [(&str, Node); N]) -> Node {
-    let name = Node::from(Value::Text(class.to_owned())).reached_by(PythonStep::new(&[], "type(", ").__name__"));
+    // Once loaded, the spec of an ExtensionType no longer knows the name under which it was stored.
+    let step = PythonStep::new(&[], &format!("(lambda spec: {})(", python_string(class)), ")");
+    let name = Node::from(Value::Text(class.to_owned())).reached_by(step);
     let fields = [(TYPE, name)].into_iter().chain(parts).map(|(key, node)| (key.to_owned(), node.into()));
     Node::group(fields.collect::<Fields>()).labelled(class)
 }
 
 fn tensor_spec(class: &str, number: i32, axes: &Shape) -> Node {
-    let dtype = dtype(number).reached_by(attribute("dtype.name"));
+    let dtype = dtype(number).reached_by(attribute("dtype"));
     spec(class, [("dtype", dtype), ("shape", shape(axes).reached_by(attribute("shape")))])
 }
 
@@ -100,7 +111,7 @@ fn type_spec(type_spec: &TypeSpec) -> Result<Node> {
             for pair in pairs {
                 let [Structure { kind: Some(Kind::Text(name)) }, value] = tuple(pair) else { return Err(broken()) };
                 let step = PythonStep::new(&[], "getattr(", &format!(", {})", python_string(name)));
-                fields.insert(name.clone(), Lazy::Ready(node(value).map(|value| value.reached_by(step))));
+                fields.insert(name.clone(), child(value, step));
             }
             Ok(spec(&type_spec.class_name, [(FIELDS, Node::group(fields).reached_by(PythonStep::default()))]))
         }

@@ -1,5 +1,6 @@
 //! Holds data against a declaration, and reports every fault at the deepest path that has it.
 
+mod collections;
 mod scalars;
 mod wording;
 
@@ -9,12 +10,12 @@ use futures::future::LocalBoxFuture;
 
 pub use self::scalars::value_of;
 pub use self::wording::{describe, expected, missing, unexpected};
-use super::fields::{Brackets, Class, Declaration, Library, Type};
+use super::Fault;
+use super::fields::{Declaration, Type};
 use super::tensors::{self, Tensors};
-use super::{Fault, batch};
-use crate::format::tensorflow::structure::{FIELDS, TENSOR_SPEC};
-use crate::model::{Content, FieldPath, Lazy, Members, Node};
-use crate::{Error, Result, human, limits, task};
+use crate::format::tensorflow::structure::TENSOR_SPEC;
+use crate::model::{Content, FieldPath, Node};
+use crate::{Error, Result, limits, task};
 
 const NODES_A_TURN: u64 = 512;
 
@@ -240,96 +241,5 @@ impl<'a> Checker<'a> {
             }
             None => self.mismatch(declared, &describe(node)).await,
         }
-    }
-
-    async fn items(&mut self, node: &Node, declared: &Type, brackets: Brackets) -> Walked {
-        let characters = value_of(node)
-            .await?
-            .filter(|_| brackets == Brackets::ExtensionTuple)
-            .as_ref()
-            .and_then(scalars::characters);
-        let list = match (&node.content, characters) {
-            (Content::List(_) | Content::Table(_), _) => node.clone(),
-            (_, Some(characters)) => {
-                Node::list(characters.into_iter().map(|item| Node::from(item).into()).collect::<Vec<Lazy>>())
-            }
-            _ => return self.mismatch(declared, &describe(node)).await,
-        };
-        let (count, parts) = (list.child_count().await?, declared.parts());
-        if matches!(declared, Type::Tuple(..)) && count != parts.len() as u64 {
-            return self.mismatch(declared, &format!("{}, not {}", human::counted(count, "item"), parts.len())).await;
-        }
-        for (index, part) in (0..count).zip(parts.iter().cycle()).take_while(|_| !matches!(parts, [Type::Any])) {
-            let Some((key, item)) = list.child_at(index).await else { break };
-            self.child(key, item, part).await?;
-            if index % NODES_A_TURN == NODES_A_TURN - 1 {
-                task::report("Checking", index, count);
-            }
-        }
-        Ok(())
-    }
-
-    async fn mapping(&mut self, members: &dyn Members, [key_type, value_type]: &[Type; 2]) -> Walked {
-        for index in 0..members.count() {
-            let key = Node::from(members.typed_key(index));
-            if !fits(self.declaration, self.tensor, &key, key_type).await? {
-                let message = expected(&format!("a key of {}", self.declaration.spell(key_type)), &describe(&key));
-                self.fault_at(self.path().child(members.key(index)), message).await?;
-            }
-            if !matches!(value_type, Type::Any) {
-                self.child(members.key(index), members.get(index).await, value_type).await?;
-            }
-        }
-        Ok(())
-    }
-
-    async fn class(&mut self, node: &Node, members: &dyn Members, class: &Class) -> Walked {
-        if class.library == Library::Xtructure {
-            for Fault { path, message } in batch::lay(self.declaration, class, node.clone(), &self.path()).await.1 {
-                self.fault_at(path, message).await?;
-            }
-            return Ok(());
-        }
-        let mut found = 0;
-        for (name, field) in &class.fields {
-            match members.find(name).await.transpose() {
-                Some(child) => {
-                    found += 1;
-                    self.child(name.clone(), child, &field.declared).await?;
-                }
-                None if field.default.is_none() => {
-                    self.fault_at(self.path().child(name), missing(&field.annotation)).await?
-                }
-                None => {}
-            }
-        }
-        if class.library != Library::Muutils && found < members.count() {
-            for index in (0..members.count()).filter(|index| !class.fields.contains_key(&members.key(*index))) {
-                self.fault_at(self.path().child(members.key(index)), unexpected(class, &members.get(index).await))
-                    .await?;
-            }
-        }
-        Ok(())
-    }
-
-    async fn spec(&mut self, node: &Node, class: &Class) -> Walked {
-        self.has_met_a_spec = true;
-        let Some(Node { content: Content::Group(members), .. }) = &node.child(FIELDS).await? else { return Ok(()) };
-        self.keys.push(FIELDS.to_owned());
-        let outcome = self.class(node, &**members, class).await;
-        self.keys.pop();
-        outcome
-    }
-
-    /// Looks for specs below `node`. A variable has a hint, and so is passed over without being read.
-    async fn search(&mut self, node: &Node, declared: &Type) -> Walked {
-        for index in 0..node.child_count().await? {
-            let is_variable =
-                matches!(&node.content, Content::Group(members) if members.hint(index as usize).is_some());
-            if !is_variable && let Some((key, child)) = node.child_at(index).await {
-                self.child(key, child, declared).await?;
-            }
-        }
-        Ok(())
     }
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use crate::format::tensorflow::SAVED_MODEL_LABEL;
+use crate::human;
 use crate::model::{BitLayout, Content, DType, Node, Value};
 
 /// A chosen class, and every class that it leads to.
@@ -44,7 +45,7 @@ pub struct Field {
 
 #[derive(Clone)]
 pub enum Default {
-    Constant(Node),
+    Constant(Rc<Node>),
     /// The source of an expression whose value only running it would give.
     Code(String),
 }
@@ -193,7 +194,7 @@ impl Descriptor {
             (None, Element::Class(class)) => (class_name(*class).to_owned(), &self.shape, None),
         };
         let shape = if shape.is_empty() { String::new() } else { format!("{shape:?}") };
-        let bits = bits.map(|bits| format!(" at {}", crate::human::counted(bits.into(), "bit")));
+        let bits = bits.map(|bits| format!(" at {}", human::counted(bits.into(), "bit")));
         format!("{name}{shape}{}", bits.unwrap_or_default())
     }
 }

@@ -147,7 +147,7 @@ impl Group {
 
 fn default_of(name: &str, field: &Field) -> Option<Node> {
     let node = match field.default.as_ref()? {
-        Default::Constant(node) => node.clone(),
+        Default::Constant(node) => Node::clone(node),
         Default::Code(source) => Node::from(Value::Text(source.clone())).labelled("code, not run"),
     };
     let declared = Some(Box::new(Declared { annotation: field.annotation.clone(), is_default: true }));

@@ -56,7 +56,7 @@ pub fn Remarks(RemarksProps { place, description }: &RemarksProps) -> Html {
                     </button>
                 </p>
             }
-            { unpack::controls(&store, &place.path) }
+            { unpack::controls(&store, &place.path).unwrap_or_default() }
             if let Some(description) = description.clone().filter(|description| batch::suits(description)) {
                 <BatchRemark selected={Selected { place: place.clone(), description }} />
             }

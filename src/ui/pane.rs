@@ -101,7 +101,7 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
             <div class="title">
                 <h1>{ breadcrumbs(&store, &place) }</h1>
                 <div class="actions">
-                    { description.as_ref().map(|description| declared::actions(&store, &place, description)) }
+                    { description.as_ref().map(|description| declared::actions(&store, &place, description)).unwrap_or_default() }
                     if let Some(description) = description.clone() {
                         { export::actions(Selected { place: place.clone(), description }) }
                     }

@@ -83,7 +83,7 @@ fn plain_scalars_follow_the_core_schema() {
 #[test]
 fn keys_need_not_be_strings() {
     let text = "1: a\n'1': b\n? !<tuple> [1, x]\n: c\n2.5: d\n!<TYPE> '': e\n2.5: f\n";
-    assert_reads(text, &[r#"/1 "a""#, r#"/1 (1) "b""#, r#"/(1, 'x') "c""#, r#"/2.5 "f""#, r#"/TYPE "e""#]);
+    assert_reads(text, &[r#"/1 "a""#, r#"/1 (#1) "b""#, r#"/(1, 'x') "c""#, r#"/2.5 "f""#, r#"/TYPE "e""#]);
 }
 
 #[test]

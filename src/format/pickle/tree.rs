@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::entries::Entries;
+use super::entries::{Entries, Reach};
 use super::object::{Item, Object, Pickle};
 use super::scalar::Scalar;
 use super::{ndarray, tensor};
 use crate::Result;
 use crate::format::STORAGE;
-use crate::model::{Items, Members, Node, Outline, PythonStep, Shared};
+use crate::model::{Items, Members, Node, Outline, PythonStep, Shared, Value};
 
 pub async fn node(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
     if let Some(scalar) = Scalar::of(pickle, item) {
@@ -79,6 +79,13 @@ impl Members for Group {
 
     fn key(&self, index: usize) -> String {
         self.entries.0.get_index(index).map(|(key, _)| key.clone()).unwrap_or_default()
+    }
+
+    fn typed_key(&self, index: usize) -> Value {
+        match self.entries.0[index].0 {
+            Reach::Int(number) => Value::Int(number.into()),
+            _ => Value::Text(self.key(index)),
+        }
     }
 
     async fn get(&self, index: usize) -> Result<Node> {

@@ -33,7 +33,7 @@ pub fn entries(stream: &Stream, mapping: Id) -> Entries {
             let mut name = name(stream, entry.key);
             // `1` and `"1"` are two keys with one text.
             if entries.get(&name).is_some_and(|other| !is_same_key(stream, other.key, entry.key)) {
-                name = format!("{name} ({})", entries.len());
+                name = format!("{name} (#{})", entries.len());
             }
             let place = entries.entry(name).or_insert(entry);
             if source == mapping {

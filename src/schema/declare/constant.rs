@@ -10,7 +10,7 @@ use crate::schema::python::{PYTHON, TENSORFLOW, Term};
 
 /// `source` is shown if the term is not a constant.
 pub fn default(term: &Term, source: &str) -> Default {
-    node(term).map_or_else(|| Default::Code(source.to_owned()), Default::Constant)
+    node(term).map_or_else(|| Default::Code(source.to_owned()), |node| Default::Constant(node.into()))
 }
 
 /// What `factory()` gives.

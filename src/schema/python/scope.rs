@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use ruff_python_ast::{Expr, ExprCall, Number, Operator, StmtImport, StmtImportFrom, UnaryOp};
 
 use super::term::{ANY_PACKAGE, Call, NUMPY, PYTHON, Term};
+use crate::limits;
 use crate::model::{DType, Value};
 
 const BUILTINS: [&str; 18] = [
@@ -201,7 +202,7 @@ fn arithmetic(left: Term, operator: Operator, right: Term) -> Option<Term> {
         (left, Operator::BitOr, right) => return Some(Term::Either(vec![left, right])),
         (Term::Tuple(a), Operator::Add, Term::Tuple(b)) => return Some(Term::Tuple([a, b].concat())),
         (Term::Tuple(items), Operator::Mult, count) if matches!(items[..], [Term::Value(Value::Int(_))]) => {
-            let count = usize::try_from(count.as_int()?).ok().filter(|count| *count <= crate::limits::AXES)?;
+            let count = usize::try_from(count.as_int()?).ok().filter(|count| *count <= limits::AXES)?;
             return Some(Term::Tuple(vec![items[0].clone(); count]));
         }
         (Term::Value(a), _, Term::Value(b)) => {

@@ -41,9 +41,9 @@ pub fn BatchRemark(ViewProps { selected: Selected { place, description } }: &Vie
     });
     html! {
         <>
-            <div class="actions batch">{ shapes }{ slots }{ mark }</div>
+            <div class="actions batch">{ for [shapes, slots, mark].map(Option::unwrap_or_default) }</div>
             // An array's own view reports what cannot be read.
-            { counted.error.filter(|_| array.is_none()).map(|error| alert(place, &error)) }
+            if let Some(error) = counted.error.filter(|_| array.is_none()) { { alert(place, &error) } }
         </>
     }
 }

@@ -135,7 +135,7 @@ pub fn Faults(FaultsProps { place, schema: Schema { location, class } }: &Faults
         <>
             <div class="actions">
                 { format!("Checked against {}", location.name()) }
-                { menu }
+                { menu.unwrap_or_default() }
                 <span class={classes!("mark", verdict.0)} role="status">{ verdict.1 }</span>
                 { icon_button("×", "Stop checking against this file", remove) }
             </div>

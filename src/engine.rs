@@ -65,13 +65,19 @@ pub trait Host {
 /// Shared, so that two jobs that want one node read it once, and so that cancelling one loses no work.
 type Loading<T> = Shared<LocalBoxFuture<'static, Result<T>>>;
 
+#[derive(Clone)]
+struct Root {
+    node: Node,
+    input: Input,
+    opening_time: Duration,
+}
+
 pub struct Engine {
     readers: Readers,
     host: Rc<dyn Host>,
     overlay: Overlay,
     browsing: browsing::Browsing,
-    /// Each with the time that it took to open.
-    roots: RefCell<LruCache<Document, Loading<(Node, Duration)>>>,
+    roots: RefCell<LruCache<Document, Loading<Root>>>,
     /// Nodes hold indexes and checksums under way, so those in use are kept.
     nodes: RefCell<LruCache<Place, Loading<Node>>>,
     /// Each holds the order of its rows under its latest query.
@@ -92,14 +98,17 @@ impl Engine {
         }
     }
 
-    /// The bytes or the folder at `location`, unread.
-    pub async fn input(&self, location: &Location) -> Result<Input> {
-        self.host.open(location).await
+    /// The bytes or the folder that the document is read from, or would be if a reader took it.
+    pub async fn input(&self, document: &Document) -> Result<Input> {
+        match self.stored_root(&document.as_stored()).await {
+            Ok(root) => Ok(root.input),
+            Err(_) => self.host.open(&document.location).await,
+        }
     }
 
     /// A failure names the field. The front end adds the file's name.
     pub async fn node(&self, place: &Place) -> Result<Node> {
-        let mut node = self.root(&place.document).await?.0;
+        let mut node = self.root(&place.document).await?.node;
         for depth in 1..=place.path.keys().len() {
             let step = place.document.at(place.path.ancestor(depth));
             let path = step.path.clone();
@@ -133,31 +142,36 @@ impl Engine {
 
     /// Whether other workers, which must each open the document for themselves, would speed up a pass over `bytes`.
     pub async fn is_worth_opening_again(&self, document: &Document, bytes: u64) -> Result<bool> {
-        let opening = self.root(document).await?.1.as_secs_f64();
+        let opening = self.root(document).await?.opening_time.as_secs_f64();
         Ok(bytes >= LEAST_SHARED_BYTES && (opening < 0.05 || opening < bytes as f64 / BYTES_PER_SECOND / 4.0))
     }
 
     /// Forgets everything read from `location`, under any settings.
     pub fn close(&self, location: &Location) {
-        self.browsing.close(location);
-        forget(&self.roots, |document| document.location == *location);
-        forget(&self.tables, |place| place.document.location == *location);
-        forget(&self.nodes, |place| place.document.location == *location);
+        self.forget(&|document| document.location == *location);
     }
 
-    async fn root(&self, document: &Document) -> Result<(Node, Duration)> {
-        let (root, opening_time) = self.stored_root(&document.as_stored()).await?;
-        let root = document.unpackings.iter().try_fold(root, |root, unpacking| unpacking.apply(root))?;
-        let Some(schema) = document.schema.clone() else { return Ok((root, opening_time)) };
-        let overlaid = (self.overlay)(self.host.clone(), schema, root);
-        kept(&self.roots, document, async move { Ok((overlaid.await?, opening_time)) }).await
+    fn forget(&self, is_done_with: &dyn Fn(&Document) -> bool) {
+        self.browsing.forget(is_done_with);
+        forget(&self.roots, is_done_with);
+        forget(&self.tables, |place| is_done_with(&place.document));
+        forget(&self.nodes, |place| is_done_with(&place.document));
     }
 
-    async fn stored_root(&self, document: &Document) -> Result<(Node, Duration)> {
+    async fn root(&self, document: &Document) -> Result<Root> {
+        let stored = self.stored_root(&document.as_stored()).await?;
+        let node = document.unpackings.iter().try_fold(stored.node.clone(), |node, unpacking| unpacking.apply(node))?;
+        let Some(schema) = document.schema.clone() else { return Ok(Root { node, ..stored }) };
+        let overlaid = (self.overlay)(self.host.clone(), schema, node);
+        kept(&self.roots, document, async move { Ok(Root { node: overlaid.await?, ..stored }) }).await
+    }
+
+    async fn stored_root(&self, document: &Document) -> Result<Root> {
         let (readers, host, location) = (self.readers, self.host.clone(), document.location.clone());
         let open = async move {
             let began = Instant::now();
-            Ok((readers.open(host.open(&location).await?).await?, began.elapsed()))
+            let input = host.open(&location).await?;
+            Ok(Root { node: readers.open(input.clone()).await?, input, opening_time: began.elapsed() })
         };
         kept(&self.roots, document, open).await
     }

@@ -38,6 +38,7 @@ const FILE_SIZE: &str = "File size";
 pub const BATCH: &str = "Batch";
 
 /// What the user gave.
+#[derive(Clone)]
 pub enum Input {
     File(Member),
     Folder(Folder),

@@ -14,6 +14,7 @@ use self::files::Served;
 use self::routes::Routes;
 use super::published::Published;
 use super::{Outcome, site, terminal};
+use crate::engine::Schema;
 use crate::source::Address;
 use crate::source::address::encode;
 use crate::{Error, Result, link};
@@ -24,6 +25,9 @@ pub struct Arguments {
     /// Files, folders or URLs to show in the browser
     #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]
     files: Vec<String>,
+    /// Check them against this class of a Python file
+    #[arg(long, value_name = "DECL.py:Class", value_hint = ValueHint::FilePath)]
+    schema: Option<String>,
     /// Only print the link
     #[arg(long)]
     no_open: bool,
@@ -34,24 +38,20 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Outcome> {
-        let (mut served, mut sources) = (Vec::new(), Vec::new());
+        let (mut served, mut view) = (Vec::new(), link::Pairs::new());
         for file in &self.files {
-            if Address::is_url(file) {
-                sources.push(Address::parse(file).map_err(|error| error.within(file))?.to_string());
-                continue;
-            }
-            let published = Published::new(Path::new(file)).map_err(|error| error.within(file))?;
-            // Relative, so that the link still works through a tunnel from another port.
-            let slash = if published.is_folder { "/" } else { "" };
-            sources.push(format!("files/{}/{}{slash}", served.len(), encode(&published.name)));
-            served.push(Served::new(published));
+            view.push(("src".to_owned(), source(file, &mut served).map_err(|error| error.within(file))?));
+        }
+        if let Some(schema) = &self.schema {
+            let file = Schema::split(schema).0;
+            let source = source(file, &mut served).map_err(|error| error.within(file))?;
+            view.push(("schema".to_owned(), source + &schema[file.len()..]));
         }
         let routes = Routes { secret: secret()?, site: site::load()?, served };
         let listener = listen(self.port).map_err(|error| Error::from(error).within(format!("port {}", self.port)))?;
         let port = listener.local_addr()?.port();
         let server = tiny_http::Server::from_listener(listener, None).map_err(io::Error::other)?;
 
-        let view: Vec<_> = sources.into_iter().map(|source| ("src".to_owned(), source)).collect();
         let link = format!("http://127.0.0.1:{port}/{}/{}", routes.secret, link::format(&view));
         terminal::print(&link)?;
         self.lead_to(&link, port);
@@ -76,6 +76,19 @@ impl Arguments {
             eprintln!("No browser could be started; open the link yourself.");
         }
     }
+}
+
+/// How the link names `file`. A local one joins those `served`.
+fn source(file: &str, served: &mut Vec<Served>) -> Result<String> {
+    if Address::is_url(file) {
+        return Ok(Address::parse(file)?.to_string());
+    }
+    let published = Published::new(Path::new(file))?;
+    let slash = if published.is_folder { "/" } else { "" };
+    // Relative, so that the link still works through a tunnel from another port.
+    let source = format!("files/{}/{}{slash}", served.len(), encode(&published.name));
+    served.push(Served::new(published));
+    Ok(source)
 }
 
 /// Other users of the machine can reach the port, but cannot guess this.

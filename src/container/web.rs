@@ -20,6 +20,8 @@ use crate::{Error, Result};
 const FIRST_BYTES: u64 = 64 << 10;
 /// Members are often chunks that are wanted whole, and this saves many of them a second request.
 const FIRST_MEMBER_BYTES: u64 = 256 << 10;
+/// A smaller file comes sooner whole than in the several round trips that its parts would take.
+const SMALL_BYTES: u64 = 1 << 20;
 /// A smaller file under `ndpeek FILE` is read at once, so that it can still be browsed while it is being rewritten.
 const SNAPSHOT_BYTES: u64 = 16 << 20;
 /// About what an open member holds, apart from its blocks.
@@ -42,8 +44,9 @@ pub async fn open(url: &str) -> Result<Found> {
         let address = Address { path: format!("{}/", address.path), ..address };
         return Ok(Found::Folder(Folder::new(WebFolder::new(address))));
     }
-    if first.is_local() && first.file_size().is_some_and(|size| (asked..SNAPSHOT_BYTES).contains(&size)) {
-        asked = SNAPSHOT_BYTES;
+    let whole = if first.is_local() { SNAPSHOT_BYTES } else { SMALL_BYTES };
+    if first.file_size().is_some_and(|size| size > asked && size < whole) {
+        asked = whole;
         first = http::fetch(&url, Ask::Beginning(asked), Contact::Established).await?;
     }
     let source = UrlSource::open(&url, first, asked).await?;

@@ -8,7 +8,7 @@ use futures::lock::Mutex;
 use hashlink::LruCache;
 use web_time::Instant;
 
-use super::{Engine, Location, Place, forget};
+use super::{Document, Engine, Place, forget};
 use crate::Result;
 use crate::analysis::browse::{Catalogue, Column, Level};
 use crate::model::{Members, Outline};
@@ -60,8 +60,8 @@ impl Browsing {
         level
     }
 
-    pub fn close(&self, location: &Location) {
-        let is_there = |place: &Place| place.document.location == *location;
+    pub fn forget(&self, is_done_with: &dyn Fn(&Document) -> bool) {
+        let is_there = |place: &Place| is_done_with(&place.document);
         forget(&self.outlines, is_there);
         forget(&self.levels, is_there);
         self.catalogues.iter().for_each(|catalogues| forget(catalogues, is_there));

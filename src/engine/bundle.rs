@@ -31,7 +31,9 @@ impl Bundle {
             });
             documents = documents.iter().map(bare).chain(schema.map(|schema| Document::new(schema.location))).collect();
         } else {
-            settings.retain(|(key, _)| !key.starts_with("unpack"));
+            // The tree's keys name fields outside the subtree.
+            settings
+                .retain(|(key, _)| !key.starts_with("unpack") && !matches!(key.as_str(), "open" | "closed" | "search"));
         }
         let mut files: Vec<(String, Place)> = Vec::new();
         for document in documents {

@@ -41,7 +41,8 @@ struct ChoicesProps {
 /// It exists only while the dialog is open, so closing that cancels any packing.
 #[component]
 fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
-    let (store, deepest) = (use_store(), place.path.keys().len());
+    let store = use_store();
+    let deepest = Plan::deepest(&store, &place.path);
     let (depth, copied, saving) = (use_state_eq(|| deepest), use_state_eq(|| ""), use_state(|| None::<(Plan, f64)>));
     let plan = Plan::new(&store, place.path.ancestor(*depth));
     let data_link = use_task(Some(plan.clone()), |plan, _| plan.link_with_data());

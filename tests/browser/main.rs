@@ -11,6 +11,7 @@ mod declared;
 mod export;
 mod fixtures;
 mod frame;
+mod links;
 mod overview;
 mod remote;
 mod sharing;

@@ -59,7 +59,7 @@ fn every_host_gives_the_same_bytes() {
         &[EncodedRanges],
     ];
     for habits in hosts {
-        for size in [0, 1, 65_535, 65_536, 65_537, 700_001] {
+        for size in [0, 1, 65_535, 65_536, 65_537, 1_100_001] {
             let bytes = pattern(size, 0);
             let (_folder, host) = hosting(&bytes, habits);
             let source = open(&host.url("data")).unwrap();
@@ -68,10 +68,7 @@ fn every_host_gives_the_same_bytes() {
             assert!(middle == bytes[size as usize / 3..size as usize / 2], "{habits:?}, {size}");
             assert!(block_on(source.read_whole("it")).unwrap() == bytes, "{habits:?}, {size}");
             let has_ranges = !habits.contains(&NoRanges) && !habits.contains(&EncodedRanges);
-            assert_eq!(
-                source.access().remote,
-                has_ranges && size > 65_536 || habits.contains(&HiddenHeaders) && size == 65_536
-            );
+            assert!(size < MIB || source.access().remote == has_ranges, "{habits:?}");
         }
     }
 }

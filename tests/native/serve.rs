@@ -69,6 +69,15 @@ fn the_link_is_on_loopback_and_differs_each_time() {
 }
 
 #[test]
+fn a_declaration_is_served_with_the_data() {
+    let setting = Setting::new();
+    let [site, data, fields] = ["site", "a b.bin", "private.txt:Run"].map(|name| setting.folder.path().join(name));
+    let setting = Setting { server: Server::start(&site, &[&data, Path::new("--schema"), &fields]), ..setting };
+    assert!(setting.server.link.ends_with("&schema=files/1/private.txt:Run"));
+    assert_eq!(setting.get("/~/files/1/private.txt").0, 200);
+}
+
+#[test]
 fn ranges_are_served() {
     let setting = Setting::new();
     let ranges = [("2-4", 206, "234"), ("7-", 206, "789"), ("-2", 206, "89"), ("8-99", 206, "89"), ("10-", 416, "")];

@@ -14,7 +14,7 @@ use crate::link::Pairs;
 async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
     let location = &place.document.location;
     let contents = if place.path.is_root() {
-        match engine.input(location).await? {
+        match engine.input(&place.document).await? {
             Input::Folder(folder) => Some(Contents::Folder(folder)),
             Input::File(file) => (!needs_neighbours(engine, place, &file).await).then_some(Contents::File(file.source)),
         }

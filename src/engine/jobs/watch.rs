@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::engine::{Document, Engine, Job, Updates, forget};
+use crate::engine::{Document, Engine, Job, Updates};
 use crate::source::http::{self, Ask, Contact};
 
 /// Text that changes with the file at a URL, or with anything in the folder there. `None` while there is no file.
@@ -30,9 +30,7 @@ impl Job for Supersede {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<()> {
-        let is_other = |other: &Document| other.location == self.0.location && other.revision != self.0.revision;
-        forget(&engine.roots, is_other);
-        forget(&engine.nodes, |place| is_other(&place.document));
+        engine.forget(&|other| other.location == self.0.location && other.revision != self.0.revision);
         Ok(())
     }
 }

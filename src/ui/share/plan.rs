@@ -13,9 +13,6 @@ use crate::ui::state::State;
 use crate::web::download::Download;
 use crate::web::{carried, pool};
 
-/// Under these keys, the view draws on every open file.
-const ACROSS_FILES: [&str; 2] = ["compare", "runs"];
-
 #[derive(Clone, PartialEq)]
 pub struct Plan {
     /// The files that the view shows. Others that are open are left out.
@@ -29,13 +26,18 @@ pub struct Plan {
 impl Plan {
     pub fn new(state: &State, scope: FieldPath) -> Self {
         let mut settings = state.pairs();
-        let is_across = settings.iter().any(|(key, _)| ACROSS_FILES.contains(&key.as_str()));
+        let is_across = settings.iter().any(|(key, text)| key == "compare" || (key == "view" && text == "runs"));
         settings.retain(|(key, _)| !link::names_source(key) && (is_across || key != "in"));
         Self {
             documents: if is_across { state.documents() } else { state.document().into_iter().collect() },
             scope,
             settings,
         }
+    }
+
+    /// How many keys of `path` the narrowest scope has. A comparison of two different fields needs whole files.
+    pub fn deepest(state: &State, path: &FieldPath) -> usize {
+        if state.pairs().iter().any(|(key, _)| key.starts_with("field")) { 0 } else { path.keys().len() }
     }
 
     pub fn names(&self) -> String {

@@ -24,7 +24,7 @@ PICTURE = "isPainted()"
 SETTLED = "has('main[aria-busy=false]')"
 STATISTICS = "has('main[aria-busy=false] [data-stat=mean]')"
 REDRAWN = "drawnAt > start"
-TABLE_ROWS = "has('main [role=gridcell], main [role=cell]')"
+TABLE_ROWS = "has('main [role=cell]')"
 
 
 class Tab:

@@ -77,7 +77,7 @@ ROWS = [
     *(
         Row(
             f"export: array to .{extension}",
-            FOR_EXPORT,
+            STORED if extension in ("npy", "npz") else FOR_EXPORT,
             partial(export, extension),
             ["export", "{file}", "/w", "--output", f"out.{extension}"],
             partial(tab.export, "/w", extension),

@@ -10,6 +10,8 @@ use tempfile::{NamedTempFile, TempDir};
 use crate::export::Sink;
 use crate::{Error, Result};
 
+/// Listings pass over such names, so a draft inside an input folder is not taken for a part of it.
+const DRAFT_PREFIX: &str = "._ndpeek-";
 /// As shells report Ctrl-C.
 const INTERRUPTED: i32 = 130;
 
@@ -27,7 +29,7 @@ impl OutputFile {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
-        let draft = folder.metadata().and_then(|_| builder.prefix(".ndpeek-").tempfile_in(folder));
+        let draft = folder.metadata().and_then(|_| builder.prefix(DRAFT_PREFIX).tempfile_in(folder));
         let draft = draft.map_err(|error| Error::from(error).within(path.display()))?;
         remove_if_interrupted(draft.path().to_owned());
         Ok(Self { draft, path: path.to_owned() })
@@ -62,7 +64,7 @@ impl OutputFolder {
             }
             let parent = path.parent().unwrap_or(&path);
             std::fs::create_dir_all(parent)?;
-            let draft = tempfile::Builder::new().prefix(".ndpeek-").tempdir_in(parent)?;
+            let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempdir_in(parent)?;
             remove_if_interrupted(draft.path().to_owned());
             Ok(Self { draft, path })
         };

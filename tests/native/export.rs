@@ -1,6 +1,8 @@
 //! `ndpeek export`, with its inputs written and its outputs read by the real Python libraries.
 
 use std::fs;
+use std::process::Command;
+use std::time::Duration;
 
 use crate::support::Scratch;
 
@@ -208,4 +210,27 @@ fn generated_python_takes_the_slice_and_keeps_hostile_names_as_text() {
     let arguments = ["info", "it's \"in\".json", "/\"]; exit(3) #\n", "--python", "--slice", "::-1, 1"];
     let script = scratch.ndpeek(&arguments).success();
     assert_eq!(scratch.python(&format!("{script}print(value.tolist())")), "[5, 2]\n");
+}
+
+#[test]
+fn an_interrupted_export_leaves_nothing_behind() {
+    // A file with a hole for its data, whose CSV would take minutes.
+    let scratch = Scratch::with("np.lib.format.open_memmap('in.npy', 'w+', 'u1', (1 << 32,))");
+    let arguments = ["export".into(), scratch.path("in.npy"), "--output".into(), scratch.path("out.csv")];
+    let mut export = Command::new(env!("CARGO_BIN_EXE_ndpeek")).args(arguments).spawn().unwrap();
+    let files = || fs::read_dir(scratch.path("")).unwrap().flatten();
+    let has_begun = || files().any(|file| file.file_name() != "in.npy" && file.metadata().unwrap().len() > 0);
+    while !has_begun() && export.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    scratch.python(&format!("os.kill({}, 15)", export.id()));
+    assert_eq!(export.wait().unwrap().code(), Some(130));
+    assert_eq!(Vec::from_iter(files().map(|file| file.file_name())), ["in.npy"]);
+}
+
+#[test]
+fn a_folder_can_be_exported_into_itself() {
+    let scratch = Scratch::with("np.save('a.npy', [1, 2])");
+    scratch.ndpeek(&["export", ".", "-o", "all.json"]).success();
+    assert_eq!(scratch.python("print(json.load(open('all.json')))"), "{'a.npy': [1, 2]}\n");
 }

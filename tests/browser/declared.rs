@@ -1,7 +1,7 @@
 //! Declarations, aliases, batches and unpacking in the page.
 
 use crate::harness::{Page, escaped, in_each_browser};
-use crate::support::fixture;
+use crate::support::{fixture, python};
 
 #[test]
 fn a_python_file_dropped_beside_the_data_lists_its_faults() {
@@ -85,4 +85,25 @@ fn copy_as_dataclass_describes_the_fields() {
     page.open(&fixture("schemas/dataclass_ok_defaults.json"), "", "");
     page.click_on("Copy as dataclass");
     page.wait_for_text("dialog[open] pre", "class Data:\n    optimizer: Optimizer\n    layers: list[int]");
+}
+
+#[test]
+fn marked_fill_values_leave_the_colour_range_but_not_the_statistics() {
+    let page = Page::new();
+    let write = "import numpy as np
+cost = np.full((4, 50), 2**32 - 1, 'u4')
+cost[:3] = np.arange(150).reshape(3, 50)
+np.savez('a.npz', __xtructure_class_name__='Heap', cost=cost, key=np.zeros(4, 'i1'))";
+    python(page.files(), write);
+    page.open(&page.files().join("a.npz"), "/cost", "&view=heatmap");
+    let colours = || [[0.1, 0.1], [0.9, 0.6]].map(|place| page.pixel("main canvas", place));
+    let [low, high] = colours();
+    assert_eq!(low, high);
+
+    page.click_on("Mark fill value 4294967295");
+    page.wait_for_text(".legend", "fill");
+    page.settle();
+    let [low, high] = colours();
+    assert_ne!(low, high);
+    assert_eq!([page.stat("max"), page.text(".batch [title]")], ["4294967295", "1 of 4 slots unused"]);
 }

@@ -27,7 +27,7 @@ const MOST_GATHERED_CELLS: u64 = 4096;
 const OPEN_ITEM_BYTES: usize = 1 << 20;
 
 struct Layout {
-    dtype: DType,
+    mix: Mix,
     shape: Vec<u64>,
     /// Where each run ends, in items.
     ends: Vec<u64>,
@@ -43,7 +43,7 @@ enum Run {
 /// What lies at some place in a list.
 enum Found {
     Gathered(Stack),
-    Single(Array),
+    Single(Array, Mix),
     Uneven,
 }
 
@@ -66,7 +66,7 @@ pub async fn as_array(items: &Rc<dyn Items>) -> Result<Option<Array>> {
 }
 
 fn array(items: &Rc<dyn Items>, layout: Rc<Layout>) -> Option<Array> {
-    Array::new(layout.dtype.clone(), layout.shape.clone(), Stacked { items: items.clone(), layout }).ok()
+    Array::new(layout.mix.dtype(), layout.shape.clone(), Stacked { items: items.clone(), layout }).ok()
 }
 
 impl Survey {
@@ -77,11 +77,11 @@ impl Survey {
             let found = self.find(items, start..u64::MAX).await?;
             let (count, shape, own) = match &found {
                 Found::Gathered(stack) if stack.count == 0 => break,
-                Found::Gathered(stack) => (stack.count, &stack.item_shape[..], stack.mix.clone()),
-                Found::Single(array) => (1, array.shape(), Mix::of_unread(array.dtype())),
+                Found::Gathered(stack) => (stack.count, &stack.item_shape[..], &stack.mix),
+                Found::Single(array, mix) => (1, array.shape(), mix),
                 Found::Uneven => return Ok(None),
             };
-            mix.merge(&own);
+            mix.merge(own);
             if item_shape.get_or_insert_with(|| shape.to_vec()) != shape
                 || (mix.is_motley && items.as_column().is_none())
             {
@@ -95,7 +95,7 @@ impl Survey {
         }
         let shape = ends.last().zip(item_shape).map(|(count, item)| [vec![*count], item].concat());
         let shape = shape.filter(|_| !mix.is_blank() || items.as_column().is_some());
-        Ok(shape.map(|shape| Rc::new(Layout { dtype: mix.dtype(), shape, ends, runs })))
+        Ok(shape.map(|shape| Rc::new(Layout { mix, shape, ends, runs })))
     }
 
     /// The run that begins `within`.
@@ -120,18 +120,19 @@ impl Survey {
                     stack.push(&[], [value]);
                     continue;
                 }
-                Content::Array(array) if !is_again => Some(array),
+                Content::Array(array) if !is_again => Some((Mix::of_unread(array.dtype()), array)),
                 Content::List(inner) if !is_again => self.inner_array(&inner).await?,
                 _ => None,
             };
             match array {
-                Some(array) if array.cell_count() <= MOST_GATHERED_CELLS => match stack.push_array(&array).await {
+                Some((_, array)) if array.cell_count() <= MOST_GATHERED_CELLS => match stack.push_array(&array).await {
                     Err(error) if error.is_about_one_item() => return Ok(Found::Uneven),
                     pushed => pushed?,
                 },
-                Some(array) if stack.count == 0 => return Ok(Found::Single(array)),
-                Some(array) if array.shape() == stack.item_shape => {
-                    self.seen.retain(|id| item.shared.as_ref().is_none_or(|shared| shared.id != *id));
+                Some((mix, array)) if stack.count == 0 => return Ok(Found::Single(array, mix)),
+                Some((_, array)) if array.shape() == stack.item_shape => {
+                    // The next run begins with it, which is no second meeting.
+                    item.shared.inspect(|shared| _ = self.seen.remove(&shared.id));
                     break;
                 }
                 _ => return Ok(Found::Uneven),
@@ -143,21 +144,21 @@ impl Survey {
         Ok(if stack.is_uneven { Found::Uneven } else { Found::Gathered(stack) })
     }
 
-    async fn inner_array(&mut self, inner: &Rc<dyn Items>) -> Result<Option<Array>> {
+    async fn inner_array(&mut self, inner: &Rc<dyn Items>) -> Result<Option<(Mix, Array)>> {
         if self.depth + 1 >= limits::AXES {
             return Ok(None);
         }
         self.depth += 1;
         let layout = Box::pin(self.layout(&**inner)).await;
         self.depth -= 1;
-        Ok(layout?.and_then(|layout| array(inner, layout)))
+        Ok(layout?.and_then(|layout| Some((layout.mix.clone(), array(inner, layout)?))))
     }
 }
 
 fn keep(runs: &Shelf<Run>, slot: usize, found: Found, dtype: &DType) -> Result<Rc<Run>> {
     let (bytes, run) = match found {
         Found::Gathered(stack) => (stack.bytes_as(dtype), Run::Gathered(dtype.clone(), stack.into_cells(dtype)?)),
-        Found::Single(array) => (OPEN_ITEM_BYTES, Run::Single(array)),
+        Found::Single(array, _) => (OPEN_ITEM_BYTES, Run::Single(array)),
         Found::Uneven => return Err(Error::Changed),
     };
     let run = Rc::new(run);
@@ -168,7 +169,7 @@ fn keep(runs: &Shelf<Run>, slot: usize, found: Found, dtype: &DType) -> Result<R
 impl Stacked {
     /// With `verify`, checks each single item whose last cell is in `region`.
     async fn cells(&self, region: &Region, verify: bool) -> Result<Cells> {
-        let Layout { dtype, shape, ends, runs } = &*self.layout;
+        let (Layout { shape, ends, runs, .. }, dtype) = (&*self.layout, &self.layout.mix.dtype());
         let (wanted, within_item) = (&region.0[0], Region(region.0[1..].to_vec()));
         let ends_items = region.0.iter().zip(shape).skip(1).all(|(range, length)| range.end == *length);
         let mut parts = Vec::new();

@@ -15,3 +15,4 @@ mod links;
 mod overview;
 mod remote;
 mod sharing;
+mod tables;

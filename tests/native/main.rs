@@ -7,6 +7,8 @@ mod diff;
 mod export;
 mod fixtures;
 mod info;
+mod json;
+mod lists;
 mod numpy;
 mod overview;
 mod remote;
@@ -16,6 +18,7 @@ mod share;
 mod slices;
 #[path = "../support/mod.rs"]
 mod support;
+mod tables;
 mod tensorflow;
 mod yaml;
 mod zarr;

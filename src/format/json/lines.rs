@@ -90,11 +90,12 @@ impl Lines {
     /// `None` past the end.
     pub async fn stretch_with(&self, row: u64) -> Result<Option<Rc<Stretch>>> {
         let kept = || (0..KEPT_STRETCHES).filter_map(|slot| Some((slot, self.stretches.get(slot)?)));
+        if let Some((_, stretch)) = kept().find(|(_, stretch)| (stretch.start.row..stretch.end.row).contains(&row)) {
+            return Ok(Some(stretch));
+        }
+        // Held here as well, since the cache may not keep it.
+        let mut latest = None;
         loop {
-            if let Some((_, stretch)) = kept().find(|(_, stretch)| (stretch.start.row..stretch.end.row).contains(&row))
-            {
-                return Ok(Some(stretch));
-            }
             if self.known_count().is_some_and(|count| row >= count) {
                 return Ok(None);
             }
@@ -103,14 +104,15 @@ impl Lines {
                 marks[marks.partition_point(|mark| mark.row <= row) - 1]
             };
             let leads_on = |stretch: &Stretch| stretch.end.row <= row && stretch.end.offset >= start.offset;
-            let (slot, stretch) =
-                match kept().filter(|(_, kept)| leads_on(kept)).max_by_key(|(_, kept)| kept.end.offset) {
-                    Some((slot, before)) => (slot, self.read_after(&before).await?),
-                    None => {
-                        let slot = self.next_slot.replace((self.next_slot.get() + 1) % KEPT_STRETCHES);
-                        (slot, self.read(start, Vec::new(), READ_BYTES.start).await?)
-                    }
-                };
+            let before =
+                kept().chain(latest).filter(|(_, kept)| leads_on(kept)).max_by_key(|(_, kept)| kept.end.offset);
+            let (slot, stretch) = match before {
+                Some((slot, before)) => (slot, self.read_after(&before).await?),
+                None => {
+                    let slot = self.next_slot.replace((self.next_slot.get() + 1) % KEPT_STRETCHES);
+                    (slot, self.read(start, Vec::new(), READ_BYTES.start).await?)
+                }
+            };
             let stretch = Rc::new(stretch);
             let bytes = stretch.text.len() + size_of_val(&stretch.rows[..]) + stretch.read_bytes as usize;
             self.stretches.put(slot, stretch.clone(), bytes);
@@ -118,6 +120,7 @@ impl Lines {
                 return Ok(Some(stretch));
             }
             task::report("Counting rows", stretch.end.offset, self.source.size());
+            latest = Some((slot, stretch));
             task::pace().await;
         }
     }

@@ -133,11 +133,11 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
         <>
             <div class="toolbar">
                 { sheet.controls(&hidden) }
-                { unasked_bytes.map(approve) }
+                { unasked_bytes.map(approve).unwrap_or_default() }
                 <output>{ sheet.status(selected.ready().map(|count| **count), guess) }</output>
             </div>
-            { error.map(|error| alert(place, error)) }
-            { may_pass.then(|| sheet.plot()) }
+            { error.map(|error| alert(place, error)).unwrap_or_default() }
+            if may_pass { { sheet.plot() } }
             <div ref={scroller} class="scroller sheet" role="table" aria-label="Rows" aria-rowcount={(count + 1).to_string()} tabindex="0">
                 <div class="extent" style={format!("width: {}px; height: {}px", across.extent(), down.extent())}>
                     <div class="window" {style}>
@@ -205,7 +205,7 @@ impl Sheet {
             let text = format!("{} not readable", human::counted(count, "row"));
             button(&text, "Go to the first", self.store.setter(move |_| to_first.clone()))
         });
-        html! { <>{ rows }{ bad }</> }
+        html! { <>{ rows }{ bad.unwrap_or_default() }</> }
     }
 
     /// The row's cells are those of the columns `fetched`.

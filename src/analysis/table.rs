@@ -25,6 +25,7 @@ use crate::{Error, Result, human};
 
 /// What sorting may hold at once. A larger table is put in order a window at a time, with a pass for each.
 const SORT_BYTES: usize = 192 << 20;
+const UNASKED_LOCAL_BYTES: u64 = 16 << 30;
 const MOST_PLOTTED: usize = 6;
 
 /// Which rows are shown, and in what order.
@@ -49,7 +50,7 @@ pub struct Glance {
     pub columns: Vec<String>,
     pub count: Option<u64>,
     pub estimated_count: u64,
-    /// What a pass downloads, if that is so much that it should wait to be asked for.
+    /// What a pass reads, if that is so much that it should wait to be asked for.
     pub costly_bytes: Option<u64>,
 }
 
@@ -104,7 +105,8 @@ impl Table {
             columns: first_columns(&*self.rows).await?.into_iter().collect(),
             count: self.rows.known_count(),
             estimated_count: self.rows.estimated_count(),
-            costly_bytes: is_costly_to_pass(&*self.rows).then(|| self.rows.pass_bytes()),
+            costly_bytes: Some(self.rows.pass_bytes())
+                .filter(|bytes| is_costly_to_pass(&*self.rows) || *bytes > UNASKED_LOCAL_BYTES),
         })
     }
 

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use indexmap::IndexMap;
 
-use super::{FileReader, Readers};
+use super::{FileReader, Readers, gzip};
 use crate::Result;
 use crate::container::{Entry, Folder, Zip};
 use crate::model::{Kind, Members, Node, Outline, PythonStep};
@@ -71,10 +71,14 @@ impl Members for Listing {
         }
     }
 
-    /// A download is not started just to fill in a row.
+    /// Neither a download nor a long pass is started just to fill in a row.
     fn hint(&self, index: usize) -> Option<Outline> {
         let entry = &self.entries[index];
         let kind = if entry.is_folder { Kind::Group } else { Kind::Opaque };
-        self.folder.is_remote().then(|| Outline { kind, bytes: entry.size, ..Outline::default() })
+        (self.folder.is_remote() || gzip::is_slow_to_open(entry)).then(|| Outline {
+            kind,
+            bytes: entry.size,
+            ..Outline::default()
+        })
     }
 }

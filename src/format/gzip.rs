@@ -4,15 +4,21 @@ use std::rc::Rc;
 
 use super::{FILE_SIZE, Probe};
 use crate::Result;
-use crate::container::{Decoded, Member};
+use crate::container::{Decoded, Entry, Member};
 use crate::model::{Node, PythonStep};
 use crate::source::Cached;
 
 /// How a step begins that reads its file through a stream.
 const OPENING: &str = ".open(\"rb\")";
+/// Opening takes a pass, which up to this size goes unnoticed.
+const QUICK_BYTES: u64 = 2 << 20;
 
 pub fn is_gzip(probe: &Probe) -> bool {
     probe.head.starts_with(b"\x1f\x8b\x08")
+}
+
+pub fn is_slow_to_open(entry: &Entry) -> bool {
+    entry.name.to_lowercase().ends_with(".gz") && entry.size.is_some_and(|size| size > QUICK_BYTES)
 }
 
 /// The file inside, named without the `.gz`.

@@ -273,9 +273,14 @@ impl Fault {
         let line = first_line + memchr::memchr_iter(b'\n', before).count() as u64;
         let this_line = &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..];
         let column = 1 + this_line.iter().filter(|byte| *byte & 0xC0 != 0x80).count();
+        let (behind, ahead) = (before.trim_ascii_end(), &text[self.at..]);
         let cause = match self.cause {
             Cause::Ended => return Error::CutShort(format!("the JSON stops in the middle of a value, on line {line}")),
             Cause::TooDeep => return limits::too_deep().within(format!("line {line}")),
+            _ if matches!(ahead, [b'#', ..] | [b'/', b'/' | b'*', ..]) => "there is a comment",
+            _ if ahead.starts_with(b"```") => "there is a Markdown fence",
+            _ if behind.ends_with(b",") && matches!(ahead, [b']' | b'}', ..]) => "there is a trailing comma",
+            Cause::MoreText if before.ends_with(b"\r") => "a row ends in CR instead of LF",
             Cause::NoValue => "a value is expected",
             Cause::NoKey => "a key in double quotes is expected",
             Cause::NoColon => "a colon is expected",

@@ -125,7 +125,7 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
         down.shift(),
     );
     let approve = |bytes| {
-        let text = format!("Download {} to count, summarise, sort and filter", human::bytes(bytes));
+        let text = format!("Read {} to count, summarise, sort and filter", human::bytes(bytes));
         button(&text, "", Callback::from(move |_| is_approved.set(true)))
     };
     let error = glanced.error.as_ref().or(selected.error.as_ref()).or(page.error.as_ref()).or(summary.error.as_ref());

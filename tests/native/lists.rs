@@ -78,7 +78,7 @@ np.savez('stacked.npz', **saved | {'log': [row['loss'] for row in saved['log']]}
     for file in ["a.zanj", "a.pkl"] {
         for (key, path) in [("small", "/small"), ("large", "/large"), ("long", "/long"), ("log", "/log/loss")] {
             let output = format!("{file}-{key}.npy");
-            folder.ndpeek(&["export", file, path, "--slice", "1:", "--output", &output]).success();
+            folder.ndpeek(&["export", file, path, "--slice", "1:,...", "--output", &output]).success();
             checks +=
                 &format!("np.testing.assert_array_equal(np.load('{output}'), stacked['{key}'][1:], strict=True)\n");
         }

@@ -1,7 +1,7 @@
 """Times each feature through the command line and the page, beside the Python that a user would write.
 
-Prints a Markdown table. Each time is the median of up to three runs, on files that the system has cached, and comes
-with the process's peak memory. Python's imports are not timed; ndpeek's start is.
+Prints a Markdown table. Each time is the median of three runs, or of fewer once a second has passed, on files that the
+system has cached, and comes with the process's peak memory. Python's imports are not timed; ndpeek's start is.
 """
 
 import argparse
@@ -96,6 +96,7 @@ def main() -> int:
     if arguments.clean:
         shutil.rmtree(INPUTS, ignore_errors=True)
     ways, failed = [way for way in WAYS if way not in arguments.skip], False
+    sizes = [size for size in SCALES if size in (arguments.size or SCALES)]
     with ExitStack() as stack:
         browser = stack.enter_context(Browser(SITE)) if "page" in ways else None
         versions = [f"Python {platform.python_version()}", f"NumPy {np.__version__}"]
@@ -104,7 +105,7 @@ def main() -> int:
         print(report.HEADER)
         for row in rows:
             smaller = None
-            for size in [size for size in SCALES if size in (arguments.size or SCALES)]:
+            for size in sizes:
                 result = measured(row, size, made(row.input, size, arguments.seed), ways, browser)
                 print(report.line(result, smaller), flush=True)
                 smaller, failed = result, failed or bool(result.failures)

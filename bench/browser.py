@@ -23,6 +23,11 @@ class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: Any) -> None:
         pass
 
+    def handle(self) -> None:
+        # A tab may be closed while it is still fetching.
+        with suppress(ConnectionError):
+            super().handle()
+
 
 class Browser:
     def __init__(self, site: Path) -> None:

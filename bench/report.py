@@ -42,7 +42,7 @@ def megabytes(count: int) -> str:
 def figure(name: str, value: float) -> str:
     """A figure is in milliseconds unless its name ends in a unit."""
     label, _, unit = name.partition(", ")
-    return f"{label} {number(value)} {unit or 'ms'}"
+    return f"{'' if label == 'done' else label} {number(value)} {unit or 'ms'}".strip()
 
 
 def cell(result: Result, way: str) -> str:

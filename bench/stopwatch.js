@@ -1,6 +1,6 @@
 // Runs in the page before its own scripts, so that times are taken where they are seen and not across a socket.
 
-var stopwatch, drawnAt = 0, longestTask = 0;
+Object.assign(window, { has, centreOf, isPainted, watchTasks, run, arm, stopwatch: null, drawnAt: 0, longestTask: 0 });
 
 function has(selector) {
   return document.querySelector(selector) !== null;

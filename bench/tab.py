@@ -130,7 +130,7 @@ def slice_again(path: str, axis: int, tab: Tab, file: Path) -> Figures:
 def export(path: str, extension: str, tab: Tab, file: Path) -> Figures:
     """Until the browser is handed the file. This includes fetching the worker that writes it."""
     tab.drop([file], at(path), {"done": f"{TREE} && {SETTLED}"})
-    tab.page.get_by_role("button", name="Export").click()
+    tab.page.get_by_role("button", name="Export", exact=True).click()
     choice = tab.page.locator("dialog button", has=tab.page.get_by_text(f".{extension}", exact=True))
     return tab.timed("click", choice.click, {"done": "!has('dialog[open]')"})
 
@@ -162,6 +162,6 @@ def search(text: str, tab: Tab, file: Path) -> Figures:
     figures = tree(tab, file)
     tab.page.wait_for_function(SETTLED)
     tab.page.get_by_label("Search").first.focus()
-    answered = {"done": "!has('[role=tree][aria-busy=true]')"}
+    answered = {"done": "document.querySelector('.finder [role=status]').innerText.includes('found')"}
     keystrokes = [tab.timed("input", partial(tab.page.keyboard.press, key), answered)["done"] for key in text]
     return figures | {"keystroke": max(keystrokes)}

@@ -55,7 +55,8 @@ def export(extension: str, file: Path) -> None:
 
 
 LOG, SHORT_LOG = Input("log.jsonl", partial(write_log, 800_000)), Input("short.jsonl", partial(write_log, 80_000))
-COMMANDS = {"count": ["info", "{file}"], "column summaries": ["info", "{file}", "--json"]}
+# The command line does not summarise, sort or filter a table.
+COMMANDS = {"count": ["info", "{file}", "--json"]}
 ROWS = [
     *(
         Row(

@@ -36,7 +36,12 @@ fn build_site(project: &Path, out: &Path) -> Result<PathBuf> {
     let mut command = Command::new(project.join("scripts/setup"));
     command.args(["build", "scripts/build-site", "final"]).arg(&site).current_dir(project);
     // What this build says about its own compiler must not reach the wasm build, which may use another.
-    for name in ["CARGO", "CARGO_ENCODED_RUSTFLAGS", "RUSTC", "RUSTC_WORKSPACE_WRAPPER", "RUSTDOC", "RUSTFLAGS"] {
+    let is_about_this_build = |name: &str| {
+        ["CARGO_CFG_", "CARGO_FEATURE_", "CARGO_ENCODED_", "RUSTC", "RUSTFLAGS"]
+            .iter()
+            .any(|start| name.starts_with(start))
+    };
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_about_this_build)) {
         command.env_remove(name);
     }
     // A target folder of its own, since this build holds the lock on the usual one.

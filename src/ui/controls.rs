@@ -42,7 +42,14 @@ pub fn switch(store: &Store, text: &str, key: Key<bool>) -> Html {
 
 /// A menu of values, each with its name. `label` names it for screen readers and in a tooltip.
 pub fn select(label: &str, options: &[(String, String)], chosen: &str, on_choose: Callback<String>) -> Html {
-    let onchange = on_choose.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    let shown = chosen.to_owned();
+    let onchange = on_choose.reform(move |event: Event| {
+        let menu: HtmlSelectElement = event.target_unchecked_into();
+        let wished = menu.value();
+        // A wish that does not fit the data changes nothing, and then the menu must not show it.
+        menu.set_value(&shown);
+        wished
+    });
     let option = |(value, name): &(String, String)| html! { <option value={value.clone()} selected={value == chosen}>{ name }</option> };
     // Once a user has chosen, a browser ignores `selected`; a new key makes new options.
     html! {

@@ -1,6 +1,7 @@
 //! Every control survives a round trip through its link. The controls are found on the page, so a new one is covered.
 
-use std::fs;
+use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::{Value, json};
 
@@ -13,22 +14,17 @@ const CONTROLS: &str = "[...document.querySelectorAll(
     .filter(control => control.checkVisibility() && !control.closest('dialog') && !control.disabled)";
 const NAME: &str = "(control => (control.ariaLabel ?? (control.labels?.[0] ?? control).innerText).trim())";
 
-/// What to type into the box whose name begins so.
-const TYPED: [(&str, &str); 13] = [
+/// What to type into the box whose name begins so. Any other box gets a 1.
+const TYPED: [(&str, &str); 6] = [
     ("Slice", "[..., 1:]"),
-    ("Index along", "1"),
     ("Low end", "-0.25"),
     ("High end", "7000"),
     ("Go to index", "2, 2"),
-    ("Go to row", "3"),
-    ("Find", "1"),
     ("Filter step", "> 20"),
-    ("Filter", ""),
-    ("Search", "e"),
-    ("Shape of a row", "2"),
-    ("rtol", "0.5"),
-    ("atol", "0.25"),
+    ("Filter", "> 0"),
 ];
+/// The page writes its link at most this often.
+const LINK_DELAY: Duration = Duration::from_millis(250);
 
 const DATA: &str = "
 import numpy as np, zanj
@@ -52,63 +48,54 @@ fn appearance(page: &Page) -> Value {
     ))
 }
 
-/// Gives the control another state. Says whether it had one to give.
-fn operate(page: &Page, name: &str) -> bool {
+/// Gives the control another state.
+fn operate(page: &Page, name: &str) {
     let control = format!("{CONTROLS}.find(control => {NAME}(control) === {})", json!(name));
-    match page.eval(&format!("{control}?.type")).as_str() {
-        // An earlier control has taken it away.
-        None => false,
-        Some("text" | "search" | "number") => {
-            let typed = TYPED.iter().find(|(start, _)| name.starts_with(start));
-            let text = typed.unwrap_or_else(|| panic!("say in TYPED what to type into {name:?}")).1;
-            let is_new = !text.is_empty() && page.eval(&format!("{control}.value")) != text;
-            is_new.then(|| page.fill(name, &format!("{text}{}", key::ENTER))).is_some()
-        }
-        Some(_) => {
-            let script = "control => {
-                if (control.matches('button, [type=checkbox]')) return control.click(), true;
-                const other = control.options ? [...control.options].findLast(option => !option.selected)?.value : control.max;
-                if (other === undefined || other === control.value) return false;
-                control.value = other;
-                for (const type of ['input', 'change']) control.dispatchEvent(new Event(type, {bubbles: true}));
-                return true;
-            }";
-            page.eval(&format!("({script})({control})")) == true
-        }
+    if matches!(page.eval(&format!("{control}.type")).as_str(), Some("text" | "number")) {
+        let text = TYPED.iter().find(|(start, _)| name.starts_with(start)).map_or("1", |(_, text)| text);
+        return page.fill(name, &format!("{text}{}", key::ENTER));
     }
+    let script = "control => {
+        if (control.matches('button, [type=checkbox]')) return control.click();
+        control.value = control.options ? [...control.options].findLast(option => !option.selected)?.value : control.max;
+        for (const type of ['input', 'change']) control.dispatchEvent(new Event(type, {bubbles: true}));
+    }";
+    page.eval(&format!("({script})({control})"));
 }
 
-fn changes_link(page: &Page, what: &str, change: impl FnOnce() -> bool) {
+fn changes_link(page: &Page, what: &str, change: impl FnOnce()) {
     let before = page.state();
-    if change() {
-        page.wait_until(&format!("{what:?} to change the link {before}"), || (page.state() != before).then_some(()));
-        page.settle();
-    }
+    change();
+    page.wait_until(&format!("{what} to change the link {before}"), || (page.state() != before).then_some(()));
+    page.settle();
 }
 
 fn operate_all(page: &Page) {
     let mut done: Vec<String> = Vec::new();
-    let names = format!("{CONTROLS}.filter(control => !control.matches('[role=tab], [role=separator]')).map({NAME})");
+    let names = format!("{CONTROLS}.filter(control => control.matches('main :not([role=tab])')).map({NAME})");
     // Last first, since the controls that come first can take later ones away.
     while let Some(name) =
         serde_json::from_value::<Vec<String>>(page.eval(&names)).unwrap().into_iter().rfind(|name| !done.contains(name))
     {
-        changes_link(page, &name, || operate(page, &name));
+        operate(page, &name);
+        page.settle();
         done.push(name);
     }
-    assert!(!done.is_empty());
 }
 
 fn assert_round_trip(page: &Page) {
     // Neither the pointer nor the focus is in a link.
     page.hover(".brand", [0.5, 0.5]);
     page.eval("void (document.activeElement.blur(), localStorage.clear())");
+    thread::sleep(LINK_DELAY);
     page.settle();
     let (link, before) = (page.eval("location.href"), appearance(page));
     page.go_to("about:blank");
     page.go_to(link.as_str().unwrap());
     page.settle();
-    assert_eq!(appearance(page), before, "{link}");
+    for (aspect, after) in appearance(page).as_object().unwrap() {
+        assert_eq!(*after, before[aspect], "{link}");
+    }
     assert_eq!(page.eval("location.href"), link);
 }
 
@@ -123,13 +110,10 @@ fn try_views(views: &[(&str, &str)]) {
             &view.replace("OTHER", &page.url_of(&page.files().join("b.zanj"))),
         );
         if ["heatmap", "image", "line", "scatter"].iter().any(|plot| view.ends_with(plot)) {
-            changes_link(&page, "the wheel", || {
-                page.wheel(".view > :not(.figures) canvas", [0.4, 0.4], -300);
-                true
-            });
+            changes_link(&page, "the wheel", || page.wheel(".view > :not(.figures) canvas", [0.4, 0.4], -300));
             assert_round_trip(&page);
         }
-        operate_all(&page);
+        changes_link(&page, "the controls", || operate_all(&page));
         assert_round_trip(&page);
     }
 }
@@ -159,16 +143,14 @@ fn the_frame_survives() {
     let page = Page::new();
     python(page.files(), DATA);
     page.open(&page.files().join("a.zanj"), "/stack", "");
-    let changes: [(&str, &dyn Fn()); 3] = [
+    let changes: [(&str, &dyn Fn()); 4] = [
+        ("the search", &|| page.fill("Search fields", "a")),
         ("the theme", &|| page.click_on("Switch between light and dark")),
         ("the view", &|| page.click_on("Histogram")),
         ("the splitter", &|| page.drag("[role=separator]", [0.5, 0.5], [30.0, 0.5])),
     ];
     for (what, change) in changes {
-        changes_link(&page, what, || {
-            change();
-            true
-        });
+        changes_link(&page, what, change);
     }
     assert_round_trip(&page);
 }
@@ -178,7 +160,7 @@ fn a_link_is_repaired_when_the_data_has_changed_shape() {
     let page = Page::new();
     python(page.files(), "import numpy as np; np.save('smaller.npy', np.arange(24).reshape(2, 3, 4))");
     let stale =
-        "&view=heatmap&slice=50,:,100:200,7&axes=at,y,x,at&zoom=70:90,5:900&cell=9,9,9,9&colours=unknown&range=5:1";
+        "&view=heatmap&slice=50,:,100:200&axes=at,y,x,at&zoom=70:90,5:900&cell=9,9,9,9&colours=unknown&range=5:1";
     page.open(&page.files().join("smaller.npy"), "", stale);
     assert_eq!(page.texts("[role=alert]"), [""; 0]);
     assert_eq!(

@@ -105,6 +105,7 @@ fn a_large_remote_array_waits_for_a_click_but_a_served_one_does_not() {
 fn a_small_field_of_a_large_archive_costs_little() {
     let page = Page::new();
     python(page.files(), "import large_archives; large_archives.write()");
+    // Embedded, since the tree goes on to fetch its thumbnails once the field is shown.
     for file in ["large.npz", "large.zanj"] {
         let host = Host::serve(page.files(), &[]);
         page.go_to(&format!("{}/any/where/#src={}&path=/layer500.weight&embed=1", page.host.origin, host.url(file)));

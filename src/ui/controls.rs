@@ -86,9 +86,12 @@ fn TextBox(TextBoxProps { class, label, text, on_enter }: &TextBoxProps) -> Html
     use_effect_with((input.clone(), text.clone()), |(input, text)| {
         input.cast::<HtmlInputElement>().inspect(|input| input.set_value(text));
     });
+    // What was typed may have been refused, or repaired to what the box held before.
+    let shown = text.clone();
+    let onblur = move |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().set_value(&shown);
     html! {
         <input
-            ref={input} type="text" class={*class} aria-label={label.clone()} title={label.clone()}
+            ref={input} type="text" {onblur} class={*class} aria-label={label.clone()} title={label.clone()}
             placeholder={label.clone()} spellcheck="false" autocomplete="off" onchange={on_enter.reform(input_value)}
         />
     }

@@ -10,7 +10,7 @@ use crate::support::{in_project, python};
 
 /// Everything that holds a state. Play, and what is in a dialog, are actions rather than parts of the view.
 const CONTROLS: &str = "[...document.querySelectorAll(
-    '.panes :is(select, input:not([type=file]), [aria-pressed], [aria-sort] > button, [role=tab], [role=separator])')]
+    '.panes :is(select, input:not([type=file]), [aria-pressed], [role=tab], [role=separator]), [role=columnheader] > button, [role=columnheader] .name')]
     .filter(control => control.checkVisibility() && !control.closest('dialog') && !control.disabled)";
 const NAME: &str = "(control => (control.ariaLabel ?? (control.labels?.[0] ?? control).innerText).trim())";
 
@@ -39,7 +39,7 @@ for name, shift in [('a', 0), ('b', 1)]:
 /// The state of each control, the text and the pictures.
 fn appearance(page: &Page) -> Value {
     let controls = format!(
-        "{CONTROLS}.map(c => [{NAME}(c), c.value, c.checked, c.ariaPressed, c.ariaSelected, c.ariaValueNow].join())"
+        "{CONTROLS}.map(c => [{NAME}(c), c.value, c.checked, c.ariaPressed, c.ariaSelected, c.ariaValueNow, c.parentNode.ariaSort].join())"
     );
     let hash = "canvas => [...canvas.toDataURL()].reduce((sum, letter) => (sum * 31 + letter.charCodeAt()) | 0, 0)";
     page.eval(&format!(
@@ -72,7 +72,7 @@ fn changes_link(page: &Page, what: &str, change: impl FnOnce()) {
 
 fn operate_all(page: &Page) {
     let mut done: Vec<String> = Vec::new();
-    let names = format!("{CONTROLS}.filter(control => control.matches('main :not([role=tab])')).map({NAME})");
+    let names = format!("{CONTROLS}.filter(control => control.matches('main :not([role=tab]), [aria-pressed]')).map({NAME})");
     // Last first, since the controls that come first can take later ones away.
     while let Some(name) =
         serde_json::from_value::<Vec<String>>(page.eval(&names)).unwrap().into_iter().rfind(|name| !done.contains(name))

@@ -19,7 +19,7 @@ const TYPED: [(&str, &str); 6] = [
     ("Slice", "[..., 1:]"),
     ("Low end", "-0.25"),
     ("High end", "7000"),
-    ("Go to index", "2, 2"),
+    ("Go to index", "2, 1"),
     ("Filter step", "> 20"),
     ("Filter", "> 0"),
 ];
@@ -38,6 +38,8 @@ for name, shift in [('a', 0), ('b', 1)]:
 
 /// The state of each control, the text and the pictures.
 fn appearance(page: &Page) -> Value {
+    // The remarks on a group's rows come whenever the page is idle.
+    page.eval("document.querySelectorAll('main .remark').forEach(remark => remark.style.display = 'none')");
     let controls = format!(
         "{CONTROLS}.map(c => [{NAME}(c), c.value, c.checked, c.ariaPressed, c.ariaSelected, c.ariaValueNow, c.parentNode.ariaSort].join())"
     );
@@ -72,7 +74,8 @@ fn changes_link(page: &Page, what: &str, change: impl FnOnce()) {
 
 fn operate_all(page: &Page) {
     let mut done: Vec<String> = Vec::new();
-    let names = format!("{CONTROLS}.filter(control => control.matches('main :not([role=tab]), [aria-pressed]')).map({NAME})");
+    let names =
+        format!("{CONTROLS}.filter(control => control.matches('main :not([role=tab]), [aria-pressed]')).map({NAME})");
     // Last first, since the controls that come first can take later ones away.
     while let Some(name) =
         serde_json::from_value::<Vec<String>>(page.eval(&names)).unwrap().into_iter().rfind(|name| !done.contains(name))

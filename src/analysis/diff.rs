@@ -5,14 +5,17 @@ mod difference;
 mod frame;
 mod gaps;
 mod merged;
+mod pair;
+mod sweep;
 mod trees;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::arrays::compare_cells;
 pub use self::difference::difference;
-pub use self::gaps::{Gaps, Largest, Tolerance};
+pub use self::gaps::{Gaps, Largest};
 pub use self::merged::{Branch, Merged};
+pub use self::pair::Tolerance;
 pub use self::trees::{Detail, Step, TreeDiff};
 use crate::model::{FieldPath, Kind, Outline, Value};
 use crate::{Error, human};

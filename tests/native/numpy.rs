@@ -151,11 +151,12 @@ open('cut.pkl', 'wb').write(pickle.dumps(list(range(99)))[:-9])",
 }
 
 #[test]
-fn npy_headers_are_held_to_the_limits() {
+fn headers_are_held_to_the_limits() {
     let folder = written(
         "header = lambda descr, shape: f\"{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}}}\"
 for axes in (64, 65): npy(f'axes-{axes}.npy', header('\"u1\"', (1,) * axes), b'7')
 for depth in (249, 250): npy(f'depth-{depth}.npy', header('[(\"a\", ' * depth + '\"u1\"' + ')]' * depth, (1,)), b'7')
+open('full.safetensors', 'wb').write(struct.pack('<Q', 10**8) + b'{}'.ljust(10**8))
 npy('vast.npy', header('\"f8\"', (2**40, 2**40)))
 for name in ('long.npy', 'long.safetensors'):
     open(name, 'wb').write(b'\\x93NUMPY\\2\\0' * name.endswith('y') + struct.pack('<Q', 10**8 + 1) + b'{\"')",
@@ -165,6 +166,7 @@ for name in ('long.npy', 'long.safetensors'):
     info(&folder, "depth-249.npy", "").success();
     assert_refused(info(&folder, "depth-250.npy", ""), "500 levels");
     assert_refused(info(&folder, "vast.npy", ""), "cut short");
+    info(&folder, "full.safetensors", "").success();
     assert_refused(info(&folder, "long.npy", ""), "100 MB");
     assert_refused(info(&folder, "long.safetensors", ""), "100 MB");
 }

@@ -1,23 +1,17 @@
 //! How far apart two runs of cells are.
 
 use serde::{Deserialize, Serialize};
-use wide::f64x4;
 
+use super::pair::{Pair, Tolerance, decoded_pair};
+use super::sweep::{Swept, sweep};
 use crate::analysis::numbers::{Converter, Numbers, Real};
 use crate::human;
-use crate::model::{DType, FloatType, NOT_A_TIME, Value};
+use crate::model::{DType, Value};
 
 /// Small enough that looking at one again, cell by cell, is cheap.
 const RUN_CELLS: usize = 2048;
 /// A sum of squares below this has no integer that float64 would round.
 const EXACT_SQUARES: f64 = (1_u128 << 106) as f64;
-
-/// As in `numpy.isclose`: cells are equal if `|a - b| <= atol + rtol * |b|`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tolerance {
-    pub rtol: f64,
-    pub atol: f64,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gaps {
@@ -38,66 +32,6 @@ pub struct Gaps {
 pub struct Largest {
     pub size: f64,
     pub index: Vec<u64>,
-}
-
-/// Two cells, measured.
-#[derive(Clone, Copy)]
-struct Pair {
-    is_identical: bool,
-    /// Not finite unless both are finite numbers.
-    gap: f64,
-    /// Real and imaginary parts.
-    a: [f64; 2],
-    b: [f64; 2],
-}
-
-impl Tolerance {
-    pub fn accepts(self, a: &Value, b: &Value) -> bool {
-        self.accepts_pair(Pair::of(a, b))
-    }
-
-    fn accepts_pair(self, pair: Pair) -> bool {
-        let is_near = pair.gap > 0.0 && pair.gap.is_finite() && pair.gap <= self.atol + self.rtol * pair.size_of_b();
-        pair.is_identical || is_near
-    }
-}
-
-impl Pair {
-    fn real(a: f64, b: f64) -> Self {
-        Self { is_identical: a == b || (a.is_nan() && b.is_nan()), gap: (a - b).abs(), a: [a, 0.0], b: [b, 0.0] }
-    }
-
-    fn of(a: &Value, b: &Value) -> Self {
-        let parts = |value: &Value| match value {
-            Value::Complex(real, imaginary, _) => Some([*real, *imaginary]),
-            other => Some([other.as_f64()?, 0.0]),
-        };
-        let unmeasured = Self { is_identical: a == b, ..Self::real(f64::NAN, f64::NAN) };
-        let (Some(x), Some(y)) = (parts(a), parts(b)) else { return unmeasured };
-        let exact = |a: i128, b: i128| Self { is_identical: a == b, gap: a.abs_diff(b) as f64, a: x, b: y };
-        match (a, b) {
-            (Value::Int(a), Value::Int(b)) => exact(*a, *b),
-            (Value::DateTime(a, unit), Value::DateTime(b, other))
-            | (Value::Duration(a, unit), Value::Duration(b, other))
-                if unit == other && *a != NOT_A_TIME && *b != NOT_A_TIME =>
-            {
-                exact((*a).into(), (*b).into())
-            }
-            (Value::DateTime(..) | Value::Duration(..), _) | (_, Value::DateTime(..) | Value::Duration(..)) => {
-                unmeasured
-            }
-            (Value::BigInt(_), _) | (_, Value::BigInt(_)) => Self { is_identical: a == b, ..Self::real(x[0], y[0]) },
-            _ => {
-                let (real, imaginary) = (Self::real(x[0], y[0]), Self::real(x[1], y[1]));
-                let is_identical = real.is_identical && imaginary.is_identical;
-                Self { is_identical, gap: real.gap.hypot(imaginary.gap), a: x, b: y }
-            }
-        }
-    }
-
-    fn size_of_b(self) -> f64 {
-        if self.b[1] == 0.0 { self.b[0].abs() } else { self.b[0].hypot(self.b[1]) }
-    }
 }
 
 impl Gaps {
@@ -245,57 +179,4 @@ fn keep_larger(kept: &mut Option<Largest>, size: f64, index: impl FnOnce() -> Ve
     if kept.as_ref().is_none_or(|kept| size > kept.size) {
         *kept = Some(Largest { size, index: index() });
     }
-}
-
-fn decoded_pair(dtypes: [&DType; 2], a: &[u8], b: &[u8]) -> Pair {
-    let is_text = matches!(dtypes[0], DType::Unicode(_) | DType::Bytes(_) | DType::Void(_));
-    if is_text && dtypes[0] == dtypes[1] {
-        return Pair { is_identical: a == b, ..Pair::real(f64::NAN, f64::NAN) };
-    }
-    let mut pair = Pair::of(&dtypes[0].decode(a), &dtypes[1].decode(b));
-    // Long doubles are read as float64, which could hide a difference in their last bits.
-    if let DType::Float(float) | DType::Complex(float) = dtypes[0]
-        && float.size() > 8
-        && dtypes[0] == dtypes[1]
-    {
-        let used = if *float == FloatType::Binary128 { 16 } else { 10 };
-        let mut parts = a.chunks(float.size()).zip(b.chunks(float.size())).zip(pair.a);
-        if pair.is_identical && parts.any(|((a, b), near)| a[..used] != b[..used] && near != 0.0 && !near.is_nan()) {
-            (pair.is_identical, pair.gap) = (false, f64::MIN_POSITIVE);
-        }
-    }
-    pair
-}
-
-/// What can be known of a run without the places of its cells. It holds only if the sums are finite.
-struct Swept {
-    sums: [f64; 4],
-    differing: u64,
-    absolute: f64,
-    relative: f64,
-}
-
-fn sweep<A: Real, B: Real>(a: &[A], b: &[B], tolerance: Tolerance) -> Swept {
-    let (atol, rtol) = (f64x4::splat(tolerance.atol), f64x4::splat(tolerance.rtol));
-    let (mut sums, [mut differing, mut absolute, mut relative]) = ([f64x4::ZERO; 4], [f64x4::ZERO; 3]);
-    let mut add = |a: [A; 4], b: [B; 4]| {
-        let a = f64x4::from_array([a[0].into(), a[1].into(), a[2].into(), a[3].into()]);
-        let b = f64x4::from_array([b[0].into(), b[1].into(), b[2].into(), b[3].into()]);
-        let (gap, size) = ((a - b).abs(), b.abs());
-        sums = [sums[0] + a * a, sums[1] + b * b, sums[2] + a * b, sums[3] + gap * gap];
-        let differs = gap.simd_gt(atol + rtol * size);
-        differing += differs & f64x4::ONE;
-        absolute = absolute.fast_max(differs & gap);
-        relative = relative.fast_max(differs & size.simd_gt(f64x4::ZERO) & (gap / size));
-    };
-    let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    a_fours.iter().zip(b_fours).for_each(|(a, b)| add(*a, *b));
-    add(padded(a_rest), padded(b_rest));
-    let largest = |lanes: f64x4| lanes.to_array().into_iter().fold(0.0, f64::max);
-    let differing = differing.reduce_add() as u64;
-    Swept { sums: sums.map(f64x4::reduce_add), differing, absolute: largest(absolute), relative: largest(relative) }
-}
-
-fn padded<T: Real>(rest: &[T]) -> [T; 4] {
-    std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(T::ZERO))
 }

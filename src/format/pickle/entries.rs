@@ -33,11 +33,21 @@ impl Reach {
             Self::Text => PythonStep::key(key),
             Self::Int(number) => PythonStep::new(&[], "", &format!("[{number}]")),
             Self::Place(place) => PythonStep::new(&[], "list(", &format!(".values())[{place}]")),
+            Self::Attribute if is_plain_name(key) => PythonStep::new(&[], "", &format!(".{key}")),
             Self::Attribute => PythonStep::new(&[], "getattr(", &format!(", {})", python_string(key))),
             Self::Reduced(place) => PythonStep::new(&[], "", &format!(".__reduce_ex__(2)[{place}]")),
             Self::Itself => PythonStep::default(),
         }
     }
+}
+
+/// Whether it can follow a dot.
+fn is_plain_name(name: &str) -> bool {
+    const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
+        finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
+        && !KEYWORDS.split(' ').any(|keyword| keyword == name)
 }
 
 impl Entries {

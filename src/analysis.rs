@@ -20,7 +20,7 @@ mod statistics;
 pub mod table;
 
 pub use self::categories::{Categories, categories};
-pub use self::colour::{ColourMap, Colouring, Mark, Rgba, Scale, Shade};
+pub use self::colour::{ColourMap, Colouring, Mark, Painter, Rgba, Scale, Shade};
 pub use self::cost::{ArrayInfo, UNASKED_DOWNLOAD_BYTES, is_costly_to_pass};
 pub use self::distribution::Distribution;
 pub use self::lens::{Lens, Part};

@@ -98,15 +98,14 @@ impl ColourMap {
 
     /// For the nth category, or the nth line of a plot.
     pub fn nth(number: usize) -> Rgba {
-        let palette = [&colorous::TABLEAU10[..], &colorous::SET3].concat();
-        let colour = palette[number % palette.len()];
+        let colour = colorous::TABLEAU10.get(number).unwrap_or(&colorous::SET3[number % colorous::SET3.len()]);
         [colour.r, colour.g, colour.b, 255]
     }
 }
 
 impl Scale {
     /// Onto a line where equal steps look equal. A symmetric log scale depends on the `range` in view.
-    #[inline]
+    #[inline(always)]
     pub fn forward(self, value: f64, range: (f64, f64)) -> f64 {
         match self {
             // Halved, so that the widest range still has a finite length.
@@ -200,57 +199,71 @@ impl Colouring {
         if self.map == ColourMap::Diverging && low < 0.0 && high > 0.0 { (-reach, reach) } else { (low, high) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_outlier(&self, pixel: &Pixel) -> bool {
         pixel.min < self.fences.0 || pixel.max > self.fences.1
     }
 
-    /// The value that stands for the pixel's cells.
-    #[inline]
-    pub fn shown(&self, pixel: &Pixel) -> Option<f64> {
-        let mean = pixel.mean()?;
-        Some(match self.shade {
-            Shade::Auto if self.is_outlier(pixel) && pixel.max - self.fences.1 >= self.fences.0 - pixel.min => {
-                pixel.max
-            }
-            Shade::Auto if self.is_outlier(pixel) => pixel.min,
+    /// The value that stands for the cells of a pixel that has any.
+    #[inline(always)]
+    fn shown(&self, pixel: &Pixel, mean: f64) -> f64 {
+        let takes_max = match self.shade {
+            Shade::Auto if self.is_outlier(pixel) => pixel.max - self.fences.1 >= self.fences.0 - pixel.min,
             // An average of categories would be a category that the pixel may not hold.
-            Shade::Auto if self.map == ColourMap::Categories && mean - pixel.min < pixel.max - mean => pixel.min,
-            Shade::Auto if self.map == ColourMap::Categories => pixel.max,
-            Shade::Auto | Shade::Mean => mean,
-            Shade::Min => pixel.min,
-            Shade::Max => pixel.max,
-        })
+            Shade::Auto if matches!(self.map, ColourMap::Categories) => mean - pixel.min >= pixel.max - mean,
+            Shade::Auto | Shade::Mean => return mean,
+            Shade::Min => false,
+            Shade::Max => true,
+        };
+        if takes_max { pixel.max } else { pixel.min }
     }
 
-    /// A function from a pixel to its colour, which is clear where nothing has been read.
-    pub fn painter(&self) -> impl Fn(&Pixel) -> Rgba {
-        let colours: Vec<Rgba> = match self.map {
-            ColourMap::Categories => (0..=self.categories.len()).map(ColourMap::nth).collect(),
-            map => (0..STEPS).map(|step| map.colour(step as f64 / (STEPS - 1) as f64)).collect(),
+    pub fn painter(&self) -> Painter<'_> {
+        let colour = |step: usize| match self.map {
+            ColourMap::Categories => ColourMap::nth(step),
+            map => map.colour(step as f64 / (STEPS - 1) as f64),
         };
         let [low, high] = [self.range.0, self.range.1].map(|end| self.scale.forward(end, self.range));
-        let steps_per_unit = STEPS as f64 / (high - low);
-        move |pixel| match (pixel.mark(), self.shown(pixel)) {
-            (None, None) => [0; 4],
-            (Some(mark), shown) if mark != Mark::Fill || shown.is_none() => mark.colour(),
-            (_, shown) => match shown.unwrap_or_default() {
-                value if self.map == ColourMap::Categories => {
-                    colours[self.categories.partition_point(|own| *own < value)]
-                }
-                value if self.scale == Scale::Log && value <= 0.0 => Mark::NotPositive.colour(),
-                value => {
-                    colours[(((self.scale.forward(value, self.range) - low) * steps_per_unit) as usize).min(STEPS - 1)]
-                }
-            },
+        Painter {
+            colouring: self,
+            colours: std::array::from_fn(colour),
+            low,
+            steps_per_unit: STEPS as f64 / (high - low),
         }
     }
 
     /// The last two axes of `picture` as rows of colours, at `panel` along the axes before them.
     pub fn paint(&self, picture: &Picture, panel: &[u64]) -> Vec<Rgba> {
         let (painter, mut colours) = (self.painter(), Vec::new());
-        picture.for_each_in_plane(panel, [1, 1], |pixel| colours.push(painter(pixel)));
+        picture.for_each_in_plane(panel, [1, 1], |pixel| colours.push(painter.colour(pixel)));
         colours
+    }
+}
+
+/// A colouring with its table of colours. The page is built for size, so what runs once a pixel is inlined by force.
+pub struct Painter<'a> {
+    colouring: &'a Colouring,
+    colours: [Rgba; STEPS],
+    low: f64,
+    steps_per_unit: f64,
+}
+
+impl Painter<'_> {
+    /// Clear where nothing has been read.
+    #[inline(always)]
+    pub fn colour(&self, pixel: &Pixel) -> Rgba {
+        let Colouring { map, scale, range, categories, .. } = self.colouring;
+        let value = match (pixel.mark(), pixel.mean()) {
+            (None | Some(Mark::Fill), Some(mean)) => self.colouring.shown(pixel, mean),
+            (Some(mark), _) => return mark.colour(),
+            (None, None) => return [0; 4],
+        };
+        let step = match (map, scale) {
+            (ColourMap::Categories, _) => categories.partition_point(|own| *own < value),
+            (_, Scale::Log) if value <= 0.0 => return Mark::NotPositive.colour(),
+            _ => ((scale.forward(value, *range) - self.low) * self.steps_per_unit) as usize,
+        };
+        self.colours[if step < STEPS { step } else { STEPS - 1 }]
     }
 }
 

@@ -24,18 +24,25 @@ pub struct Distribution {
 }
 
 impl Distribution {
-    fn from_bins(mut bins: Vec<Bin>) -> Self {
-        bins.sort_unstable_by(|a, b| a.low.total_cmp(&b.low).then(a.high.total_cmp(&b.high)));
-        bins.dedup_by(|next, kept| {
-            let same = (next.low, next.high) == (kept.low, kept.high);
-            kept.count += if same { next.count } else { 0 };
-            same
-        });
-        Self { bins }
+    /// From two lists, each in rising order.
+    fn joined<'a>(mut first: &'a [Bin], mut second: &'a [Bin]) -> Self {
+        let mut bins: Vec<Bin> = Vec::with_capacity(first.len() + second.len());
+        loop {
+            let takes_first = second
+                .first()
+                .is_none_or(|other| first.first().is_some_and(|own| (own.low, own.high) <= (other.low, other.high)));
+            let Some(next) = if takes_first { &mut first } else { &mut second }.split_off_first() else {
+                return Self { bins };
+            };
+            match bins.last_mut() {
+                Some(last) if (last.low, last.high) == (next.low, next.high) => last.count += next.count,
+                _ => bins.push(*next),
+            }
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        *self = Self::from_bins([&self.bins[..], &other.bins].concat());
+        *self = Self::joined(&self.bins, &other.bins);
     }
 
     /// Whether every value is known, and so every quantile and count is exact.
@@ -138,31 +145,44 @@ impl Tally {
 
     fn table_if_full<T: Real>(&mut self, more: usize) -> Option<&mut Table> {
         if self.table.is_none() && self.kept.len() + more > MOST_KEPT {
-            self.kept = Distribution::from_bins(std::mem::take(&mut self.kept)).bins;
+            self.kept = self.kept_in_order();
             let quartile = |quarter: usize| self.kept.get(self.kept.len() * quarter / 4).map_or(0.0, |bin| bin.low);
             // Zero is the natural centre, except for values that huddle far from it, as temperatures and times do.
             let huddled = self.kept.len() > 1 && quartile(3) - quartile(1) < quartile(2).abs() / 2.0;
             let centre = if huddled { quartile(2) } else { 0.0 };
-            self.table = Some(Table { centre, counts: vec![0; 1 << T::KEY_BITS], from_key: T::from_key });
+            let mut counts = vec![0; 1 << T::KEY_BITS];
+            for bin in std::mem::take(&mut self.kept) {
+                counts[(T::nearest(bin.low) - T::nearest(centre)).key()] += bin.count;
+            }
+            self.table = Some(Table { centre, counts, from_key: T::from_key });
         }
         self.table.as_mut()
     }
 
+    fn kept_in_order(&self) -> Vec<Bin> {
+        let mut kept = self.kept.clone();
+        kept.sort_unstable_by(|a, b| a.low.total_cmp(&b.low));
+        Distribution::joined(&kept, &[]).bins
+    }
+
     /// `min` and `max` are those of everything added.
     pub fn distribution(&self, min: f64, max: f64) -> Distribution {
-        let mut bins = self.kept.clone();
-        if let Some(Table { centre, counts, from_key }) = &self.table {
-            for (key, count) in counts.iter().copied().enumerate().filter(|(_, count)| *count > 0) {
-                let (near, beyond) = (from_key(key), from_key(key + 1));
-                let (near, far) = match self.whole_numbers {
-                    _ if near == 0.0 || near.is_infinite() => (near, near),
-                    true => (near, beyond.signum() * (beyond.abs().ceil() - 1.0)),
-                    false => (near, beyond),
-                };
-                let [low, high] = [near.min(far), near.max(far)].map(|edge| (centre + edge).max(min).min(max));
-                bins.push(Bin { low, high, count });
-            }
-        }
-        Distribution::from_bins(bins)
+        let Some(Table { centre, counts, from_key }) = &self.table else {
+            return Distribution { bins: self.kept_in_order() };
+        };
+        let bin = |key: usize| {
+            let (near, beyond) = (from_key(key), from_key(key + 1));
+            let far = match self.whole_numbers {
+                _ if near == 0.0 || near.is_infinite() => near,
+                true => beyond.signum() * (beyond.abs().ceil() - 1.0),
+                false => beyond,
+            };
+            let [low, high] = [near.min(far), near.max(far)].map(|edge| (centre + edge).max(min).min(max));
+            Bin { low, high, count: counts[key] }
+        };
+        // The upper half of the keys is the negative numbers, going away from zero.
+        let half = counts.len() / 2;
+        let keys = (half..counts.len()).rev().chain(0..half);
+        Distribution::joined(&keys.filter(|key| counts[*key] > 0).map(bin).collect::<Vec<_>>(), &[])
     }
 }

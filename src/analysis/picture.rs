@@ -43,7 +43,7 @@ impl Pixel {
         Self { tally: 1 << mark as u32, ..Self::UNREAD }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn merge(&mut self, other: &Self) {
         self.min = if other.min < self.min { other.min } else { self.min };
         self.max = if other.max > self.max { other.max } else { self.max };
@@ -51,22 +51,17 @@ impl Pixel {
         self.tally = self.tally.wrapping_add(other.count() << MARK_BITS) | (other.tally % (1 << MARK_BITS));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&self) -> u64 {
         self.tally >> MARK_BITS
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mean(&self) -> Option<f64> {
         // Bounded, since the sum is rounded and may even have overflowed.
         let mean = self.sum / self.count() as i64 as f64;
-        (self.count() > 0).then_some(if mean > self.max {
-            self.max
-        } else if mean >= self.min {
-            mean
-        } else {
-            self.min
-        })
+        let bounded = if mean >= self.min { mean } else { self.min };
+        if self.count() == 0 { None } else { Some(if bounded > self.max { self.max } else { bounded }) }
     }
 
     pub fn has(&self, mark: Mark) -> bool {
@@ -74,9 +69,9 @@ impl Pixel {
     }
 
     /// The gravest mark among its cells.
-    #[inline]
+    #[inline(always)]
     pub fn mark(&self) -> Option<Mark> {
-        Mark::ALL.get(self.tally.trailing_zeros() as usize).copied()
+        if self.tally as u8 == 0 { None } else { Mark::ALL.get(self.tally.trailing_zeros() as usize).copied() }
     }
 }
 
@@ -126,9 +121,10 @@ impl Picture {
         Ok(Self { cells: cells.to_vec(), factors, shape, strides, read: Patch::default() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, offset: usize) -> &Pixel {
-        self.read.pixels.get(offset.wrapping_sub(self.read.start)).unwrap_or(&Pixel::UNREAD)
+        let (pixels, at) = (self.read.pixels.as_slice(), offset.wrapping_sub(self.read.start));
+        if at < pixels.len() { &pixels[at] } else { &Pixel::UNREAD }
     }
 
     /// Of a pixel, by its place along each of the leading axes.

@@ -35,7 +35,6 @@ const COMMON: &[JobRow] = &[
     row::<Close>(),
     row::<CountCategories>(),
     row::<CountChildren>(),
-    row::<CountUnusedSlots>(),
     row::<Describe>(),
     row::<FindLabels>(),
     row::<FindLanding>(),
@@ -62,6 +61,7 @@ const COMMON: &[JobRow] = &[
 #[cfg(feature = "full")]
 const HEAVY: &[JobRow] = &[
     row::<CheckFields>(),
+    row::<CountUnusedSlots>(),
     row::<Export>(),
     row::<ListClasses>(),
     row::<ListNames>(),

@@ -1,6 +1,5 @@
 //! The tables of readers. The light one has a stand-in for each heavy reader, which asks for the full worker.
 
-#[allow(unused_imports)]
 use super::{FileReader, FolderReader, Opening, Readers, folder};
 use crate::Error;
 
@@ -11,9 +10,9 @@ macro_rules! table {
             files: &[
                 folder::ZIP,
                 super::numpy::npy::READER,
-                super::safetensors::READER,
-                super::shards::INDEX,
-                super::pickle::READER,
+                $heavy!(FileReader, super::safetensors::READER.claims, super::safetensors::READER.open),
+                $heavy!(FileReader, super::shards::INDEX.claims, super::shards::INDEX.open),
+                $heavy!(FileReader, super::pickle::READER.claims, super::pickle::READER.open),
                 $heavy!(FileReader, super::signs::tensorflow::claims_file, super::tensorflow::open_file),
                 $heavy!(FileReader, super::signs::yaml::claims, super::yaml::open),
                 super::json::READER,
@@ -21,10 +20,10 @@ macro_rules! table {
             folders: &[
                 super::zanj::READER,
                 $heavy!(FolderReader, super::signs::zarr::claims, super::zarr::open),
-                super::torch::READER,
-                super::shards::FOLDER,
+                $heavy!(FolderReader, super::torch::READER.claims, super::torch::READER.open),
+                $heavy!(FolderReader, super::shards::FOLDER.claims, super::shards::FOLDER.open),
                 $heavy!(FolderReader, super::signs::tensorflow::claims_folder, super::tensorflow::open_folder),
-                super::xtructure::READER,
+                $heavy!(FolderReader, super::xtructure::READER.claims, super::xtructure::READER.open),
                 // Last, since other formats are zips of `.npy` members too.
                 super::numpy::npz::READER,
             ],
@@ -34,7 +33,6 @@ macro_rules! table {
 }
 
 /// `heavy!(FileReader, claims, open)` is a row whose `open` only the full table links in.
-#[allow(unused_macros)]
 macro_rules! stand_in {
     ($reader:ident, $claims:expr, $open:expr) => {
         $reader { claims: $claims, open: |_, _| needs_full_worker() }
@@ -42,7 +40,6 @@ macro_rules! stand_in {
 }
 
 #[cfg(feature = "full")]
-#[allow(unused_macros)]
 macro_rules! linked {
     ($reader:ident, $claims:expr, $open:expr) => {
         $reader { claims: $claims, open: $open }
@@ -53,7 +50,6 @@ pub const LIGHT: Readers = table!(stand_in);
 #[cfg(feature = "full")]
 pub const FULL: Readers = table!(linked);
 
-#[allow(dead_code)]
 fn needs_full_worker() -> Opening {
     Box::pin(async { Err(Error::NeedsFullWorker) })
 }

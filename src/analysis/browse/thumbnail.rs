@@ -64,7 +64,7 @@ impl Plan {
             Self::Heatmap(axes) => {
                 let colouring = colouring(dtype, picture, statistics);
                 let painter = colouring.painter();
-                bitmap(picture, axes, &|offset| painter(picture.at(offset)))
+                bitmap(picture, axes, &|offset| painter.colour(picture.at(offset)))
             }
             Self::Colours([rows, columns, channels]) => {
                 let range = statistics.range().filter(|_| *dtype != DType::U8).unwrap_or((0.0, 255.0));

@@ -92,6 +92,7 @@ impl Header {
     async fn open(self, source: SourceRef) -> Result<Node> {
         limits::check_axes(self.shape.len())?;
         let node = match self.descr.holds_objects() {
+            true if !cfg!(feature = "full") => return Err(Error::NeedsFullWorker),
             true => Pickle::read(source, self.data_start).await?.into_node().await?,
             false => self.descr.array_in(source, self.data_start, self.shape, self.fortran_order).await?,
         };

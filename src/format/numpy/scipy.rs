@@ -15,6 +15,9 @@ pub async fn open(npz: &Npz) -> Result<Option<Node>> {
     if !npz.keys().all(|key| KEYS.contains(&key)) || !KEYS[..3].iter().all(|key| has(key)) {
         return Ok(None);
     }
+    if !cfg!(feature = "full") {
+        return Err(Error::NeedsFullWorker);
+    }
     let Ok(format) = npz.array("format").await else { return Ok(None) };
     if format.cell_count() != 1 {
         return Ok(None);

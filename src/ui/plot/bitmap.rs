@@ -106,14 +106,16 @@ impl Bitmap {
 /// The colours, and the places of the few pixels that hold a NaN, an infinity or an outlier.
 fn colour(picture: &Picture, panel: &[u64], merged: [u64; 2], colouring: &Colouring) -> (Vec<Rgba>, Vec<usize>) {
     let (painter, [height, width]) = (colouring.painter(), picture.plane_shape(merged));
-    let (mut colours, mut marked, mut outliers) = (Vec::with_capacity(width * height), Vec::new(), Vec::new());
+    let (mut colours, mut marked, mut outliers) = (vec![[0; 4]; width * height], Vec::new(), Vec::new());
+    let (all, mut at) = (&mut colours[..], 0);
     picture.for_each_in_plane(panel, merged, |pixel| {
-        if pixel.mark().is_some_and(|mark| mark != Mark::Fill) {
-            marked.extend((marked.len() <= MOST_RINGS).then_some(colours.len()));
-        } else if colouring.is_outlier(pixel) && colouring.shade == Shade::Auto {
-            outliers.extend((outliers.len() <= MOST_RINGS).then_some(colours.len()));
+        match (pixel.mark(), colouring.shade) {
+            (None | Some(Mark::Fill), Shade::Auto) if colouring.is_outlier(pixel) => outliers.push(at),
+            (None | Some(Mark::Fill), _) => {}
+            (Some(_), _) => marked.push(at),
         }
-        colours.push(painter(pixel));
+        all[at] = painter.colour(pixel);
+        at += 1;
     });
     (colours, [marked, outliers].into_iter().filter(|places| places.len() <= MOST_RINGS).flatten().collect())
 }

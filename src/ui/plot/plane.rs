@@ -221,7 +221,7 @@ fn draw_numbers(
         let Some(text) = [value.to_string()].into_iter().chain(rounded).find(|text| text.len() <= room) else {
             continue;
         };
-        let [red, green, blue, _] = painter(&Pixel::repeated(number, 1, fill)).map(f64::from);
+        let [red, green, blue, _] = painter.colour(&Pixel::repeated(number, 1, fill)).map(f64::from);
         let ink = if 0.3 * red + 0.59 * green + 0.11 * blue > 140.0 { "black" } else { "white" };
         let centre = [1, 2].map(|back| index[index.len() - back] as f64 + 0.5);
         surface.text(&text, lookout.project(rect, centre), "center", ink);

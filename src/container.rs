@@ -6,6 +6,7 @@ mod decoder;
 mod directory;
 mod gzip;
 mod inflate;
+mod legs;
 pub mod web;
 mod zip;
 mod zip_directory;

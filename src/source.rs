@@ -10,6 +10,7 @@ mod crc32;
 #[cfg(not(target_arch = "wasm32"))]
 mod file;
 pub mod http;
+mod relay;
 mod url;
 mod window;
 
@@ -28,6 +29,7 @@ pub use self::checked::{Checked, Crc, Piece};
 pub use self::crc32::CRC_32;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::file::FileSource;
+pub use self::relay::{Baton, Relay};
 pub use self::url::UrlSource;
 pub use self::window::Window;
 use crate::{Error, Result, human, limits};
@@ -64,6 +66,11 @@ pub trait Source {
 
     /// Exactly the bytes of `range`, which is not empty and lies within the source. Callers use `read`.
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes>;
+
+    /// The way for several workers to share a pass over it, if it is one compressed stream.
+    fn relay(&self) -> Option<&dyn Relay> {
+        None
+    }
 
     /// The checksums of the stretches read so far, for another worker's [`Source::verify`].
     fn pieces(&self) -> Vec<Piece> {

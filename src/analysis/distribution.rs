@@ -43,6 +43,15 @@ impl Distribution {
 
     pub fn merge(&mut self, other: &Self) {
         *self = Self::joined(&self.bins, &other.bins);
+        // Parts with different centres have different bins, which would otherwise pile up.
+        if self.bins.len() > 2 * MOST_KEPT {
+            let wider = |pair: &[Bin]| Bin {
+                high: pair[0].high.max(pair[pair.len() - 1].high),
+                count: pair.iter().map(|bin| bin.count).sum(),
+                ..pair[0]
+            };
+            self.bins = self.bins.chunks(2).map(wider).collect();
+        }
     }
 
     /// Whether every value is known, and so every quantile and count is exact.

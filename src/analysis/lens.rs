@@ -32,6 +32,10 @@ pub enum Part {
 }
 
 impl Lens {
+    pub fn takes_every_cell(&self) -> bool {
+        self.slice.0.is_empty() && self.window.0.is_empty()
+    }
+
     pub fn apply(&self, array: &Array) -> Result<Array> {
         let mut array = array.slice(&self.slice)?;
         if let (Some(part), DType::Complex(float)) = (self.part, array.dtype()) {

@@ -1,7 +1,7 @@
 //! A compressed stream as a source that can be read anywhere.
 //!
 //! A read goes on from the nearest decoder that has not passed its start: one parked by an earlier read, a
-//! checkpoint left on the way (deflate only), or else a fresh one.
+//! checkpoint left on the way or a relay's baton (deflate only), or else a fresh one.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -11,8 +11,10 @@ use async_trait::async_trait;
 use bytes::{Buf, Bytes};
 
 use super::decoder::{Compression, Decoder, Step};
+use super::inflate::Inflate;
+use super::legs::Legs;
 use crate::source::cache::Shelf;
-use crate::source::{Access, Source, SourceRef};
+use crate::source::{Access, Relay, Source, SourceRef};
 use crate::task::{self, Started};
 use crate::{Error, Result, human};
 
@@ -37,6 +39,7 @@ pub struct Decoded {
     /// By position.
     parked: Shelf<Cursor>,
     parked_at: RefCell<Vec<u64>>,
+    legs: Legs,
 }
 
 struct Cursor {
@@ -80,6 +83,7 @@ impl Decoded {
     /// `size` is the length that `stored` is said to decompress to.
     pub fn new(stored: SourceRef, compression: Compression, size: u64) -> Self {
         Self {
+            legs: Legs::new(stored.clone(), size),
             stored,
             compression,
             size,
@@ -109,13 +113,19 @@ impl Decoded {
 
     async fn cursor_before(&self, position: u64) -> Result<Cursor> {
         let checkpoint = (1..=position / self.checkpoint_spacing).rev().find_map(|slot| self.checkpoints.get(slot));
-        let useful = checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.position)..=position;
+        let passed = checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.position);
+        let baton = self.legs.baton_before(position).filter(|baton| baton.position > passed);
+        let useful = baton.as_ref().map_or(passed, |baton| baton.position)..=position;
         let nearest = self.parked_at.borrow().iter().copied().filter(|at| useful.contains(at)).max();
         self.parked_at.borrow_mut().retain(|at| Some(*at) != nearest);
         let parked = nearest.and_then(|at| Rc::into_inner(self.parked.take(at)?));
-        match parked.or_else(|| checkpoint?.fork()) {
-            Some(cursor) => Ok(cursor),
-            None => {
+        match (parked.or_else(|| checkpoint.filter(|_| baton.is_none())?.fork()), baton) {
+            (Some(cursor), _) => Ok(cursor),
+            (None, Some(baton)) => {
+                let (inflate, input_start) = Inflate::resume(&self.stored, baton.bit, &baton.window).await?;
+                Ok(Cursor::new(Box::new(inflate), baton.position, input_start))
+            }
+            (None, None) => {
                 let (decoder, input_start) = self.compression.start(&self.stored, self.size).await?;
                 Ok(Cursor::new(decoder, 0, input_start))
             }
@@ -174,10 +184,19 @@ impl Source for Decoded {
         Access { sequential: true, ..self.stored.access() }
     }
 
+    fn relay(&self) -> Option<&dyn Relay> {
+        (self.compression == Compression::Deflate).then_some(&self.legs)
+    }
+
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
+        let held = self.legs.held(&range);
+        let range = range.start + held.len() as u64..range.end;
+        if range.is_empty() {
+            return Ok(held);
+        }
         let mut cursor = self.cursor_before(range.start).await?;
         let from = cursor.position;
-        let mut output = Vec::new();
+        let mut output = held.to_vec();
         // Room is added only as data arrives, since the stated size may be a lie.
         while cursor.position < range.end {
             let skipping = cursor.position < range.start;
@@ -186,7 +205,7 @@ impl Source for Decoded {
             output.resize(filled + step as usize, 0);
             self.fill(&mut cursor, &mut output[filled..]).await?;
             if skipping {
-                output.clear();
+                output.truncate(filled);
             }
             if range.end - from > REPORTED_BYTES {
                 task::report("Decompressing", cursor.position - from, range.end - from);

@@ -1,15 +1,18 @@
-//! Raw inflate that can be copied in mid-stream. Only zlib-rs's C interface offers the copy, hence `unsafe`.
+//! Inflate that can be copied or resumed in mid-stream. Only zlib-rs's C interface offers that, hence `unsafe`.
 #![allow(unsafe_code)]
 
 use libz_rs_sys as zlib;
 
 use super::decoder::{Decoder, Step, corrupt};
+use crate::source::SourceRef;
 use crate::{Error, Result};
 
 /// Negative for a stream with no header.
 const WINDOW_BITS: i32 = -15;
 /// 16 more than the window's, for a gzip header and checksum.
 const GZIP_WINDOW_BITS: i32 = 31;
+
+pub const WINDOW_BYTES: usize = 32 << 10;
 
 /// Boxed, since zlib forbids moving a stream.
 pub struct Inflate(Box<zlib::z_stream>);
@@ -38,16 +41,39 @@ impl Inflate {
         let code = unsafe { zlib::inflateCopy(&mut *copy, &*self.0) };
         (code == zlib::Z_OK).then(|| Self(copy))
     }
-}
 
-impl Decoder for Inflate {
-    fn decode(&mut self, input: &[u8], output: &mut [u8]) -> Result<Step> {
+    /// One that starts at the block at `bit` of a raw stream, after the output `window`, and where its input begins.
+    pub async fn resume(stored: &SourceRef, bit: u64, window: &[u8]) -> Result<(Self, u64)> {
+        let (mut inflate, skipped) = (Self::new()?, (bit % 8) as i32);
+        let first = i32::from(stored.read(bit / 8..bit / 8 + 1).await?[0]);
+        let window = &window[window.len().saturating_sub(WINDOW_BYTES)..];
+        // SAFETY: the stream is initialised, and the pointer and length are those of a live slice, which is copied.
+        let codes = unsafe {
+            let stream = &raw mut *inflate.0;
+            [
+                zlib::inflateSetDictionary(stream, window.as_ptr(), window.len() as u32),
+                zlib::inflatePrime(stream, 8 - skipped, first >> skipped),
+            ]
+        };
+        if codes == [zlib::Z_OK; 2] { Ok((inflate, bit / 8 + 1)) } else { Err(corrupt("deflate")) }
+    }
+
+    /// If it has stopped between two blocks, how many bits it has consumed of the second.
+    pub fn bits_past_block(&self) -> Option<u64> {
+        const AFTER_LAST_BLOCK: i32 = 64;
+        const BETWEEN_BLOCKS: i32 = 128;
+        let state = self.0.data_type;
+        (state & (BETWEEN_BLOCKS | AFTER_LAST_BLOCK) == BETWEEN_BLOCKS).then_some((state % 64) as u64)
+    }
+
+    /// As [`Decoder::decode`], but it can also stop at the end of a block.
+    pub fn decode_until(&mut self, input: &[u8], output: &mut [u8], block_end: bool) -> Result<Step> {
         let clamped = |length: usize| u32::try_from(length).unwrap_or(u32::MAX);
         let (available_in, available_out) = (clamped(input.len()), clamped(output.len()));
         (self.0.next_in, self.0.avail_in) = (input.as_ptr(), available_in);
         (self.0.next_out, self.0.avail_out) = (output.as_mut_ptr(), available_out);
         // SAFETY: the stream is initialised, and both pointers were just set from live slices of those lengths.
-        let code = unsafe { zlib::inflate(&mut *self.0, zlib::Z_NO_FLUSH) };
+        let code = unsafe { zlib::inflate(&mut *self.0, if block_end { zlib::Z_BLOCK } else { zlib::Z_NO_FLUSH }) };
         if !matches!(code, zlib::Z_OK | zlib::Z_STREAM_END | zlib::Z_BUF_ERROR) {
             return Err(corrupt("deflate"));
         }
@@ -56,6 +82,12 @@ impl Decoder for Inflate {
             produced: (available_out - self.0.avail_out) as usize,
             ended: code == zlib::Z_STREAM_END,
         })
+    }
+}
+
+impl Decoder for Inflate {
+    fn decode(&mut self, input: &[u8], output: &mut [u8]) -> Result<Step> {
+        self.decode_until(input, output, false)
     }
 
     fn fork(&self) -> Option<Box<dyn Decoder>> {

@@ -89,7 +89,7 @@ impl Comparison {
             pieces.iter_mut().zip(own).for_each(|(all, own)| all.extend(own));
         }
         for (place, pieces) in self.places_of(path).into_iter().zip(pieces).filter(|_| !is_verified) {
-            pool.run(&Verify(place.into(), pieces)).await?;
+            pool.run(&Verify::new(place.into(), pieces)).await?;
         }
         Ok(gaps)
     }

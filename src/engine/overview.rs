@@ -78,7 +78,7 @@ impl Overview {
             statistics.merge(&figures.statistics);
             pieces.extend(own);
         }
-        pool.run(&Verify(self.place_of(row).into(), pieces)).await?;
+        pool.run(&Verify::new(self.place_of(row).into(), pieces)).await?;
         Ok(statistics.into())
     }
 

@@ -15,6 +15,9 @@ use crate::{Error, Result, task};
 /// For the caches of all workers together.
 const CACHE_BYTES: usize = 320 << 20;
 
+/// Room for a leg of a relay.
+const LEAST_CACHE_BYTES: usize = 20 << 20;
+
 pub trait Spawner {
     /// Starts a worker, with the `full` tables or the light ones, that answers to `inbox`.
     fn spawn(&self, full: bool, inbox: Inbox) -> Box<dyn Port>;
@@ -195,7 +198,7 @@ impl Pool {
             };
             // The first worker answers every look at the data; the others only help with passes.
             let shares = if index.is_multiple_of(size) { size + 1 } else { 1 };
-            worker.order(&Order::CacheBudget(CACHE_BYTES / (2 * size) * shares));
+            worker.order(&Order::CacheBudget((CACHE_BYTES / (2 * size) * shares).max(LEAST_CACHE_BYTES)));
             Rc::new(worker)
         };
         slot.get_or_insert_with(spawn).clone()

@@ -1,15 +1,21 @@
 //! One pass over an array for its statistics and picture, shared among the pool's workers.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use futures::StreamExt;
+use futures::channel::mpsc;
 use futures::future::try_join_all;
 
-use super::jobs::scan::{PartState, PlanScan, ScanPart, Verify};
+use super::jobs::scan::{News, PartState, PlanScan, ScanPart, Share, Sharing, Verify};
 use super::{Pool, Subject};
 use crate::analysis::{ArrayInfo, Picture, Pixel, Statistics, Wanted};
-use crate::model::Slice;
+use crate::source::{Baton, Piece};
 use crate::{Result, task};
+
+/// Each runner of a relay holds a leg in memory, and more would wait for the baton.
+const MOST_RUNNERS: usize = 4;
 
 #[derive(Clone)]
 pub struct Survey {
@@ -36,42 +42,133 @@ impl PartialEq for Survey {
 /// `on_partial` sees each state on the way. A subject that takes every cell has its checksums verified.
 pub async fn survey(pool: &Pool, subject: &Subject, wanted: &Wanted, on_partial: &dyn Fn(&Survey)) -> Result<Survey> {
     let plan = pool.run(&PlanScan(subject.clone())).await?;
-    let parts = plan.most_parts.clamp(1, pool.size() as u64);
     let picture = wanted.picture.as_ref().map(|most| Picture::new(&plan.array.shape, &plan.array.order, most));
     let picture = picture.transpose()?.map(|picture| Rc::new(RefCell::new(picture)));
-    let state =
-        RefCell::new(Survey { array: plan.array, statistics: None, picture, overall: Pixel::UNREAD, edition: 0 });
-    let latest: RefCell<Vec<(u64, Option<Statistics>)>> = RefCell::new(vec![(0, None); parts as usize]);
-
-    let take_in = |part: usize, news: PartState| {
-        let (mut state, mut latest) = (state.borrow_mut(), latest.borrow_mut());
-        latest[part] = (news.tiles_done, news.statistics);
-        let mut parts = latest.iter().filter_map(|(_, statistics)| statistics.as_ref());
-        let mut merged = parts.next().cloned();
-        parts.for_each(|part| merged.iter_mut().for_each(|merged| merged.merge(part)));
-        state.statistics = merged.map(Rc::new);
-        if let (Some(picture), Some(patch)) = (&state.picture, &news.patch) {
-            let added = picture.borrow_mut().merge(patch);
-            state.overall.merge(&added);
-        }
-        state.edition += 1;
-        task::report("Reading", latest.iter().map(|(done, _)| done).sum(), plan.tiles);
+    let survey = Survey { array: plan.array, statistics: None, picture, overall: Pixel::UNREAD, edition: 0 };
+    let gathered = RefCell::new(Gathered { survey, parts: BTreeMap::new(), settled: (0, Part::default()) });
+    let pass = Pass {
+        pool,
+        subject,
+        wanted,
+        on_partial,
+        tiles: plan.tiles,
+        gathered,
+        pieces: RefCell::default(),
+        batons: RefCell::default(),
     };
-    let scan_part = async |part: usize| {
-        let edge = |part: usize| (u128::from(plan.tiles) * part as u128 / u128::from(parts)) as u64;
-        let job = ScanPart { subject: subject.clone(), wanted: wanted.clone(), tiles: edge(part)..edge(part + 1) };
-        let on_update = async |news| {
-            take_in(part, news);
-            on_partial(&state.borrow());
+    match plan.sharing {
+        Sharing::Relay if pool.size() > 1 => pass.relay(pool.size().min(MOST_RUNNERS)).await?,
+        Sharing::Relay => pass.split(1).await?,
+        Sharing::Split(most) => pass.split(most.clamp(1, pool.size() as u64)).await?,
+    }
+    if subject.lens.takes_every_cell() {
+        pool.run(&Verify { subject: subject.clone(), pieces: pass.pieces.take(), batons: pass.batons.take() }).await?;
+    }
+    Ok(pass.gathered.into_inner().survey)
+}
+
+struct Pass<'a> {
+    pool: &'a Pool,
+    subject: &'a Subject,
+    wanted: &'a Wanted,
+    on_partial: &'a dyn Fn(&Survey),
+    tiles: u64,
+    gathered: RefCell<Gathered>,
+    pieces: RefCell<Vec<Piece>>,
+    batons: RefCell<Vec<Baton>>,
+}
+
+impl Pass<'_> {
+    async fn split(&self, parts: u64) -> Result<()> {
+        let edge = |part: u64| (u128::from(self.tiles) * u128::from(part) / u128::from(parts)) as u64;
+        let scan = |part: u64| self.scan(part as usize, part, Share::Tiles(edge(part)..edge(part + 1)), &|_| ());
+        try_join_all((0..parts).map(scan)).await.map(drop)
+    }
+
+    /// The runners take the legs in turn. See [`crate::source::Relay`].
+    async fn relay(&self, runners: usize) -> Result<()> {
+        let (hands, turns): (Vec<_>, Vec<_>) = (0..runners).map(|_| mpsc::unbounded::<Baton>()).unzip();
+        let _ = hands[0].unbounded_send(Baton::default());
+        let run = async |(runner, mut turns): (usize, mpsc::UnboundedReceiver<Baton>)| {
+            let pass_on = |next: Option<Baton>| match next {
+                Some(baton) => drop(hands[(runner + 1) % runners].unbounded_send(baton)),
+                None => hands.iter().for_each(mpsc::UnboundedSender::close_channel),
+            };
+            let mut leg = runner as u64;
+            if runner > 0 {
+                self.scan(runner, leg, Share::Guess(leg), &pass_on).await?;
+            }
+            while let Some(baton) = turns.next().await {
+                self.batons.borrow_mut().push(baton.clone());
+                self.scan(runner, leg, Share::Leg { leg, baton, next_leg: leg + runners as u64 }, &pass_on).await?;
+                leg += runners as u64;
+            }
+            Result::<_>::Ok(())
+        };
+        try_join_all(turns.into_iter().enumerate().map(|runner| run(runner))).await.map(drop)
+    }
+
+    async fn scan(&self, worker: usize, part: u64, share: Share, pass_on: &dyn Fn(Option<Baton>)) -> Result<()> {
+        let job = ScanPart { subject: self.subject.clone(), wanted: self.wanted.clone(), share };
+        let on_news = async |news| {
+            match news {
+                News::Baton(next) => pass_on(next),
+                News::Read(state) => {
+                    let mut gathered = self.gathered.borrow_mut();
+                    let done = gathered.take_in(part, state);
+                    task::report("Reading", done, self.tiles);
+                    // The last state is drawn once, when it is final.
+                    if done < self.tiles {
+                        (self.on_partial)(&gathered.survey);
+                    }
+                }
+            }
             Ok(())
         };
-        let (last, pieces) = pool.run_on(part, &job, on_update).await?;
-        take_in(part, last);
-        Result::<_>::Ok(pieces)
-    };
-    let pieces = try_join_all((0..parts as usize).map(|part| scan_part(part))).await?;
-    if subject.lens.slice == Slice::default() && subject.lens.window == Slice::default() {
-        pool.run(&Verify(subject.clone(), pieces.concat())).await?;
+        let pieces = self.pool.run_on(worker, &job, on_news).await?;
+        self.pieces.borrow_mut().extend(pieces);
+        Ok(())
     }
-    Ok(state.into_inner())
+}
+
+/// What the parts have sent. They are merged in their own order, so that the figures do not depend on timing.
+struct Gathered {
+    survey: Survey,
+    /// How many of the first parts are complete, and their sum.
+    settled: (u64, Part),
+    /// The others, each with whether it is complete.
+    parts: BTreeMap<u64, (Part, bool)>,
+}
+
+#[derive(Clone, Default)]
+struct Part {
+    tiles_done: u64,
+    statistics: Option<Statistics>,
+}
+
+impl Part {
+    fn merge(&mut self, later: &Self) {
+        self.tiles_done += later.tiles_done;
+        later.statistics.iter().for_each(|later| self.statistics.get_or_insert_default().merge(later));
+    }
+}
+
+impl Gathered {
+    /// Returns how many tiles are done in all.
+    fn take_in(&mut self, part: u64, PartState { tiles_done, statistics, patch, is_complete }: PartState) -> u64 {
+        self.parts.insert(part, (Part { tiles_done, statistics }, is_complete));
+        while let Some(first) = self.parts.first_entry().filter(|first| *first.key() == self.settled.0 && first.get().1)
+        {
+            self.settled.1.merge(&first.remove().0);
+            self.settled.0 += 1;
+        }
+        let mut all = self.settled.1.clone();
+        self.parts.values().for_each(|(part, _)| all.merge(part));
+        self.survey.statistics = all.statistics.map(Rc::new);
+        if let (Some(picture), Some(patch)) = (&self.survey.picture, &patch) {
+            self.survey.overall.merge(&picture.borrow_mut().merge(patch));
+        }
+        self.survey.edition += 1;
+        all.tiles_done
+    }
 }

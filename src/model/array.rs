@@ -27,12 +27,12 @@ pub use self::storage::{Block, ChunkGrid, Filling, Profile, Storage};
 pub use self::strided::Strided;
 pub use self::tiling::Tiling;
 use super::{ByteOrder, DType, Value};
-use crate::source::{self, Piece};
+use crate::source::{self, Piece, Relay};
 use crate::task::Started;
 use crate::{Error, Result, limits, task};
 
 /// A pass takes about this much at a time: enough to hide the cost of a read, and little enough to stay in cache.
-const BLOCK_BYTES: u64 = 2 << 20;
+const BLOCK_BYTES: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Array {
@@ -214,6 +214,11 @@ impl Array {
             Some((started.pop_front()?.finish().await, (reads, started)))
         };
         stream::unfold((reads, Default::default()), next).boxed_local()
+    }
+
+    /// See [`Storage::relay`].
+    pub fn relay(&self) -> Option<&dyn Relay> {
+        self.storage.relay()
     }
 
     /// See [`source::Source::pieces`].

@@ -1,26 +1,47 @@
 //! A `File` or `Blob` in the browser.
+//!
+//! Each slice of a file costs the browser milliseconds to set up, so reads that follow on from each other share one
+//! stream, and one buffer.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use js_sys::Uint8Array;
+use futures::channel::oneshot::{self, Receiver};
+use js_sys::{Object, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, DomException};
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{Blob, DomException, ReadableStreamByobReader};
+use web_time::Instant;
 
-use super::{Access, Cached, Source, SourceRef};
+use super::{Access, Cached, Piece, Source, SourceRef};
 use crate::{Error, Result};
+
+const LEAST_STREAMED_BYTES: u64 = 256 << 10;
+const BUFFER_BYTES: u32 = 512 << 10;
+const MOST_TRAILS: usize = 3;
+/// A browser notices that a file has changed only as a stream starts, so an idle one is not used again.
+const LONGEST_IDLE: Duration = Duration::from_millis(300);
 
 pub struct BlobSource {
     blob: Blob,
     size: u64,
+    /// Where the latest long reads end, each with the stream that it will leave there.
+    trails: RefCell<Vec<(u64, Receiver<Stream>)>>,
+}
+
+struct Stream {
+    reader: ReadableStreamByobReader,
+    buffer: Uint8Array,
+    last_used: Instant,
 }
 
 impl BlobSource {
     pub fn open(blob: Blob) -> SourceRef {
-        Cached::over(Rc::new(Self { size: blob.size() as u64, blob }))
+        Cached::over(Rc::new(Self { size: blob.size() as u64, blob, trails: RefCell::default() }))
     }
 }
 
@@ -35,20 +56,91 @@ impl Source for BlobSource {
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
-        let slice = self.blob.slice_with_f64_and_f64(range.start as f64, range.end as f64).map_err(refusal)?;
-        let buffer = JsFuture::from(slice.array_buffer()).await.map_err(refusal)?;
-        let bytes = Uint8Array::new(&buffer).to_vec();
-        if bytes.len() as u64 != range.end - range.start {
-            return Err(Error::Changed);
+        if range.end - range.start < LEAST_STREAMED_BYTES {
+            return read_slice(&self.blob, range).await;
         }
+        let ((leave, trail), (deliver, delivered)) = (oneshot::channel(), oneshot::channel());
+        let before = {
+            let mut trails = self.trails.borrow_mut();
+            let before = trails.iter().position(|(end, _)| *end == range.start).map(|at| trails.remove(at).1);
+            trails.insert(0, (range.end, trail));
+            trails.truncate(MOST_TRAILS);
+            before
+        };
+        // A task of its own, since the next read waits for this one even if its caller has lost interest.
+        let blob = self.blob.clone();
+        spawn_local(async move {
+            let stream = match before {
+                Some(before) => before.await.ok().filter(Stream::is_fresh).or_else(|| Stream::open(&blob, range.start)),
+                None => None,
+            };
+            let _ = deliver.send(match stream {
+                Some(mut stream) => stream.read(range.end - range.start).await.inspect(|_| drop(leave.send(stream))),
+                None => {
+                    drop(leave);
+                    read_slice(&blob, range).await
+                }
+            });
+        });
+        delivered.await.unwrap_or(Err(Error::Changed))
+    }
+
+    /// There is no checksum, but a fresh read fails if the file has changed under a stream.
+    async fn verify(&self, _others: &[Piece]) -> Result<()> {
+        read_slice(&self.blob, 0..self.size.min(1)).await.map(drop)
+    }
+}
+
+async fn read_slice(blob: &Blob, range: Range<u64>) -> Result<Bytes> {
+    let slice = blob.slice_with_f64_and_f64(range.start as f64, range.end as f64).map_err(refusal)?;
+    let bytes = Uint8Array::new(&JsFuture::from(slice.array_buffer()).await.map_err(refusal)?).to_vec();
+    if bytes.len() as u64 == range.end - range.start { Ok(bytes.into()) } else { Err(Error::Changed) }
+}
+
+impl Stream {
+    /// `None` in a browser whose blobs cannot be read into a given buffer, such as Safari.
+    fn open(blob: &Blob, start: u64) -> Option<Self> {
+        let reader = ReadableStreamByobReader::new(&blob.slice_with_f64(start as f64).ok()?.stream()).ok()?;
+        Some(Self { reader, buffer: Uint8Array::new_with_length(BUFFER_BYTES), last_used: Instant::now() })
+    }
+
+    fn is_fresh(&self) -> bool {
+        self.last_used.elapsed() < LONGEST_IDLE
+    }
+
+    async fn read(&mut self, count: u64) -> Result<Bytes> {
+        let (mut bytes, mut filled) = (vec![0; count as usize], 0);
+        while filled < bytes.len() {
+            let room = self.buffer.subarray(0, BUFFER_BYTES.min((bytes.len() - filled) as u32));
+            let result =
+                JsFuture::from(self.reader.read_with_array_buffer_view(&Object::from(room))).await.map_err(refusal)?;
+            let read =
+                Reflect::get(&result, &"value".into()).ok().and_then(|value| value.dyn_into::<Uint8Array>().ok());
+            let read = read.filter(|read| read.length() > 0).ok_or(Error::Changed)?;
+            read.copy_to(&mut bytes[filled..][..read.length() as usize]);
+            filled += read.length() as usize;
+            // Each read takes the buffer away, and hands it back as a new object.
+            self.buffer = Uint8Array::new(&read.buffer());
+        }
+        self.last_used = Instant::now();
         Ok(bytes.into())
     }
 }
 
+impl Drop for Stream {
+    fn drop(&mut self) {
+        // Awaited, since cancelling a stream that has failed is a rejection.
+        let cancelled = JsFuture::from(self.reader.cancel());
+        spawn_local(async { _ = cancelled.await });
+    }
+}
+
 /// The File API fails a read with one of these names once the file on disk differs from its snapshot.
+/// Chromium fails a stream with a plain `TypeError` instead.
 fn refusal(error: JsValue) -> Error {
     match error.dyn_ref::<DomException>().map(DomException::name).as_deref() {
         Some("NotReadableError" | "NotFoundError" | "AbortError") => Error::Changed,
+        _ if error.is_instance_of::<js_sys::TypeError>() => Error::Changed,
         _ => Error::Io(format!("the browser could not read the file: {error:?}")),
     }
 }

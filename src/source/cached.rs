@@ -11,7 +11,7 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, WeakShared, try_join_all};
 
 use super::cache::Shelf;
-use super::{Access, Piece, Source, SourceRef};
+use super::{Access, Piece, Relay, Source, SourceRef};
 use crate::Result;
 
 pub(super) const BLOCK_BYTES: u64 = 64 << 10;
@@ -170,6 +170,10 @@ impl Source for Cached {
             [only] => wanted(only),
             _ => blocks.iter().map(wanted).collect::<Vec<_>>().concat().into(),
         })
+    }
+
+    fn relay(&self) -> Option<&dyn Relay> {
+        self.inner.relay()
     }
 
     fn pieces(&self) -> Vec<Piece> {

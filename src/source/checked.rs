@@ -9,12 +9,12 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Source, SourceRef};
+use super::{Access, Relay, Source, SourceRef};
 use crate::{Error, Result, task};
 
 const VERIFY_STEP_BYTES: u64 = 2 << 20;
 /// Past this many separate stretches, scattered reads are no longer summed.
-const MOST_PIECES: usize = 256;
+const MOST_PIECES: usize = 4096;
 
 pub struct Crc {
     pub name: &'static str,
@@ -104,6 +104,10 @@ impl Source for Checked {
         }
         self.check_if_complete()?;
         Ok(bytes)
+    }
+
+    fn relay(&self) -> Option<&dyn Relay> {
+        self.inner.relay()
     }
 
     fn pieces(&self) -> Vec<Piece> {

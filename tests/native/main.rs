@@ -11,6 +11,7 @@ mod json;
 mod lists;
 mod numpy;
 mod overview;
+mod relay;
 mod remote;
 mod round_trips;
 mod serve;

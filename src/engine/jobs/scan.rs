@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
 use crate::analysis::{self, ArrayInfo, Fold, Patch, Picture, Statistics, Wanted};
 use crate::engine::{Engine, Job, Subject, Updates};
-use crate::source::Piece;
+use crate::model::Array;
+use crate::source::{Baton, Piece};
 use crate::task::Throttle;
+use crate::{Error, Result};
 
-const FIRST_UPDATE: Duration = Duration::from_millis(12);
-const UPDATE_INTERVAL: Duration = Duration::from_millis(120);
+const FIRST_UPDATE: Duration = Duration::from_millis(25);
+const UPDATE_INTERVAL: Duration = Duration::from_millis(150);
 const LEAST_SHARE_BYTES: u64 = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
@@ -22,8 +23,15 @@ pub struct PlanScan(pub Subject);
 pub struct Plan {
     pub array: ArrayInfo,
     pub tiles: u64,
-    /// How many workers could usefully share the pass.
-    pub most_parts: u64,
+    pub sharing: Sharing,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Sharing {
+    /// At most this many workers could usefully take a stretch each.
+    Split(u64),
+    /// The array is one compressed stream.
+    Relay,
 }
 
 impl Job for PlanScan {
@@ -36,8 +44,13 @@ impl Job for PlanScan {
         let (info, tiles) = (ArrayInfo::from(&array), array.tiling().count());
         let (access, bytes) = (info.profile.access, info.cost(&info.whole()).max(array.bytes().min(tiles << 20)));
         let is_worth_opening = engine.is_worth_opening_again(&self.0.place.document, bytes).await?;
-        let can_split = is_worth_opening && !access.sequential && !access.in_memory && !access.remote;
-        Ok(Plan { array: info, tiles, most_parts: if can_split { tiles.min(bytes / LEAST_SHARE_BYTES) } else { 1 } })
+        let sharing = match array.relay() {
+            _ if !is_worth_opening || access.in_memory || access.remote => Sharing::Split(1),
+            Some(_) if array.bytes() >= 2 * LEAST_SHARE_BYTES => Sharing::Relay,
+            _ if access.sequential => Sharing::Split(1),
+            _ => Sharing::Split(tiles.min(bytes / LEAST_SHARE_BYTES)),
+        };
+        Ok(Plan { array: info, tiles, sharing })
     }
 }
 
@@ -45,7 +58,28 @@ impl Job for PlanScan {
 pub struct ScanPart {
     pub subject: Subject,
     pub wanted: Wanted,
-    pub tiles: Range<u64>,
+    pub share: Share,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Share {
+    Tiles(Range<u64>),
+    /// Nothing to scan yet: this leg's baton is on its way.
+    Guess(u64),
+    /// The tiles that begin in a leg. Then the worker guesses its next one.
+    Leg {
+        leg: u64,
+        baton: Baton,
+        next_leg: u64,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "it is sent as soon as it is made")]
+pub enum News {
+    /// `None` if this leg is the last.
+    Baton(Option<Baton>),
+    Read(PartState),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,33 +89,65 @@ pub struct PartState {
     pub statistics: Option<Statistics>,
     /// What it has read since its last message.
     pub patch: Option<Patch>,
-}
-
-impl PartState {
-    fn take(fold: &mut Fold, tiles_done: u64) -> Self {
-        Self { tiles_done, statistics: fold.statistics(), patch: fold.picture.as_mut().map(Picture::take_patch) }
-    }
+    pub is_complete: bool,
 }
 
 impl Job for ScanPart {
     const NAME: &str = "scan part";
-    type Output = (PartState, Vec<Piece>);
-    type Update = PartState;
+    type Output = Vec<Piece>;
+    type Update = News;
 
-    async fn run(self, engine: &Engine, updates: &Updates<PartState>) -> Result<Self::Output> {
-        let (array, count) = (engine.array(&self.subject).await?, self.tiles.end - self.tiles.start);
-        let throttle = Throttle::new(FIRST_UPDATE, UPDATE_INTERVAL);
-        let after_block = async |fold: &mut Fold, done: u64| match done < count && throttle.is_due() {
-            true => updates.send(&PartState::take(fold, done)).await,
-            false => Ok(()),
+    async fn run(self, engine: &Engine, updates: &Updates<News>) -> Result<Vec<Piece>> {
+        let array = engine.array(&self.subject).await?;
+        let (tiles, next_leg) = match (self.share, array.relay()) {
+            (Share::Tiles(tiles), _) => (Some(tiles), None),
+            (Share::Guess(leg), _) => (None, Some(leg)),
+            (Share::Leg { leg, baton, next_leg }, Some(relay)) => {
+                let start = baton.position;
+                let next = relay.run(leg, baton).await.filter(|next| next.position < relay.length());
+                let end = next.as_ref().map_or(relay.length(), |next| next.position);
+                updates.send(&News::Baton(next)).await?;
+                let [first, last] = [start, end].map(|position| array.tiling().first_from(position, relay.length()));
+                (Some(first..last), (end < relay.length()).then_some(next_leg))
+            }
+            (Share::Leg { .. }, None) => return Err(Error::Changed),
         };
-        let fold = analysis::scan(&array, self.tiles, &self.wanted, after_block).await;
-        Ok((PartState::take(&mut fold.map_err(|error| self.subject.place.blame(error))?, count), array.pieces()))
+        if let Some(tiles) = tiles {
+            scan(&array, tiles, &self.wanted, updates).await.map_err(|error| self.subject.place.blame(error))?;
+        }
+        if let Some((relay, leg)) = array.relay().zip(next_leg) {
+            relay.guess(leg).await;
+        }
+        Ok(array.pieces())
     }
 }
 
+async fn scan(array: &Array, tiles: Range<u64>, wanted: &Wanted, updates: &Updates<News>) -> Result<()> {
+    // One early look at the start is enough; each costs the page a redraw.
+    let throttle = Throttle::new(if tiles.start == 0 { FIRST_UPDATE } else { UPDATE_INTERVAL }, UPDATE_INTERVAL);
+    let count = tiles.end - tiles.start;
+    let send = async |fold: &mut Fold, tiles_done: u64| {
+        let (statistics, patch) = (fold.statistics(), fold.picture.as_mut().map(Picture::take_patch));
+        updates.send(&News::Read(PartState { tiles_done, statistics, patch, is_complete: tiles_done == count })).await
+    };
+    let after_block =
+        async |fold: &mut Fold, done| if done < count && throttle.is_due() { send(fold, done).await } else { Ok(()) };
+    send(&mut analysis::scan(array, tiles, wanted, after_block).await?, count).await
+}
+
+/// Ends a pass on the first worker, which also learns where the other workers' legs began.
 #[derive(Serialize, Deserialize)]
-pub struct Verify(pub Subject, pub Vec<Piece>);
+pub struct Verify {
+    pub subject: Subject,
+    pub pieces: Vec<Piece>,
+    pub batons: Vec<Baton>,
+}
+
+impl Verify {
+    pub fn new(subject: Subject, pieces: Vec<Piece>) -> Self {
+        Self { subject, pieces, batons: Vec::new() }
+    }
+}
 
 impl Job for Verify {
     const NAME: &str = "verify";
@@ -89,6 +155,10 @@ impl Job for Verify {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<()> {
-        engine.array(&self.0).await?.verify(&self.1).await.map_err(|error| self.0.place.blame(error))
+        let array = engine.array(&self.subject).await?;
+        if let Some(relay) = array.relay() {
+            self.batons.into_iter().for_each(|baton| relay.keep(baton));
+        }
+        array.verify(&self.pieces).await.map_err(|error| self.subject.place.blame(error))
     }
 }

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::gather::{Step, gather};
 use super::{Array, BLOCK_BYTES, Cells, Profile, Region, Storage, Tiling, c_strides, inverse, permuted};
 use crate::model::Field;
-use crate::source::Piece;
+use crate::source::{Piece, Relay};
 use crate::{Result, task};
 
 struct RecordField {
@@ -53,6 +53,10 @@ impl Storage for RecordField {
             grid.offset.resize(grid.shape.len(), 0);
         }
         profile
+    }
+
+    fn relay(&self) -> Option<&dyn Relay> {
+        self.records.relay()
     }
 
     fn pieces(&self) -> Vec<Piece> {

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::{Array, Cells, Filling, Profile, Region, Storage};
 use crate::Result;
 use crate::model::DType;
-use crate::source::Piece;
+use crate::source::{Piece, Relay};
 
 struct Mapped<F> {
     inner: Rc<dyn Storage>,
@@ -38,6 +38,10 @@ impl<F: Fn(Cells) -> Result<Cells>> Storage for Mapped<F> {
 
     fn profile(&self) -> Profile {
         self.inner.profile()
+    }
+
+    fn relay(&self) -> Option<&dyn Relay> {
+        self.inner.relay()
     }
 
     fn pieces(&self) -> Vec<Piece> {

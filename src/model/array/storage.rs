@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cells, Region};
 use crate::Result;
 use crate::model::DType;
-use crate::source::{Access, Piece};
+use crate::source::{Access, Piece, Relay};
 
 /// Cells in C order over the storage's own axes. Regions asked for are within bounds and not empty.
 #[async_trait(?Send)]
@@ -21,6 +21,11 @@ pub trait Storage {
     }
 
     fn profile(&self) -> Profile;
+
+    /// Of its source, if its cells lie evenly through all of that in their own order.
+    fn relay(&self) -> Option<&dyn Relay> {
+        None
+    }
 
     /// See [`crate::source::Source::pieces`]. Only a storage over a single checksum has any.
     fn pieces(&self) -> Vec<Piece> {

@@ -7,7 +7,7 @@ use futures::stream::{self, StreamExt};
 use super::gather::{Step, gather};
 use super::{Array, Cells, Profile, Region, Storage, c_strides, inverse, permuted};
 use crate::model::{ByteOrder, DType};
-use crate::source::{Piece, SourceRef};
+use crate::source::{Piece, Relay, SourceRef};
 use crate::{Error, Result, task};
 
 /// The most that is read at once in order to pick scattered cells from it.
@@ -24,12 +24,14 @@ pub struct Strided {
     byte_order: ByteOrder,
     /// In bytes, largest first.
     strides: Vec<u64>,
+    /// Whether its cells lie end to end, and run to the end of the source after no more than a header.
+    fills_source: bool,
 }
 
 impl Strided {
     /// The first cell is `offset` bytes into `source`. Finish with one of the layouts.
     pub fn new(source: SourceRef, offset: u64, dtype: DType, byte_order: ByteOrder) -> Self {
-        Self { source, offset, dtype, byte_order, strides: Vec::new() }
+        Self { source, offset, dtype, byte_order, strides: Vec::new(), fills_source: false }
     }
 
     pub fn c_order(self, shape: Vec<u64>) -> Result<Array> {
@@ -53,7 +55,10 @@ impl Strided {
         self.strides = order.iter().map(|axis| strides[*axis].saturating_mul(self.dtype.size() as u64)).collect();
         let stored_shape = permuted(&shape, &order);
         if !shape.contains(&0) {
-            self.source.require(self.offset.saturating_add(self.extent(&stored_shape, &self.strides)))?;
+            let end = self.offset.saturating_add(self.extent(&stored_shape, &self.strides));
+            self.source.require(end)?;
+            self.fills_source =
+                end == self.source.size() && self.offset < GAP_BYTES && self.is_contiguous(&stored_shape);
         }
         Ok(Array::new(self.dtype.clone(), stored_shape, self)?.transposed(&inverse(&order)))
     }
@@ -65,7 +70,7 @@ impl Strided {
     }
 
     fn is_contiguous(&self, shape: &[u64]) -> bool {
-        let dense = c_strides(shape).into_iter().map(|stride| stride * self.dtype.size() as u64);
+        let dense = c_strides(shape).into_iter().map(|stride| stride.saturating_mul(self.dtype.size() as u64));
         shape.iter().zip(&self.strides).zip(dense).all(|((count, stride), dense)| *count == 1 || *stride == dense)
     }
 
@@ -131,6 +136,10 @@ impl Storage for Strided {
 
     fn profile(&self) -> Profile {
         Profile { access: self.source.access(), reads_at_once: READS_AT_ONCE, ..Profile::default() }
+    }
+
+    fn relay(&self) -> Option<&dyn Relay> {
+        self.source.relay().filter(|_| self.fills_source)
     }
 
     fn pieces(&self) -> Vec<Piece> {

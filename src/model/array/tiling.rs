@@ -1,6 +1,6 @@
 //! A region cut into numbered boxes, in C order.
 
-use super::{ChunkGrid, Region};
+use super::{ChunkGrid, Region, c_strides};
 
 #[derive(Clone, Debug)]
 pub struct Tiling {
@@ -49,6 +49,21 @@ impl Tiling {
         let edge = |at: u64, length: u64, offset: u64| at.saturating_mul(length.max(1)).saturating_sub(offset);
         let chunk = chunk.map(|(at, (length, offset))| edge(at, *length, *offset)..edge(at + 1, *length, *offset));
         self.region.intersection(&Region(chunk.collect()))
+    }
+
+    /// The first tile of a flat tiling that begins at least `part / whole` of the way through the region.
+    pub fn first_from(&self, part: u64, whole: u64) -> u64 {
+        let (strides, corner) = (c_strides(&self.region.shape()), self.region.start());
+        let cells_before = |tile: u64| {
+            (0..).zip(self.tile(tile).start()).map(|(axis, at)| (at - corner[axis]) * strides[axis]).sum::<u64>()
+        };
+        let least = (u128::from(self.region.cell_count()) * u128::from(part)).div_ceil(whole.max(1).into());
+        let (mut low, mut high) = (0, self.count());
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if u128::from(cells_before(middle)) < least { (middle + 1, high) } else { (low, middle) };
+        }
+        low
     }
 
     pub fn into_tiles(self) -> impl Iterator<Item = Region> {

@@ -1,0 +1,169 @@
+//! A deflate stream as a [`Relay`].
+//!
+//! A guess starts at what looks like a block's header, with a window of zeros. Bytes copied from that window are
+//! wrong, but in data with few repeats, such as weights, they soon die out. With the baton the leg is decoded again
+//! until a whole window agrees with the guess. Inflate has no other memory, so from there on the guess is right.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use async_trait::async_trait;
+use bytes::{Buf, Bytes};
+
+use super::inflate::{Inflate, WINDOW_BYTES};
+use crate::source::cache::Shelf;
+use crate::source::{Baton, Relay, SourceRef};
+use crate::task;
+
+/// About how much output a leg has. The first is shorter, so that a picture starts soon.
+const LEG_BYTES: u64 = 12 << 20;
+const FIRST_LEG_SHARE: u64 = 4;
+/// A leg that has this much ends with its block. One that has twice this is given up.
+const FULL_LEG_BYTES: usize = 15 << 20;
+/// In data that compresses better than this, wrong bytes are copied on for ever.
+const MOST_GUESSABLE_RATIO: f64 = 1.6;
+const SEARCHED_BYTES: u64 = 192 << 10;
+const INPUT_STEP_BYTES: u64 = 1 << 20;
+const OUTPUT_STEP_BYTES: Range<usize> = 64 << 10..1 << 20;
+const MOST_BATONS: usize = 1024;
+const SLOT: u64 = 0;
+
+pub struct Legs {
+    stored: SourceRef,
+    size: u64,
+    /// By position.
+    batons: RefCell<BTreeMap<u64, Baton>>,
+    guessed: Shelf<Leg>,
+    /// The output of the latest leg, and where it starts.
+    held: Shelf<(u64, Bytes)>,
+}
+
+struct Leg {
+    bits: Range<u64>,
+    output: Vec<u8>,
+}
+
+impl Legs {
+    pub fn new(stored: SourceRef, size: u64) -> Self {
+        Self { stored, size, batons: RefCell::default(), guessed: Shelf::default(), held: Shelf::default() }
+    }
+
+    pub fn baton_before(&self, position: u64) -> Option<Baton> {
+        self.batons.borrow().range(..=position).next_back().map(|(_, baton)| baton.clone())
+    }
+
+    /// As much of the start of `range` as the latest leg holds.
+    pub fn held(&self, range: &Range<u64>) -> Bytes {
+        let Some((start, output)) = self.held.get(SLOT).as_deref().cloned() else { return Bytes::new() };
+        let within = |position: u64| (position - start).min(output.len() as u64) as usize;
+        if range.start < start { Bytes::new() } else { output.slice(within(range.start)..within(range.end)) }
+    }
+
+    /// The stored byte after which a leg ends with its block.
+    fn end_of(&self, leg: u64) -> u64 {
+        let output = u128::from(leg * LEG_BYTES + LEG_BYTES / FIRST_LEG_SHARE);
+        (output * u128::from(self.stored.size()) / u128::from(self.size.max(1))).min(self.stored.size().into()) as u64
+    }
+
+    async fn decode(&self, bit: u64, window: &[u8], end: u64, mut guess: Option<Leg>) -> Option<Leg> {
+        let (mut inflate, mut consumed) = Inflate::resume(&self.stored, bit, window).await.ok()?;
+        let (mut input, mut output, mut filled) = (Bytes::new(), Vec::new(), 0);
+        loop {
+            if input.is_empty() {
+                let step =
+                    if filled < OUTPUT_STEP_BYTES.end / 4 { OUTPUT_STEP_BYTES.start as u64 } else { INPUT_STEP_BYTES };
+                input = self.stored.read_up_to(consumed, step).await.ok()?;
+            }
+            if filled == output.len() {
+                let room = (filled / 2).clamp(OUTPUT_STEP_BYTES.start, OUTPUT_STEP_BYTES.end);
+                output.reserve_exact(if room < OUTPUT_STEP_BYTES.end {
+                    0
+                } else {
+                    FULL_LEG_BYTES.saturating_sub(filled)
+                });
+                output.resize(filled + room, 0);
+            }
+            let is_ending = consumed >= end || filled >= FULL_LEG_BYTES;
+            let offered = if is_ending { input.len() } else { (end - consumed).min(input.len() as u64) as usize };
+            let step = inflate.decode_until(&input[..offered], &mut output[filled..], is_ending).ok()?;
+            input.advance(step.consumed);
+            (consumed, filled) = (consumed + step.consumed as u64, filled + step.produced);
+
+            let window = filled.saturating_sub(WINDOW_BYTES)..filled;
+            let agrees = |guess: &mut Leg| {
+                window.len() == WINDOW_BYTES && guess.output.get(window.clone()) == Some(&output[window])
+            };
+            if let Some(mut guess) = guess.take_if(agrees) {
+                guess.output[..filled].copy_from_slice(&output[..filled]);
+                return Some(guess);
+            }
+            if let Some(unused) = if step.ended { Some(0) } else { inflate.bits_past_block().filter(|_| is_ending) } {
+                output.truncate(filled);
+                return Some(Leg { bits: bit..8 * consumed - unused, output });
+            }
+            if step.consumed + step.produced == 0 || filled > 2 * FULL_LEG_BYTES {
+                return None;
+            }
+            task::pace().await;
+        }
+    }
+}
+
+#[async_trait(?Send)]
+impl Relay for Legs {
+    fn length(&self) -> u64 {
+        self.size
+    }
+
+    async fn guess(&self, leg: u64) {
+        self.held.take(SLOT);
+        if leg == 0 || self.size as f64 > self.stored.size() as f64 * MOST_GUESSABLE_RATIO {
+            return;
+        }
+        let start = self.end_of(leg - 1);
+        let bytes = self.stored.read_up_to(start, SEARCHED_BYTES).await.unwrap_or_default();
+        for bit in (0..8 * bytes.len()).filter(|bit| could_start_block(&bytes[bit / 8..], bit % 8)) {
+            if let Some(guess) = self.decode(8 * start + bit as u64, &[0; WINDOW_BYTES], self.end_of(leg), None).await {
+                let bytes = guess.output.capacity();
+                return self.guessed.put(SLOT, Rc::new(guess), bytes);
+            }
+        }
+    }
+
+    async fn run(&self, leg: u64, baton: Baton) -> Option<Baton> {
+        self.held.take(SLOT);
+        self.keep(baton.clone());
+        let guess = self.guessed.take(SLOT).and_then(Rc::into_inner).filter(|guess| guess.bits.start == baton.bit);
+        let Leg { bits, output } = self.decode(baton.bit, &baton.window, self.end_of(leg), guess).await?;
+        let recent = [&baton.window, &output[output.len().saturating_sub(WINDOW_BYTES)..]].concat();
+        let window = Bytes::copy_from_slice(&recent[recent.len().saturating_sub(WINDOW_BYTES)..]);
+        let (next, bytes) =
+            (Baton { bit: bits.end, position: baton.position + output.len() as u64, window }, output.capacity());
+        self.held.put(SLOT, Rc::new((baton.position, output.into())), bytes);
+        self.keep(next.clone());
+        // A stream that ends before its stated size would be passed on for ever.
+        (next.position >= self.size || next.bit < 8 * self.stored.size().saturating_sub(1))
+            .then_some(next)
+            .filter(|next| next.bit > baton.bit)
+    }
+
+    fn keep(&self, baton: Baton) {
+        let mut batons = self.batons.borrow_mut();
+        if batons.len() == MOST_BATONS {
+            *batons = std::mem::take(&mut *batons).into_iter().step_by(2).collect();
+        }
+        batons.insert(baton.position, baton);
+    }
+}
+
+/// Whether a block with its own codes, and not the last, could begin this many bits in (RFC 1951, 3.2.7).
+fn could_start_block(bytes: &[u8], skipped_bits: usize) -> bool {
+    let Some(bytes) = bytes.first_chunk() else { return false };
+    let header = u128::from_le_bytes(*bytes) >> skipped_bits;
+    let field = |start: u32, bits: u32| (header >> start) as u32 & ((1 << bits) - 1);
+    // The code in which the other codes are written must be complete.
+    let shares = (0..field(13, 4) + 4).map(|symbol| (128 >> field(17 + 3 * symbol, 3)) % 128);
+    field(0, 3) == 0b100 && field(3, 5) <= 29 && field(8, 5) <= 29 && shares.sum::<u32>() == 128
+}

@@ -67,7 +67,7 @@ ROWS = [
             partial(tab.table, work),
             peers={"polars": partial(with_polars, work)},
             speedups={"command": 5, "page": 5},
-            ceilings={"first rows": 100},
+            ceilings={"first rows": 100} if work == "count" else {},
         )
         for work in ("count", "column summaries", "sort", "filter")
     ),

@@ -7,45 +7,84 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use zip::write::{SimpleFileOptions, StreamWriter};
 use zip::{CompressionMethod, ZipWriter};
+use zlib_rs::{DeflateConfig, ReturnCode, compress_slice};
 
 use super::sink::{Outbox, Sink};
 use crate::{Error, Result, limits};
 
 /// Higher levels take twice as long, and gain next to nothing on numbers.
-const DEFLATE_LEVEL: i64 = 2;
+const DEFLATE_LEVEL: i32 = 2;
+/// A member's first bytes are held back until there are this many, to see whether it is worth deflating.
+const SAMPLE_BYTES: usize = 256 << 10;
+const TRIAL_BYTES: usize = 32 << 10;
 const NAME_CHARACTERS: usize = 1000;
 
 /// As a sink, it takes the bytes of the member last started.
 pub struct Archive<'a> {
     zip: ZipWriter<StreamWriter<Outbox>>,
     outbox: Outbox,
-    options: SimpleFileOptions,
+    compresses: bool,
+    /// The name and the first bytes of a member whose header is yet to be written.
+    held: Option<(String, Vec<u8>)>,
     sink: &'a mut dyn Sink,
 }
 
 impl<'a> Archive<'a> {
-    pub fn new(method: CompressionMethod, sink: &'a mut dyn Sink) -> Self {
-        let level = (method == CompressionMethod::DEFLATE).then_some(DEFLATE_LEVEL);
-        // Any member may pass 4 GiB, and a header that has gone out cannot be changed.
-        let options = SimpleFileOptions::default().compression_method(method).compression_level(level).large_file(true);
+    pub fn stored(sink: &'a mut dyn Sink) -> Self {
         let outbox = Outbox::default();
-        Self { zip: ZipWriter::new_stream(outbox.clone()), outbox, options, sink }
+        Self { zip: ZipWriter::new_stream(outbox.clone()), outbox, compresses: false, held: None, sink }
+    }
+
+    pub fn deflated(sink: &'a mut dyn Sink) -> Self {
+        Self { compresses: true, ..Self::stored(sink) }
     }
 
     pub fn start(&mut self, name: &str) -> Result<()> {
-        self.zip.start_file(name, self.options).map_err(|error| Error::Io(error.to_string()))
+        self.release()?;
+        self.held = Some((name.to_owned(), Vec::new()));
+        Ok(())
     }
 
-    pub async fn finish(self) -> Result<()> {
+    pub async fn finish(mut self) -> Result<()> {
+        self.release()?;
         self.zip.finish().map_err(|error| Error::Io(error.to_string()))?;
         self.sink.write(self.outbox.take()).await
+    }
+
+    fn release(&mut self) -> Result<()> {
+        let Some((name, bytes)) = self.held.take() else { return Ok(()) };
+        // Any member may pass 4 GiB, and a header that has gone out cannot be changed.
+        let options = SimpleFileOptions::default().large_file(true);
+        let options = match self.compresses && !is_noise(&bytes) {
+            true => {
+                options.compression_method(CompressionMethod::DEFLATE).compression_level(Some(DEFLATE_LEVEL.into()))
+            }
+            false => options.compression_method(CompressionMethod::STORE),
+        };
+        self.zip.start_file(name, options).map_err(|error| Error::Io(error.to_string()))?;
+        Ok(self.zip.write_all(&bytes)?)
+    }
+}
+
+/// Whether a large member would shrink by under an eighth, as trained weights do. Storing such a one makes it several
+/// times as fast to write and to read.
+fn is_noise(beginning: &[u8]) -> bool {
+    beginning.len() >= SAMPLE_BYTES && {
+        let (trial, mut room) = (&beginning[beginning.len() - TRIAL_BYTES..], vec![0; TRIAL_BYTES / 8 * 7]);
+        compress_slice(&mut room, trial, DeflateConfig::new(DEFLATE_LEVEL)).1 != ReturnCode::Ok
     }
 }
 
 #[async_trait(?Send)]
 impl Sink for Archive<'_> {
     async fn write(&mut self, bytes: Bytes) -> Result<()> {
-        self.zip.write_all(&bytes)?;
+        match &mut self.held {
+            Some((_, held)) => held.extend_from_slice(&bytes),
+            None => self.zip.write_all(&bytes)?,
+        }
+        if self.held.as_ref().is_some_and(|(_, held)| held.len() >= SAMPLE_BYTES) {
+            self.release()?;
+        }
         self.sink.write(self.outbox.take()).await
     }
 }

@@ -1,7 +1,5 @@
 //! NumPy's `.npz`. Its keys are flat, so nested ones are joined with slashes.
 
-use zip::CompressionMethod;
-
 use super::archive::{Archive, Names};
 use super::npy::Npy;
 use super::repeats::Repeats;
@@ -10,7 +8,7 @@ use crate::model::{Array, Content, FieldPath, Fields, Node, Walk};
 use crate::{Error, Result};
 
 pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
-    let mut archive = Archive::new(CompressionMethod::Stored, sink);
+    let mut archive = Archive::stored(sink);
     let (mut names, mut repeats) = (Names::default(), Repeats::default());
     let mut walk = Walk::new(FieldPath::default(), node);
     while let Some(mut visit) = walk.next().await {

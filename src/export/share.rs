@@ -9,7 +9,6 @@ use base64::Engine;
 use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use zip::CompressionMethod;
 
 pub use self::page::{PAGE_FILES, Site, opening_on, write_page};
 use super::archive::Archive;
@@ -87,7 +86,7 @@ async fn copy(source: &SourceRef, sink: &mut dyn Sink) -> Result<()> {
 }
 
 async fn write_zip(top: &Folder, sink: &mut dyn Sink) -> Result<()> {
-    let mut archive = Archive::new(CompressionMethod::Stored, sink);
+    let mut archive = Archive::stored(sink);
     let (mut folders, mut members) = (vec![top.clone()], 0);
     while let Some(folder) = folders.pop() {
         limits::check_nesting(folder.prefix().matches('/').count())?;

@@ -10,7 +10,6 @@ use base64::Engine;
 use indexmap::IndexMap;
 use serde_json::json;
 use web_time::{SystemTime, UNIX_EPOCH};
-use zip::CompressionMethod;
 
 use super::archive::{Archive, Names};
 use super::json::{Dialect, Json, Key, field_path, is_plain};
@@ -58,7 +57,7 @@ pub async fn is_wrapped(node: &Node) -> Result<bool> {
 pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
     let root =
         if is_wrapped(&node).await? { Node::group(Fields::from([(name.to_owned(), node.into())])) } else { node };
-    let (zanj, mut archive) = (Zanj::default(), Archive::new(CompressionMethod::DEFLATE, sink));
+    let (zanj, mut archive) = (Zanj::default(), Archive::deflated(sink));
     archive.start("__zanj__.json")?;
     let mut json = Json { indented: true, ..zanj.json(&mut archive, Repeats::default()) };
     json.node(&root).await?;

@@ -234,3 +234,15 @@ fn a_folder_can_be_exported_into_itself() {
     scratch.ndpeek(&["export", ".", "-o", "all.json"]).success();
     assert_eq!(scratch.python("print(json.load(open('all.json')))"), "{'a.npy': [1, 2]}\n");
 }
+
+#[test]
+fn a_zanj_deflates_only_what_shrinks() {
+    let scratch =
+        Scratch::with("np.savez('in.npz', noise=np.random.default_rng(0).normal(size=400_000), flat=np.ones(400_000))");
+    scratch.ndpeek(&["export", "in.npz", "-o", "out.zanj"]).success();
+    scratch.python(
+        "import zipfile
+assert [zipfile.ZipFile('out.zanj').getinfo(name).compress_type for name in ('noise.npy', 'flat.npy')] == [0, 8]
+assert all(np.array_equal(array, np.load('in.npz')[key]) for key, array in ZANJ().read('out.zanj').items())",
+    );
+}

@@ -59,7 +59,8 @@ def faults(found: Any, check: Check) -> Iterator[str]:
         yield f"{found!r:.200} is not {check['value']!r:.200}"
     if "len" in check and len(found) != check["len"]:
         yield f"the length is {len(found)}"
-    if "keys" in check and isinstance(found, Mapping):
+    # Keys such as 1 and "1" are told apart in paths, but not by `str`.
+    if "keys" in check and isinstance(found, Mapping) and len(set(map(str, found))) == len(found):
         keys = {str(key) for key in found if not str(key).endswith("_format__") and "_class_" not in str(key)}
         # NumPy gives xtructure's nested fields under their dotted names.
         if set(check["keys"]) not in (keys, {key.partition(".")[0] for key in keys}):

@@ -10,7 +10,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(embedded_site)");
-    if env::var("PROFILE")? != "release" || env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" {
+    if env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" {
+        // The default of 1 MiB is too little for the deepest nesting allowed. Pages that are never touched cost nothing.
+        println!("cargo::rustc-link-arg-bins=-zstack-size={}", 16 << 20);
+        return Ok(());
+    }
+    if env::var("PROFILE")? != "release" {
         return Ok(());
     }
     println!("cargo::rerun-if-changed=dist");

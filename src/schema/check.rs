@@ -1,23 +1,27 @@
 //! Holds data against a declaration, and reports every fault at the deepest path that has it.
 
 mod collections;
+mod relay;
 mod scalars;
 mod wording;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
 
+use self::relay::Relay;
 pub use self::scalars::value_of;
 pub use self::wording::{describe, expected, missing, unexpected};
 use super::Fault;
-use super::fields::{Declaration, Type};
+use super::fields::{Class, Declaration, Type};
 use super::tensors::{self, Tensors};
 use crate::format::tensorflow::structure::TENSOR_SPEC;
-use crate::model::{Content, FieldPath, Node};
+use crate::model::{Content, FieldPath, Members, Node};
 use crate::{Error, Result, limits, task};
 
 const NODES_A_TURN: u64 = 512;
+const LEVELS_ON_ONE_STACK: usize = 16;
 
 /// Takes each fault as it is found, so that none has to be kept.
 pub type Report<'a> = &'a dyn Fn(Fault) -> LocalBoxFuture<'a, Result<()>>;
@@ -35,7 +39,7 @@ pub async fn check<'a>(declaration: &'a Declaration, root: &Node, report: Report
     let declared = declaration.type_of_root(root);
     let tensor = if matches!(declared, Type::SpecsOf(_)) { Tensor::AsSpec } else { Tensor::AsData };
     let mut checker = Checker::new(declaration, tensor, Some(report));
-    let mut outcome = checker.node(root, &declared).await;
+    let mut outcome = checker.walk(root, &declared).await;
     if outcome.is_ok() && tensor == Tensor::AsSpec && !checker.has_met_a_spec {
         outcome = checker.fault(expected(&format!("a spec of {}", declaration.spell(&declared)), "none")).await;
     }
@@ -47,11 +51,11 @@ pub async fn first_fault_in_default(
     default: &Node,
     declared: &Type,
 ) -> Result<Option<Fault>> {
-    first_fault(Checker::new(declaration, Tensor::Unchecked, None).node(default, declared).await)
+    first_fault(Checker::new(declaration, Tensor::Unchecked, None).walk(default, declared).await)
 }
 
 pub async fn fits(declaration: &Declaration, tensor: Tensor, node: &Node, declared: &Type) -> Result<bool> {
-    Ok(first_fault(Checker::new(declaration, tensor, None).node(node, declared).await)?.is_none())
+    Ok(first_fault(Checker::new(declaration, tensor, None).walk(node, declared).await)?.is_none())
 }
 
 /// Why a walk ended early.
@@ -100,6 +104,7 @@ struct Checker<'a> {
     /// By node and type. Without these, aliases and nested unions would take exponential time, or never end.
     verdicts: HashMap<(Identity, *const ()), Verdict>,
     tensors: Tensors,
+    relay: Relay<'a>,
     faults: u64,
     nodes: u64,
     has_met_a_spec: bool,
@@ -107,8 +112,25 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn new(declaration: &'a Declaration, tensor: Tensor, report: Option<Report<'a>>) -> Self {
-        let (keys, verdicts, tensors) = Default::default();
-        Self { declaration, tensor, report, keys, verdicts, tensors, faults: 0, nodes: 0, has_met_a_spec: false }
+        let (keys, verdicts, tensors, relay) = Default::default();
+        Self { declaration, tensor, report, keys, verdicts, tensors, relay, faults: 0, nodes: 0, has_met_a_spec: false }
+    }
+
+    async fn walk(&mut self, node: &Node, declared: &Type) -> Walked {
+        self.relay.clone().drive(self.node(node, declared)).await
+    }
+
+    /// Only a class can hold itself, so this is where a walk that has gone deep starts on a fresh stack.
+    async fn enter_class(&mut self, node: &Node, members: &Rc<dyn Members>, class: &'a Class) -> Walked {
+        if self.keys.len() < LEVELS_ON_ONE_STACK {
+            return self.class(node, &**members, class).await;
+        }
+        let (relay, node, members) = (self.relay.clone(), node.clone(), members.clone());
+        let mut checker = std::mem::replace(self, Self::new(self.declaration, self.tensor, None));
+        let outcome;
+        (outcome, *self) =
+            relay.hand_over(async move { (checker.class(&node, &*members, class).await, checker) }).await;
+        outcome
     }
 
     fn path(&self) -> FieldPath {
@@ -214,7 +236,7 @@ impl<'a> Checker<'a> {
             (Type::SpecsOf(_), _) => return Box::pin(self.search(node, declared)).await,
             // TensorFlow does not convert a default's dict to a class.
             (Type::Class(class), Content::Group(members)) if self.tensor == Tensor::AsData => {
-                return Box::pin(self.class(node, &**members, self.declaration.class(*class))).await;
+                return Box::pin(self.enter_class(node, members, self.declaration.class(*class))).await;
             }
             _ => false,
         };

@@ -44,7 +44,9 @@ impl Tensors {
         if let Some(known) = id.and_then(|id| self.0.get(&id)) {
             return Ok(known.clone());
         }
-        limits::check_nesting(depth)?;
+        if depth >= limits::AXES {
+            return Ok(Err(format!("lists nested past the limit of {} axes", limits::AXES)));
+        }
         self.0.extend(id.map(|id| (id, Err("a list that holds itself".to_owned()))));
         let conversion = self.stack(node, depth).await?;
         self.0.extend(id.map(|id| (id, conversion.clone())));

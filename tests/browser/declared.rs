@@ -107,3 +107,18 @@ np.savez('a.npz', __xtructure_class_name__='Heap', cost=cost, key=np.zeros(4, 'i
     assert_ne!(low, high);
     assert_eq!([page.stat("max"), page.text(".batch [title]")], ["4294967295", "1 of 4 slots unused"]);
 }
+
+#[test]
+fn the_deepest_data_and_declarations_fit_the_stack_of_a_browser() {
+    let page = Page::new();
+    let write = r#"open('deep.yaml', 'w').write('{next: ' * 499 + '1' + '}' * 499)
+classes = 'from dataclasses import dataclass\n@dataclass\nclass A:\n  next: A | None\n'
+for depth in (200, 100_000):
+    open(f'{depth}.py', 'w').write(classes + 'T = ' + 'list[' * depth + 'int' + ']' * depth)"#;
+    python(page.files(), write);
+    let schema = |name: &str| format!("&schema={}", escaped(&page.url_of(&page.files().join(name))));
+    page.open(&page.files().join("deep.yaml"), "", &schema("200.py"));
+    assert_eq!(page.text("main [role=status]"), "1 fault");
+    page.open(&page.files().join("deep.yaml"), "", &schema("100000.py"));
+    page.wait_for_text("[role=alert]", "limit of 500 levels");
+}

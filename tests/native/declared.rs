@@ -215,8 +215,13 @@ fn cycles_and_nested_unions_come_to_an_end() {
 fn a_declaration_cannot_exhaust_the_stack_or_the_memory() {
     let class = "\n@dataclass\nclass A:\n  x: T";
     let nested = |depth| format!("T = {}int{}{class}", "list[".repeat(depth), "]".repeat(depth));
-    assert_faults(check(&nested(limits::NESTING - 10), "x: []"), &[]);
-    for source in [nested(limits::NESTING), nested(100_000), format!("T = 1{}{class}", " + 1".repeat(200_000))] {
+    assert_faults(check(&nested(limits::NESTING / 2 - 1), "x: []"), &[]);
+    for source in [
+        nested(limits::NESTING / 2),
+        format!("T = {}1{class}", "lambda a, b: ".repeat(9999)),
+        nested(100_000),
+        format!("T = 1{}{class}", " + 1".repeat(200_000)),
+    ] {
         assert!(check(&source, "x: []").refusal().contains("limit of 500"));
     }
     assert_faults(check(&format!("T = int{}{class}", "\nT = Union[T, T]".repeat(200)), "x: 1"), &[]);

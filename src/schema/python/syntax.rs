@@ -1,8 +1,8 @@
 //! The parser, and places in its text.
 
-use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, TraversalSignal};
-use ruff_python_ast::{AnyNodeRef, Expr, Suite};
-use ruff_python_parser::{Mode, ParseOptions, parse_unchecked};
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::{Expr, Suite};
+use ruff_python_parser::{Mode, lexer, parse_expression, parse_module};
 use ruff_text_size::{Ranged, TextSize};
 
 use crate::model::Value;
@@ -21,21 +21,10 @@ impl<'a> Source<'a> {
     }
 
     pub fn statements(&self) -> Result<Suite> {
-        let parsed = parse_unchecked(self.text, ParseOptions::from(Mode::Module));
-        let failure = parsed.errors().first().cloned();
-        let syntax = parsed.into_syntax();
-        let mut gauge = DepthGauge::default();
-        gauge.visit_mod(&syntax);
-        if let Err(refusal) = limits::check_nesting(gauge.deepest) {
-            // The parser grows its own stack, but dropping what it built would overflow ours.
-            std::mem::forget(syntax);
-            return Err(refusal);
-        }
-        match failure {
-            Some(failure) => Err(Error::malformed("Python", failure.error)
-                .within(format!("line {}", self.line(failure.location.start())))),
-            None => Ok(syntax.module().map(|module| module.body).unwrap_or_default()),
-        }
+        check_depth(self.text)?;
+        parse_module(self.text).map(|parsed| parsed.into_suite()).map_err(|failure| {
+            Error::malformed("Python", failure.error).within(format!("line {}", self.line(failure.location.start())))
+        })
     }
 
     pub fn line(&self, place: TextSize) -> usize {
@@ -49,27 +38,38 @@ impl<'a> Source<'a> {
     }
 }
 
-/// `None` unless `text` is one expression, short enough that it cannot be deep.
 pub fn expression(text: &str) -> Option<Expr> {
-    let parsed =
-        (text.len() <= 4 * limits::NESTING).then(|| ruff_python_parser::parse_expression(&format!("({text})")));
-    Some(parsed?.ok()?.into_expr())
+    let text = format!("({text})");
+    check_depth(&text).ok()?;
+    Some(parse_expression(&text).ok()?.into_expr())
 }
 
-#[derive(Default)]
-struct DepthGauge {
-    depth: usize,
-    deepest: usize,
-}
-
-impl<'a> SourceOrderVisitor<'a> for DepthGauge {
-    fn enter_node(&mut self, _: AnyNodeRef<'a>) -> TraversalSignal {
-        self.depth += 1;
-        self.deepest = self.deepest.max(self.depth);
-        if self.depth > limits::NESTING { TraversalSignal::Skip } else { TraversalSignal::Traverse }
-    }
-
-    fn leave_node(&mut self, _: AnyNodeRef<'a>) {
-        self.depth -= 1;
+/// The parser recurses, and a browser's stack cannot grow, so depth is bounded from the tokens before parsing.
+/// A pair of brackets or a block counts as two levels, and each operator or keyword since the last comma as one.
+fn check_depth(text: &str) -> Result<()> {
+    let mut tokens = lexer::lex(text, Mode::Module);
+    // `floor` is the depth at which each item of the innermost brackets or block begins.
+    let (mut depth, mut floor, mut in_parameters, mut outer) = (0, 0, false, Vec::new());
+    loop {
+        match tokens.next_token() {
+            TokenKind::EndOfFile => return Ok(()),
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace | TokenKind::Indent => {
+                outer.push((depth + 1, floor));
+                depth += 2;
+                floor = depth;
+            }
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => (depth, floor) = outer.pop().unwrap_or_default(),
+            TokenKind::Dedent => {
+                floor = outer.pop().unwrap_or_default().1;
+                depth = floor;
+            }
+            // A lambda's commas do not end the item.
+            token @ (TokenKind::Lambda | TokenKind::Colon) => {
+                (depth, in_parameters) = (depth + 1, token == TokenKind::Lambda)
+            }
+            TokenKind::Comma | TokenKind::Newline | TokenKind::Semi if !in_parameters => depth = floor,
+            token => depth += usize::from(token.is_operator() || token.is_keyword()),
+        }
+        limits::check_nesting(depth)?;
     }
 }

@@ -157,7 +157,7 @@ fn purpose(format: Format, node: &Description, slice: &Slice) -> Option<&'static
         }
         Format::Json => (true, "One JSON document"),
         Format::JsonLines => (axes.map_or(is_list, |axes| axes > 0), "A line of JSON for each row"),
-        Format::Png => (true, "The picture in view, with a pixel for each cell"),
+        Format::Png => (true, "The slice in these colours, with a pixel for each cell"),
     };
     suits.then_some(purpose)
 }

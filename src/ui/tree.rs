@@ -93,7 +93,7 @@ pub fn Tree() -> Html {
             if let Some(error) = &listed.loaded.error { <p class="note">{ error.to_string() }</p> }
             <div
                 ref={scroller} class="scroller tree" role={(listed.rows.count > 0).then_some("tree")} aria-label="Fields"
-                tabindex="0" aria-activedescendant={active.map(row_id)}
+                aria-busy={listed.loaded.is_stale.to_string()} tabindex="0" aria-activedescendant={active.map(row_id)}
             >
                 { listed.window(&draw) }
             </div>

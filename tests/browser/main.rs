@@ -16,3 +16,5 @@ mod overview;
 mod remote;
 mod sharing;
 mod tables;
+mod tree;
+mod zarr;

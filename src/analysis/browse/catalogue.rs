@@ -1,7 +1,8 @@
-//! Every field under a node, gathered breadth first for search, totals and sorting. It grows a step at a time, so
+//! Every field under a node, gathered for search, totals and sorting. It grows a step at a time, so
 //! it can be used while it is incomplete, and loses nothing when the work on it is cancelled.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
+use std::ops::Range;
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -20,8 +21,9 @@ pub struct Catalogue {
     entries: Vec<Entry>,
     /// How many entries have been examined. The rest have only their names.
     examined: usize,
-    /// The parents of those, in order, each with the number of its first entry and of the one after its last.
-    parents: VecDeque<(Node, usize, usize)>,
+    /// The nodes being gone through, each with its entries yet to be examined. Going depth first keeps only one
+    /// file of a folder open at a time.
+    parents: Vec<(Node, Range<usize>)>,
     traits: IndexSet<Traits>,
     /// Shared nodes are entered and counted once, which also ends cycles.
     seen: HashSet<(usize, usize)>,
@@ -36,6 +38,8 @@ struct Entry {
     /// Unless the key is in lower case already.
     lower_case: Option<Box<str>>,
     parent: Option<u32>,
+    /// Among its siblings.
+    index: u32,
     /// Which of the node's own children this is, or is under.
     top: u32,
     depth: u16,
@@ -97,15 +101,16 @@ impl Catalogue {
     /// Examines the next entry.
     pub async fn step(&mut self) -> Result<()> {
         task::pace().await;
-        let Some((parent, first, _)) = self.parents.front() else { return Ok(()) };
-        let examined = examine(parent, (self.examined - first) as u64).await;
+        let Some((parent, unexamined)) = self.parents.last_mut() else { return Ok(()) };
+        let number = unexamined.start;
+        let examined = examine(parent, self.entries[number].index.into()).await;
         if examined.as_ref().is_err_and(|error| *error.cause() == Error::NeedsFullWorker) {
             return Err(Error::NeedsFullWorker);
         }
         // Nothing below waits, so a cancelled step leaves no half-made change.
-        let number = self.examined;
+        unexamined.start += 1;
         self.examined += 1;
-        self.parents.pop_front_if(|(_, _, end)| *end == self.examined);
+        self.parents.pop_if(|(_, unexamined)| Range::is_empty(unexamined));
         let totals = match examined {
             Ok((outline, node, keys)) => self.record(number, &outline, node, keys),
             Err(_) => Totals { is_partial: true, ..Totals::default() },
@@ -146,6 +151,7 @@ impl Catalogue {
             lower_case: key.chars().any(char::is_uppercase).then(|| key.to_lowercase().into()),
             key: key.into(),
             parent: parent.map(|parent| parent as u32),
+            index,
             top: above.map_or(index, |(top, _)| top),
             depth,
             kind: Kind::default(),
@@ -153,7 +159,7 @@ impl Catalogue {
             size: 0,
         }));
         if self.entries.len() > first {
-            self.parents.push_back((node, first, self.entries.len()));
+            self.parents.push((node, first..self.entries.len()));
         }
         true
     }
@@ -187,8 +193,7 @@ impl Catalogue {
 
     /// The entry's index among its siblings.
     pub fn index(&self, entry: usize) -> u64 {
-        let parent = self.entries[entry].parent;
-        (entry - self.entries.partition_point(|other| other.parent < parent)) as u64
+        self.entries[entry].index.into()
     }
 
     /// Of the children whose keys begin with `prefix`.
@@ -201,11 +206,7 @@ impl Catalogue {
 
     /// Whether [`Self::sorted`] is final.
     pub fn can_sort(&self, column: Column) -> bool {
-        match column {
-            Column::Name => true,
-            Column::Type | Column::Size => self.examined >= self.totals.len(),
-            Column::Bytes => self.is_complete(),
-        }
+        column == Column::Name || self.is_complete()
     }
 
     /// The indexes of the node's children. Ties keep the file's order.
@@ -227,9 +228,11 @@ impl Catalogue {
 
 /// A child's outline; the child, unless it is a leaf whose hint says enough; and its [`keys`].
 async fn examine(parent: &Node, index: u64) -> Result<(Outline, Option<Node>, Option<Vec<String>>)> {
-    if let Some(outline) =
-        parent.hint_at(index).filter(|outline| !outline.has_children() || outline.kind == Kind::Table)
-    {
+    let says_enough = |hint: &Outline| match hint.kind {
+        Kind::Array if hint.dtype.is_none() => false,
+        kind => kind == Kind::Table || !hint.has_children(),
+    };
+    if let Some(outline) = parent.hint_at(index).filter(says_enough) {
         return Ok((outline, None, Some(Vec::new())));
     }
     let node = parent.child_at(index).await.ok_or(Error::Changed)?.1?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::thumbnail::Plan;
 use super::{Allowance, Thumbnail, Totals};
 use crate::analysis::{ArrayInfo, Fold, Lens, Part, Statistics, Wanted, scan};
-use crate::model::{Array, Content, DType, Kind, Node, Region, Value};
+use crate::model::{Array, Content, DType, Kind, Node, Outline, Region, Value};
 use crate::{Error, Result, human};
 
 /// A pass over more than this waits until the array is selected.
@@ -28,6 +28,8 @@ pub struct Glance {
     pub alarm: String,
     /// Of all the arrays in a group.
     pub bytes: String,
+    /// From the node itself, which may say more than the hint that the row began with.
+    pub outline: Option<Outline>,
 }
 
 impl Glance {
@@ -111,12 +113,8 @@ impl Glance {
         let bytes = format!("{bound}{}", human::bytes(totals.bytes));
         match totals {
             Totals { bytes: 0, .. } => Self::default(),
-            Totals { arrays: 0, .. } => Self { note: bytes.clone(), bytes, ..Self::default() },
-            _ => Self {
-                note: format!("{bound}{} {noun} · {bytes}", human::short_count(totals.cells)),
-                bytes,
-                ..Self::default()
-            },
+            Totals { arrays: 0, .. } => Self { bytes, ..Self::default() },
+            _ => Self { note: format!("{bound}{} {noun}", human::short_count(totals.cells)), bytes, ..Self::default() },
         }
     }
 

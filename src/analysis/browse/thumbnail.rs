@@ -1,7 +1,5 @@
 //! An array at the size of a line of text, in forms that a page can show as they are.
 
-use std::fmt::Write;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +13,8 @@ const HEIGHT: u64 = 20;
 pub enum Thumbnail {
     /// A `data:` URL.
     Image(String),
-    /// SVG paths in a box of 100 × 100: the values' envelope, and a stroke at each NaN or infinity.
-    Sparkline { line: String, marks: String },
+    /// SVG paths in a box of 100 × 100: the means, the envelope around them, and a stroke at each NaN or infinity.
+    Sparkline { line: String, envelope: String, marks: String },
 }
 
 /// Which axes a thumbnail shows. It averages over the others, so that a NaN anywhere is seen.
@@ -100,19 +98,16 @@ fn sparkline(pixels: &[Pixel]) -> Thumbnail {
         true => (100.0 - 100.0 * Scale::Linear.share(value, (overall.min, overall.max))) as u32,
         false => 50,
     };
-    let (mut tops, mut bottoms, mut marks) = (String::new(), Vec::new(), String::new());
-    for (place, pixel) in pixels.iter().enumerate() {
-        let across = 100 * place / (pixels.len() - 1).max(1);
-        if pixel.count() > 0 {
-            let _ = write!(tops, " {across} {}", height(pixel.max));
-            bottoms.push(format!(" {across} {}", height(pixel.min)));
-        }
-        if pixel.mark().is_some() {
-            let _ = write!(marks, "M{across} 0v100");
-        }
-    }
-    bottoms.reverse();
-    Thumbnail::Sparkline { line: if tops.is_empty() { tops } else { format!("M{tops}{}z", bottoms.concat()) }, marks }
+    let placed = || pixels.iter().enumerate().map(|(place, pixel)| (100 * place / (pixels.len() - 1).max(1), pixel));
+    let points = |value: fn(&Pixel) -> Option<f64>| -> Vec<String> {
+        placed()
+            .filter_map(|(across, pixel)| Some(format!("{across} {}", height(pixel.mean().and(value(pixel))?))))
+            .collect()
+    };
+    let path = |points: Vec<String>| if points.is_empty() { String::new() } else { format!("M{}", points.join(" ")) };
+    let around = points(|pixel| Some(pixel.max)).into_iter().chain(points(|pixel| Some(pixel.min)).into_iter().rev());
+    let marks = placed().filter(|(_, pixel)| pixel.mark().is_some()).map(|(across, _)| format!("M{across} 0v100"));
+    Thumbnail::Sparkline { line: path(points(Pixel::mean)), envelope: path(around.collect()), marks: marks.collect() }
 }
 
 /// A BMP, which every browser shows and which needs no compressor.

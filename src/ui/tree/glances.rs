@@ -7,15 +7,17 @@ use std::rc::Rc;
 use futures::future::abortable;
 use yew::prelude::*;
 
+use crate::Result;
 use crate::analysis::browse::{Glance, Thumbnail};
 use crate::engine::jobs::{GlanceAt, Row};
 use crate::engine::{Location, Place};
-use crate::model::Kind;
+use crate::model::{Kind, Outline};
 use crate::ui::hooks::when_idle;
 use crate::web::pool;
 
 /// For all the rows of one remote file.
 const DOWNLOAD_BYTES: u64 = 8 << 20;
+const SMALL_FILE_BYTES: u64 = 256 << 10;
 const MOST_KEPT: usize = 2000;
 
 /// A row's place, and whether it is a fold.
@@ -47,7 +49,9 @@ pub fn use_glances(rows: &[(u64, &Row)]) {
         let outline = row.outline.as_ref()?.as_ref().ok()?;
         // Groups come after small arrays, since their totals open everything under them; the widest come last.
         let cost = outline.bytes.unwrap_or((64 << 20) / (row.depth as u64 + 1) + outline.len.unwrap_or(0));
-        (!matches!(outline.kind, Kind::Value | Kind::Opaque)).then(|| (cost, (row.place.clone(), row.is_fold)))
+        // A remote file may be of a known kind once it is opened.
+        let has_more = outline.kind != Kind::Value && (outline.kind != Kind::Opaque || cost <= SMALL_FILE_BYTES);
+        has_more.then(|| (cost, (row.place.clone(), row.is_fold)))
     };
     let redraw = use_force_update();
     use_effect_with(rows.iter().filter_map(costed).collect::<Vec<_>>(), |wanted| {
@@ -86,12 +90,16 @@ async fn read(target: &Target) {
     });
 }
 
-/// The alarm and the note.
-pub fn remarks(Glance { note, alarm, .. }: &Glance) -> Html {
+/// The row's outline, or the fuller one that its glance has brought.
+pub fn outline(row: &Row) -> Option<Result<Outline>> {
+    glance(row).outline.clone().map(Ok).or_else(|| row.outline.clone())
+}
+
+pub fn remarks(alarm: &str, note: &str) -> Html {
     html! {
         <>
-            if !alarm.is_empty() { <span class="alarm" title={alarm.clone()}>{ alarm }</span> }
-            <span class="remark" title={note.clone()}>{ note }</span>
+            if !alarm.is_empty() { <span class="alarm" title={alarm.to_owned()}>{ alarm }</span> }
+            <span class="remark" title={note.to_owned()}>{ note }</span>
         </>
     }
 }
@@ -99,9 +107,10 @@ pub fn remarks(Glance { note, alarm, .. }: &Glance) -> Html {
 pub fn thumbnail(glance: &Glance) -> Html {
     match &glance.thumbnail {
         Some(Thumbnail::Image(url)) => html! { <img class="thumbnail" alt="" src={url.clone()} /> },
-        Some(Thumbnail::Sparkline { line, marks }) => html! {
+        Some(Thumbnail::Sparkline { line, envelope, marks }) => html! {
             <svg class="thumbnail" aria-hidden="true" viewBox="0 0 100 100" preserveAspectRatio="none">
-                <path d={line.clone()} /><path class="marks" d={marks.clone()} />
+                <path class="envelope" d={envelope.clone()} /><path d={line.clone()} />
+                <path class="marks" d={marks.clone()} />
             </svg>
         },
         None => html! { <span class="thumbnail" /> },

@@ -6,10 +6,11 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::branches::toggled;
+use super::glances::outline;
 use super::listing::Listed;
-use super::row::{Click, outline};
+use super::row::Click;
 use crate::engine::jobs::Row;
-use crate::model::{Kind, Outline};
+use crate::model::Kind;
 use crate::ui::state::Store;
 
 /// A longer list opens only by its twisty, since it would push everything after it out of reach.
@@ -50,7 +51,7 @@ impl Mover {
 
     pub fn click(&self, number: u64, click: Click) {
         let Some(row) = self.listed.rows.get(number) else { return };
-        let is_short = outline(row).is_some_and(|outline| match outline.kind {
+        let is_short = outline(row).and_then(Result::ok).is_some_and(|outline| match outline.kind {
             Kind::Group => true,
             _ => outline.len.is_some_and(|len| len <= LONGEST_OPENED_LIST),
         });
@@ -109,7 +110,7 @@ impl Mover {
     }
 
     fn toggle(&self, row: &Row) {
-        if !self.is_search && outline(row).is_some_and(Outline::has_children) {
+        if !self.is_search && outline(row).and_then(Result::ok).is_some_and(|outline| outline.has_children()) {
             self.cursor.set(self.cursor.get().filter(|_| row.is_fold));
             self.store.set(toggled(&self.store, row));
         }

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::glances::{glance, remarks, thumbnail};
+use super::glances::{glance, outline, remarks, thumbnail};
 use crate::engine::jobs::Row;
 use crate::model::Outline;
 use crate::ui::controls::icon_button;
@@ -22,17 +22,15 @@ pub fn row_id(number: u64) -> String {
     format!("tree-row-{number}")
 }
 
-pub fn outline(row: &Row) -> Option<&Outline> {
-    row.outline.as_ref()?.as_ref().ok()
-}
-
 /// A row that was `found` by a search stands alone, and says where it is.
 pub fn tree_row(store: &Store, number: u64, row: &Row, is_active: bool, found: bool, click: Callback<Click>) -> Html {
-    let (outline, glance) = (outline(row), glance(row));
+    let (read, glance) = (outline(row), glance(row));
+    let outline = read.as_ref().and_then(|outline| outline.as_ref().ok());
+    let note: Vec<&str> = [&*glance.note, &glance.bytes].into_iter().filter(|part| !part.is_empty()).collect();
     let has_children = !found && outline.is_some_and(Outline::has_children);
     let is_root = row.place.path.is_root();
     let is_selected = !row.is_fold && store.place().as_ref() == Some(&row.place);
-    let (kind, summary) = match &row.outline {
+    let (kind, summary) = match &read {
         Some(Ok(outline)) => (outline.kind.name(), outline.summary()),
         Some(Err(error)) => ("failed", error.cause().to_string()),
         None => ("", "…".to_owned()),
@@ -61,7 +59,7 @@ pub fn tree_row(store: &Store, number: u64, row: &Row, is_active: bool, found: b
             <span class="label">{ outline.and_then(|outline| outline.label.as_deref()) }</span>
             if !row.is_fold { { declared::marks(&row.place, outline) } }
             <span class={classes!("summary", kind)} title={summary.clone()}>{ summary }</span>
-            { remarks(&glance) }
+            { remarks(&glance.alarm, &note.join(" · ")) }
             if glance.thumbnail.is_some() { { thumbnail(&glance) } }
             if is_root { { icon_button("×", "Close this file", close) } }
         </div>

@@ -11,7 +11,7 @@ use crate::ui::controls::alert;
 use crate::ui::keys;
 use crate::ui::setting::Choice;
 use crate::ui::state::{Store, use_store};
-use crate::ui::tree::glances::{glance, remarks, thumbnail, use_glances};
+use crate::ui::tree::glances::{glance, outline, remarks, thumbnail, use_glances};
 use crate::ui::tree::listing::use_listing;
 
 const ROW_HEIGHT: f64 = 40.0;
@@ -84,17 +84,17 @@ fn Children(ViewProps { selected: Selected { place, .. } }: &ViewProps) -> Html 
 fn child_row(store: &Store, number: u64, row: &Row) -> Html {
     let glance = glance(row);
     let (mut kind, mut size, mut bytes, mut values) =
-        (String::new(), String::new(), glance.bytes.clone(), remarks(&glance));
-    match &row.outline {
+        (String::new(), String::new(), glance.bytes.clone(), remarks(&glance.alarm, &glance.note));
+    match &outline(row) {
         Some(Ok(outline)) => {
             let own = outline.value.as_ref().map_or(outline.kind.name(), |value| value.type_name());
             let own = if outline.kind == Kind::Opaque { "file" } else { own };
             kind = outline.dtype.as_ref().map(ToString::to_string).or(outline.label.clone()).unwrap_or(own.to_owned());
             bytes = outline.bytes.map_or(bytes, human::bytes);
             match outline.kind {
-                Kind::Array => size = human::shape(&outline.shape),
+                Kind::Array if outline.dtype.is_some() => size = human::shape(&outline.shape),
                 Kind::Value => values = html! { <code>{ outline.summary() }</code> },
-                Kind::Opaque => {}
+                Kind::Array | Kind::Opaque => {}
                 _ => size = outline.len.map(|_| outline.summary()).unwrap_or_default(),
             }
         }

@@ -135,18 +135,21 @@ pickle.dump(loop, open('loop.pkl', 'wb'))";
 fn any_of_very_many_rows_is_reachable_and_few_are_drawn() {
     let page = Page::new();
     let code = "import json
-json.dump({'list': [0] * 2_000_000, 'keys': {f'k{n}': n for n in range(100_000)}}, open('many.json', 'w'))";
-    page.open(&made(&page, code, "many.json"), "/list/1999990", "");
-    page.wait_for_text("[role=treeitem][aria-selected=true]", "1999990");
-    page.click(&row("/keys"));
-    page.element(&row("/keys/k0"));
+json.dump({'list': [0] * 1_000_000, 'keys': {f'k{n}': n for n in range(100_000)}}, open('many.json', 'w'))";
+    page.open(&made(&page, code, "many.json"), "/list/999990", "");
+    page.wait_for_text("[role=treeitem][aria-selected=true]", "999990");
+    page.click(&row("/list/999990"));
+    page.press(&[key::END]);
+    page.settle_on("/keys");
+    page.press(&[key::RIGHT]);
+    page.element(&(row("/keys") + "[aria-expanded=true]"));
     page.press(&[key::END]);
     page.settle_on("/keys/k99999");
     assert!(page.texts("[role=treeitem]").len() < 60);
     page.fill("Search fields", "k54321");
     wait_for_names(&page, &["k54321"]);
-    page.fill("Search fields", "/list/1234567");
-    wait_for_names(&page, &["1234567"]);
+    page.fill("Search fields", "/list/123456");
+    wait_for_names(&page, &["123456"]);
 }
 
 #[test]

@@ -9,6 +9,9 @@ pub const UNASKED_DOWNLOAD_BYTES: u64 = 64 << 20;
 const UNASKED_CHUNKED_BYTES: u64 = 8 << 30;
 /// What a first look at a costly array should stay under.
 const FIRST_LOOK_BYTES: u64 = 16 << 20;
+/// However small a chunk is, finding it takes time.
+const UNASKED_CHUNKS: u64 = 500_000;
+const FIRST_LOOK_CHUNKS: u64 = 64;
 /// Cells nearer together than this are read along with what lies between them.
 const NEAR_BYTES: u64 = 256 << 10;
 
@@ -58,10 +61,7 @@ impl ArrayInfo {
         let size = self.dtype.size() as u64;
         let pass_bytes = self.profile.pass_bytes.unwrap_or(whole.cell_count() * size);
         let share = match &self.profile.chunks {
-            Some(grid) => {
-                let chunks = |region: Region| Tiling::on_grid(region, grid.clone()).count() as f64;
-                chunks(stored) / chunks(whole)
-            }
+            Some(_) => self.chunks_in(region) as f64 / self.chunks_in(&self.whole()) as f64,
             None => self.cells_passed(&stored, &whole.shape()) as f64 / whole.cell_count() as f64,
         };
         (pass_bytes as f64 * share) as u64
@@ -82,6 +82,11 @@ impl ArrayInfo {
         let cost = self.cost(region);
         (self.profile.access.remote && cost > UNASKED_DOWNLOAD_BYTES)
             || (self.profile.chunks.is_some() && cost > UNASKED_CHUNKED_BYTES)
+            || self.chunks_in(region) > UNASKED_CHUNKS
+    }
+
+    fn chunks_in(&self, region: &Region) -> u64 {
+        self.profile.chunks.clone().map_or(0, |grid| Tiling::on_grid(region.permuted(&self.order), grid).count())
     }
 
     /// The corner of `region` that is cheap enough for a first look, shrunk only along the `free` axes.
@@ -92,9 +97,11 @@ impl ArrayInfo {
             half.0[axis].end -= region.shape()[axis] / 2;
             half
         };
+        let per_chunk = FIRST_LOOK_BYTES / FIRST_LOOK_CHUNKS;
+        let effort = |region: &Region| self.cost(region).max(self.chunks_in(region).saturating_mul(per_chunk));
         // The longest axis whose halving saves anything goes first, which keeps the corner squarish.
-        while self.cost(&corner) > FIRST_LOOK_BYTES {
-            let saves = |axis: &usize| self.cost(&halved(&corner, *axis)) < self.cost(&corner) / 10 * 9;
+        while effort(&corner) > FIRST_LOOK_BYTES {
+            let saves = |axis: &usize| effort(&halved(&corner, *axis)) < effort(&corner) / 10 * 9;
             match free.iter().copied().filter(saves).max_by_key(|axis| corner.shape()[*axis]) {
                 Some(axis) => corner = halved(&corner, axis),
                 None => break,

@@ -16,6 +16,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use bytes::Bytes;
+use futures::FutureExt;
 use futures::stream::{self, LocalBoxStream, StreamExt};
 
 pub use self::bits::BitLayout;
@@ -204,6 +205,10 @@ impl Array {
                 Ok(Block { region: stored.permuted(&inverse(&array.order)), order: array.order, filling })
             }
         });
+        if profile.chunks.is_some() {
+            // Reading a chunk can take several steps, so those under way must all be kept going.
+            return stream::iter(reads).buffered(depth).then(|block| task::pace().map(|()| block)).boxed_local();
+        }
         let next = move |(mut reads, mut started): (_, std::collections::VecDeque<_>)| async move {
             task::pace().await;
             while started.len() < depth

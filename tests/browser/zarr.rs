@@ -1,5 +1,7 @@
 //! Zarr stores that are too large to read whole.
 
+use ndpeek::analysis::ColourMap;
+
 use crate::harness::Page;
 use crate::support::python;
 
@@ -10,8 +12,9 @@ fn a_trillion_cells_open_on_a_corner_and_their_statistics_wait() {
 zarr.create_array('vast.zarr', shape=(10**6, 10**6), chunks=(500, 500), dtype='f4')[:500, :500] = 7";
     python(page.files(), code);
     page.open(&page.files().join("vast.zarr"), "", "");
-    assert_ne!(page.pixel("main canvas", [0.15, 0.15]), page.pixel("main canvas", [0.6, 0.6]));
+    let seven = ColourMap::Viridis.colour(1.0);
+    assert!(page.pixels(".view > :not(.figures) canvas").contains(&seven));
     assert!(page.texts("main [data-stat]").is_empty());
-    page.wait_for_text("main button", "4.0 TB");
+    page.wait_for_text("main button", "Compute statistics (downloads");
     assert!(page.host.log().iter().filter(|asked| asked.target.contains("/c/")).count() < 200);
 }

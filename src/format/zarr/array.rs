@@ -44,6 +44,6 @@ fn facts(Chunks { metadata, layout, census, .. }: &Chunks) -> Vec<Fact> {
     storage.push(("Fill value", metadata.fill.value(&metadata.dtype, 0).abbreviated(200).to_string()));
 
     let fact = |section: &str, name: &str, text: String| Fact { section: section.into(), name: name.into(), text };
-    let codecs = layout.steps.iter().map(|(name, text)| fact("Codecs, in the order of writing", name, text.clone()));
+    let codecs = layout.steps.iter().map(|(name, text)| fact("Codecs", name, text.clone()));
     storage.into_iter().map(|(name, text)| fact(STORAGE, name, text)).chain(codecs).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
-use futures::lock::Mutex;
+use futures::future::{FutureExt, LocalBoxFuture, OptionFuture, WeakShared};
 use futures::stream::{self, StreamExt, TryStreamExt};
 
 use super::census::Census;
@@ -13,6 +13,7 @@ use super::layout::Layout;
 use super::metadata::Metadata;
 use super::shard::Shard;
 use super::store::Place;
+use crate::container::Folder;
 use crate::model::{Cells, ChunkGrid, Filling, Mosaic, Profile, Region, Storage, Tiling, Value, inverse, permuted};
 use crate::source::cache::Shelf;
 use crate::source::{Access, Piece, SourceRef};
@@ -23,6 +24,21 @@ const KEPT_IN_A_PASS_BYTES: u64 = 48 << 20;
 const IN_FLIGHT_BYTES: u64 = 48 << 20;
 /// An open shard holds a file descriptor. Counting that as memory bounds how many are open.
 const DESCRIPTOR_BYTES: u64 = if cfg!(target_arch = "wasm32") { 1 << 10 } else { 4 << 20 };
+/// Handing a smaller chunk to another thread costs more than decoding it.
+const THREADED_BYTES: u64 = 64 << 10;
+
+type OpeningShard = WeakShared<LocalBoxFuture<'static, Result<Option<Rc<Shard>>>>>;
+
+/// Why a chunk is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// For a region within it.
+    Alone,
+    /// For a region that spans several.
+    Mosaic,
+    /// For a step of a pass, which the engine has already shared among its workers.
+    Pass,
+}
 
 pub struct Chunks {
     pub place: Place,
@@ -33,8 +49,8 @@ pub struct Chunks {
     decoded: Shelf<Option<Cells>>,
     /// One for each level of sharding.
     shards: Vec<Shelf<Option<Rc<Shard>>>>,
-    /// By file, so that the chunks of one shard wait for one fetch of its index.
-    opening: RefCell<HashMap<u64, Rc<Mutex<()>>>>,
+    /// By level and slot, so that the chunks of one shard wait for one fetch of its index.
+    opening: RefCell<HashMap<(usize, u64), OpeningShard>>,
 }
 
 impl Chunks {
@@ -60,44 +76,52 @@ impl Chunks {
         self.metadata.keys.encode(&index).as_str().to_owned()
     }
 
-    /// The stored bytes of the unit around `cell` that lies `depth` shards deep.
-    async fn stored(&self, cell: &[u64], depth: usize) -> Result<Option<SourceRef>> {
-        let Some(level) = depth.checked_sub(1) else {
-            return Ok(self.place.folder.open(&self.key(cell)).await?.map(|member| member.source));
-        };
-        let (sharding, shelf) = (&self.layout.shardings[level], &self.shards[level]);
-        let slot = self.slot(cell, &sharding.shard.shape);
-        let shard = match shelf.get(slot) {
-            Some(shard) => Option::clone(&shard),
-            None => {
-                let shard = match Box::pin(self.stored(cell, level)).await? {
-                    Some(source) => Some(sharding.open(source).await?),
-                    None => None,
-                };
-                let held = shard.as_ref().map_or(0, |shard| sharding.bytes_held(shard) + DESCRIPTOR_BYTES);
-                shelf.put(slot, Rc::new(shard.clone()), held as usize);
-                shard
-            }
-        };
-        shard.map_or(Ok(None), |shard| sharding.part(&shard, cell))
+    /// The stored bytes of the chunk around `cell`.
+    async fn stored(&self, cell: &[u64]) -> Result<Option<SourceRef>> {
+        let mut part = None;
+        for (level, sharding) in self.layout.shardings.iter().enumerate() {
+            let Some(shard) = self.shard(level, cell, part).await? else { return Ok(None) };
+            let Some(inner) = sharding.part(&shard, cell)? else { return Ok(None) };
+            part = Some(inner);
+        }
+        part_or_file(part, self.place.folder.clone(), self.key(cell)).await
     }
 
-    async fn fetch(&self, cell: &[u64]) -> Result<Option<Cells>> {
-        let turn = {
-            let mut opening = self.opening.borrow_mut();
-            opening.retain(|_, turn| Rc::strong_count(turn) > 1);
-            opening.entry(self.slot(cell, &self.metadata.chunk_shape)).or_default().clone()
-        };
-        let guard = turn.lock().await;
-        let Some(source) = self.stored(cell, self.layout.shardings.len()).await? else { return Ok(None) };
-        drop(guard);
+    /// The shard around `cell`, which is `part` of an outer one or else a file.
+    async fn shard(&self, level: usize, cell: &[u64], part: Option<SourceRef>) -> Result<Option<Rc<Shard>>> {
+        let (sharding, shelf) = (&self.layout.shardings[level], &self.shards[level]);
+        let slot = self.slot(cell, &sharding.shard.shape);
+        if let Some(shard) = shelf.get(slot) {
+            return Ok(Option::clone(&shard));
+        }
+        let under_way = self.opening.borrow().get(&(level, slot)).and_then(WeakShared::upgrade);
+        let opening = under_way.unwrap_or_else(|| {
+            let (source, sharding) = (part_or_file(part, self.place.folder.clone(), self.key(cell)), sharding.clone());
+            let open =
+                async move { OptionFuture::from(source.await?.map(|source| sharding.open(source))).await.transpose() };
+            open.boxed_local().shared()
+        });
+        self.opening.borrow_mut().extend(opening.downgrade().map(|weak| ((level, slot), weak)));
+        let shard = opening.await;
+        self.opening.borrow_mut().remove(&(level, slot));
+        let shard = shard?;
+        let held = shard.as_ref().map_or(0, |shard| sharding.bytes_held(shard) + DESCRIPTOR_BYTES);
+        shelf.put(slot, Rc::new(shard.clone()), held as usize);
+        Ok(shard)
+    }
+
+    async fn fetch(&self, cell: &[u64], purpose: Purpose) -> Result<Option<Cells>> {
+        let Some(source) = self.stored(cell).await? else { return Ok(None) };
         limits::check_whole("a chunk", source.size())?;
         // Reading all of a zip's member checks its CRC; a shard's is left to `verify`.
-        self.layout.codec.decode(source.read(0..source.size()).await?).map(Some)
+        let (stored, codec) = (source.read(0..source.size()).await?, self.layout.codec.clone());
+        let is_worth_a_thread = purpose == Purpose::Mosaic && codec.plain_bytes() >= THREADED_BYTES;
+        let decode = move || codec.decode(stored).map(Some);
+        if is_worth_a_thread { on_any_thread(decode).await } else { decode() }
     }
 
     /// The cells of `part`, which lies within one chunk, unless that chunk is absent.
-    async fn read_part(&self, part: &Region, keep: bool) -> Result<Option<Cells>> {
+    async fn read_part(&self, part: &Region, purpose: Purpose) -> Result<Option<Cells>> {
         let chunk = &self.layout.chunk;
         let cell = permuted(&part.start(), &inverse(&chunk.order));
         let slot = self.slot(&cell, &chunk.shape);
@@ -105,8 +129,8 @@ impl Chunks {
             Some(cells) => cells,
             None => {
                 let within = |error: Error| error.within(format!("chunk {}", self.key(&cell)));
-                let cells = Rc::new(self.fetch(&cell).await.map_err(within)?);
-                if keep {
+                let cells = Rc::new(self.fetch(&cell, purpose).await.map_err(within)?);
+                if purpose != Purpose::Pass || self.place.folder.is_remote() || self.bytes() <= KEPT_IN_A_PASS_BYTES {
                     self.decoded.put(slot, cells.clone(), Option::as_ref(&cells).map_or(0, bytes_held));
                 }
                 cells
@@ -117,10 +141,11 @@ impl Chunks {
         Ok(Option::as_ref(&cells).map(|cells| cells.crop(&self.metadata.dtype, &whole, part)))
     }
 
-    fn reads_at_once(&self) -> usize {
+    fn reads_at_once(&self, purpose: Purpose) -> usize {
         let worthwhile = match self.place.folder.is_remote() {
             true => 12,
             false if cfg!(target_arch = "wasm32") => 6,
+            false if purpose == Purpose::Mosaic => 32,
             false => 1,
         };
         (IN_FLIGHT_BYTES / self.layout.codec.plain_bytes().max(1)).clamp(1, worthwhile) as usize
@@ -129,6 +154,25 @@ impl Chunks {
     fn bytes(&self) -> u64 {
         self.metadata.shape.iter().product::<u64>() * self.metadata.dtype.size() as u64
     }
+}
+
+async fn part_or_file(part: Option<SourceRef>, folder: Folder, key: String) -> Result<Option<SourceRef>> {
+    Ok(if part.is_some() { part } else { folder.open(&key).await?.map(|member| member.source) })
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+async fn on_any_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let (sender, receiver) = futures::channel::oneshot::channel();
+    // A panic that reached rayon would end the process.
+    let work = std::panic::AssertUnwindSafe(move || drop(sender.send(work())));
+    rayon::spawn(move || drop(std::panic::catch_unwind(work)));
+    receiver.await.map_err(|_| Error::WorkerDied("a decoder failed".to_owned()))?
+}
+
+/// A web worker has no threads.
+#[cfg(target_arch = "wasm32")]
+async fn on_any_thread<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 fn bytes_held(cells: &Cells) -> usize {
@@ -149,12 +193,13 @@ impl Storage for Chunks {
         let Metadata { dtype, fill, .. } = &self.metadata;
         let tiling = Tiling::on_grid(region.clone(), self.grid());
         if tiling.count() == 1 {
-            let cells = self.read_part(region, true).await?;
+            let cells = self.read_part(region, Purpose::Alone).await?;
             return Ok(cells.unwrap_or_else(|| Mosaic::new(dtype, region, fill).finish()));
         }
-        let reads =
-            tiling.into_tiles().map(|part| async { Result::<_>::Ok((self.read_part(&part, true).await?, part)) });
-        let mut reads = stream::iter(reads).buffer_unordered(self.reads_at_once());
+        let reads = tiling
+            .into_tiles()
+            .map(|part| async { Result::<_>::Ok((self.read_part(&part, Purpose::Mosaic).await?, part)) });
+        let mut reads = stream::iter(reads).buffer_unordered(self.reads_at_once(Purpose::Mosaic));
         let mut mosaic = Mosaic::new(dtype, region, fill);
         while let Some((cells, part)) = reads.try_next().await? {
             if let Some(cells) = cells {
@@ -167,8 +212,7 @@ impl Storage for Chunks {
 
     async fn read_block(&self, region: &Region) -> Result<Filling> {
         let Metadata { dtype, fill, .. } = &self.metadata;
-        let keep = self.place.folder.is_remote() || self.bytes() <= KEPT_IN_A_PASS_BYTES;
-        Ok(match self.read_part(region, keep).await? {
+        Ok(match self.read_part(region, Purpose::Pass).await? {
             Some(cells) => Filling::Dense(cells),
             None => {
                 Filling::Sparse { fill: fill.clone(), positions: Vec::new(), cells: Cells::from_values(dtype, vec![])? }
@@ -182,7 +226,7 @@ impl Storage for Chunks {
             access: Access { remote, ..Access::default() },
             chunks: Some(self.grid()),
             pass_bytes: remote.then(|| self.census.download_bytes(self.bytes())),
-            reads_at_once: self.reads_at_once(),
+            reads_at_once: self.reads_at_once(Purpose::Pass),
         }
     }
 

@@ -3,6 +3,9 @@
 //! A transpose moves no bytes here. It only changes the order of the axes for whatever follows it, and the array
 //! is given to the model in the order of its innermost chunks.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use serde::Deserialize;
 use zarrs::metadata::v3::MetadataV3;
 use zarrs::metadata_ext::codec::sharding::ShardingCodecConfigurationV1;
@@ -16,9 +19,9 @@ use crate::{Result, human};
 
 pub struct Layout {
     /// From the outermost.
-    pub shardings: Vec<Sharding>,
+    pub shardings: Vec<Rc<Sharding>>,
     pub chunk: Unit,
-    pub codec: ChunkCodec,
+    pub codec: Arc<ChunkCodec>,
     /// Each codec's name and what it makes, in the order of writing.
     pub steps: Vec<(String, String)>,
 }
@@ -83,7 +86,7 @@ impl Layout {
                 Ok(layout)
             }
             _ => {
-                let codec = ChunkCodec::new(&unit.stored_shape(), dtype, &rest)?;
+                let codec = ChunkCodec::new(&unit.stored_shape(), dtype, &rest)?.into();
                 Ok(Self { shardings: Vec::new(), chunk: unit, codec, steps })
             }
         }
@@ -97,7 +100,7 @@ impl Layout {
         }
         let part = Unit { shape: permuted(&inner, &inverse(&shard.order)), order: shard.order.clone() };
         let mut layout = Self::of(part.clone(), dtype, &config.codecs)?;
-        layout.shardings.insert(0, Sharding::new(shard, part.shape, &config, after)?);
+        layout.shardings.insert(0, Sharding::new(shard, part.shape, &config, after)?.into());
         Ok(layout)
     }
 }

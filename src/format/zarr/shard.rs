@@ -1,6 +1,7 @@
 //! The `sharding_indexed` codec, read by range: the index first, then only the parts that are wanted.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use zarrs::metadata::v3::MetadataV3;
 use zarrs::metadata_ext::codec::sharding::{ShardingCodecConfigurationV1, ShardingIndexLocation};
@@ -19,7 +20,7 @@ pub struct Sharding {
     pub shard: Unit,
     /// Along the array's own axes.
     part_shape: Vec<u64>,
-    index_codec: ChunkCodec,
+    index_codec: Arc<ChunkCodec>,
     /// For each stored axis of the shard, and then from an offset to its length.
     index_strides: Vec<u64>,
     index_bytes: u64,

@@ -1,6 +1,7 @@
 //! What a worker remembers so that scrolling, searching and sorting do no work twice.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -27,6 +28,8 @@ pub struct Browsing {
     levels: RefCell<LruCache<Place, Rc<Level>>>,
     /// Those of whole files, which search uses, are kept apart from the many that totals pass through.
     catalogues: [RefCell<LruCache<Place, Rc<Mutex<Catalogue>>>>; 2],
+    /// For thumbnails and totals.
+    pub downloaded: RefCell<HashMap<Location, u64>>,
     pub last_sorted: RefCell<Option<(Sorting, Rc<[u64]>)>>,
 }
 
@@ -36,6 +39,7 @@ impl Default for Browsing {
             outlines: LruCache::new(MOST_OUTLINES).into(),
             levels: LruCache::new(MOST_LEVELS).into(),
             catalogues: [(); 2].map(|()| LruCache::new(MOST_CATALOGUES).into()),
+            downloaded: RefCell::default(),
             last_sorted: RefCell::default(),
         }
     }
@@ -65,6 +69,7 @@ impl Browsing {
         forget(&self.outlines, is_there);
         forget(&self.levels, is_there);
         self.catalogues.iter().for_each(|catalogues| forget(catalogues, is_there));
+        self.downloaded.borrow_mut().remove(location);
         self.last_sorted.take();
     }
 }

@@ -5,11 +5,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::browse::{Allowance, Glance, Totals};
-use crate::engine::{Engine, Job, Place, Updates};
+use crate::engine::{Engine, Job, Location, Place, Updates};
 use crate::model::{Kind, Node};
 use crate::task::{self, Throttle};
 use crate::{Error, Result};
 
+/// For all the rows of one remote file.
+const DOWNLOAD_BYTES: u64 = 8 << 20;
 /// Totals that take longer than this are given as a lower bound.
 const LONGEST_TOTALLING: Duration = Duration::from_secs(3);
 /// The share of what may be downloaded that one row's totals can use.
@@ -20,30 +22,45 @@ pub struct GlanceAt {
     /// As in a [`Row`](super::Row).
     pub place: Place,
     pub is_fold: bool,
-    pub may_download: u64,
+}
+
+/// Charges a file with what was downloaded, also if the job is cancelled.
+struct Account<'a> {
+    engine: &'a Engine,
+    location: &'a Location,
+    allowance: Allowance,
+}
+
+impl Drop for Account<'_> {
+    fn drop(&mut self) {
+        *self.engine.browsing.downloaded.borrow_mut().entry(self.location.clone()).or_default() +=
+            self.allowance.spent();
+    }
 }
 
 impl Job for GlanceAt {
     const NAME: &str = "glance";
-    /// With the bytes that it downloaded.
-    type Output = (Glance, u64);
+    type Output = Glance;
     type Update = ();
 
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<(Glance, u64)> {
-        let allowance = Allowance::new(self.may_download);
-        let glance = match self.glance(engine, allowance).await {
-            Err(error) if *error.cause() == Error::NeedsFullWorker => return Err(error),
-            Err(error) => Glance { alarm: error.cause().to_string(), ..Glance::default() },
-            Ok(glance) => glance,
-        };
-        Ok((glance, allowance.spent()))
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Glance> {
+        let location = &self.place.document.location;
+        let downloaded = engine.browsing.downloaded.borrow().get(location).copied().unwrap_or(0);
+        let Some(left) = DOWNLOAD_BYTES.checked_sub(downloaded) else { return Ok(Glance::default()) };
+        let account = Account { engine, location, allowance: Allowance::new(left) };
+        match self.glance(engine, account.allowance).await {
+            Err(error) if *error.cause() != Error::NeedsFullWorker => {
+                Ok(Glance { alarm: error.cause().to_string(), ..Glance::default() })
+            }
+            glance => glance,
+        }
     }
 }
 
 impl GlanceAt {
     async fn glance(&self, engine: &Engine, allowance: Allowance) -> Result<Glance> {
         if let (true, Some(group), Some(prefix)) = (self.is_fold, self.place.parent(), self.place.path.last()) {
-            return Ok(Glance::of_totals(self.totals(engine, &group, prefix).await?, "params"));
+            return Ok(Glance::of_totals(self.totals(engine, &group, prefix, allowance).await?, "params"));
         }
         let node = engine.node(&self.place).await?;
         let outline = node.outline();
@@ -56,15 +73,15 @@ impl GlanceAt {
             return Ok(glance);
         }
         let totals = match node.kind() {
-            Kind::Group | Kind::List => self.totals(engine, &self.place, "").await?,
+            Kind::Group | Kind::List => self.totals(engine, &self.place, "", allowance).await?,
             _ => Totals::default(),
         };
         let may_look = totals.bytes == 0 && !allowance.is_overspent();
         Ok(if may_look { Glance::of_children(node).await } else { Glance::of_totals(totals, "values") })
     }
 
-    async fn totals(&self, engine: &Engine, place: &Place, prefix: &str) -> Result<Totals> {
-        let (allowance, catalogue) = (Allowance::new(self.may_download / TOTALS_SHARE), engine.catalogue(place).await?);
+    async fn totals(&self, engine: &Engine, place: &Place, prefix: &str, whole: Allowance) -> Result<Totals> {
+        let (allowance, catalogue) = (Allowance::new(whole.left() / TOTALS_SHARE), engine.catalogue(place).await?);
         let time = Throttle::new(LONGEST_TOTALLING, LONGEST_TOTALLING);
         loop {
             // Locked for a step at a time, so that a search never waits for it.

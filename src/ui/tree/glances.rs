@@ -5,33 +5,28 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use futures::future::abortable;
+use futures::lock::Mutex;
 use yew::prelude::*;
 
 use crate::Result;
 use crate::analysis::browse::{Glance, Thumbnail};
+use crate::engine::Place;
 use crate::engine::jobs::{GlanceAt, Row};
-use crate::engine::{Location, Place};
 use crate::model::{Kind, Outline};
 use crate::ui::hooks::when_idle;
 use crate::web::pool;
 
-/// For all the rows of one remote file.
-const DOWNLOAD_BYTES: u64 = 8 << 20;
 const SMALL_FILE_BYTES: u64 = 256 << 10;
 const MOST_KEPT: usize = 2000;
 
 /// A row's place, and whether it is a fold.
 type Target = (Place, bool);
 
-#[derive(Default)]
-struct Known {
-    glances: HashMap<Target, Rc<Glance>>,
-    downloaded: HashMap<Location, u64>,
-}
-
 thread_local! {
     /// Shared by the tree and the list of a group's children.
-    static KNOWN: RefCell<Known> = RefCell::default();
+    static KNOWN: RefCell<HashMap<Target, Rc<Glance>>> = RefCell::default();
+    /// Held for each read, so that two lists neither read a row twice nor count each other's downloads.
+    static TURN: Rc<Mutex<()>> = Rc::default();
 }
 
 pub fn glance(row: &Row) -> Rc<Glance> {
@@ -39,7 +34,7 @@ pub fn glance(row: &Row) -> Rc<Glance> {
 }
 
 fn known(target: &Target) -> Option<Rc<Glance>> {
-    KNOWN.with_borrow(|known| known.glances.get(target).cloned())
+    KNOWN.with_borrow(|known| known.get(target).cloned())
 }
 
 /// Reads the [`glance`] of each row, the cheapest first, and redraws as they come.
@@ -74,19 +69,18 @@ pub fn use_glances(rows: &[(u64, &Row)]) {
 }
 
 async fn read(target: &Target) {
+    let turn = TURN.with(Rc::clone);
+    let _turn = turn.lock().await;
+    if known(target).is_some() {
+        return;
+    }
     let (place, is_fold) = target.clone();
-    let location = place.document.location.clone();
-    let downloaded = KNOWN.with_borrow(|known| known.downloaded.get(&location).copied().unwrap_or(0));
-    let (glance, bytes) = match DOWNLOAD_BYTES.saturating_sub(downloaded) {
-        0 => Default::default(),
-        may_download => pool().run(&GlanceAt { place, is_fold, may_download }).await.unwrap_or_default(),
-    };
+    let glance = pool().run(&GlanceAt { place, is_fold }).await.unwrap_or_default();
     KNOWN.with_borrow_mut(|known| {
-        if known.glances.len() >= MOST_KEPT {
-            known.glances.clear();
+        if known.len() >= MOST_KEPT {
+            known.clear();
         }
-        known.glances.insert(target.clone(), Rc::new(glance));
-        *known.downloaded.entry(location).or_default() += bytes;
+        known.insert(target.clone(), Rc::new(glance));
     });
 }
 

@@ -29,7 +29,7 @@ pub struct Browsing {
     /// Those of whole files, which search uses, are kept apart from the many that totals pass through.
     catalogues: [RefCell<LruCache<Place, Rc<Mutex<Catalogue>>>>; 2],
     /// For thumbnails and totals.
-    pub downloaded: RefCell<HashMap<Location, u64>>,
+    pub downloaded: RefCell<HashMap<Document, u64>>,
     pub last_sorted: RefCell<Option<(Sorting, Rc<[u64]>)>>,
 }
 
@@ -69,7 +69,7 @@ impl Browsing {
         forget(&self.outlines, is_there);
         forget(&self.levels, is_there);
         self.catalogues.iter().for_each(|catalogues| forget(catalogues, is_there));
-        self.downloaded.borrow_mut().remove(location);
+        self.downloaded.borrow_mut().retain(|document, _| !is_done_with(document));
         self.last_sorted.take();
     }
 }

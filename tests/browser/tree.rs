@@ -160,12 +160,13 @@ st.save_file({'big': np.ones(9_000_000, 'u1'), 'a': np.arange(9)} | {f'w{n:02}':
     let file = made(&page, code, "w.safetensors");
     page.open(&file, "", "");
     page.wait_for_text(&row("/a"), "0 … 8");
-    page.wait_for_text(&row("/w05"), "all 1");
-    page.eval("new Promise(done => setTimeout(done, 2000))");
+    page.wait_for_text(&row("/w02"), "all 1");
+    // The whole file's totals are read last.
+    page.wait_for_text(".root", "27M values");
     let log = page.host.log();
     let sent: u64 =
         log.iter().filter(|asked| asked.target.contains("w.safetensors")).map(|asked| asked.sent_bytes).sum();
-    assert!(sent < 9 << 20, "{sent} bytes");
+    assert!(sent < 8 << 20, "{sent} bytes");
     assert!(page.texts(&(row("/big") + " .thumbnail")).is_empty());
 }
 

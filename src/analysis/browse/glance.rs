@@ -15,6 +15,8 @@ const MOST_PARSED_BYTES: u64 = 32 << 20;
 const MOST_ITEMS: u64 = 2_000_000;
 /// No single array may use up the allowance of a whole tree.
 const MOST_DOWNLOADED_BYTES: u64 = 1 << 20;
+/// Left for totals, and for what a URL reads ahead when neighbouring arrays are read in turn.
+const RESERVE_BYTES: u64 = 3 << 20;
 /// This many values are spelled out rather than drawn.
 const MOST_SPELLED: u64 = 4;
 const VALUE_CHARACTERS: usize = 24;
@@ -38,8 +40,7 @@ impl Glance {
         let array = match &node.content {
             Content::Array(array) => Some(array.clone()),
             Content::List(items) => {
-                let most =
-                    if items.access().remote { allowance.left().min(MOST_DOWNLOADED_BYTES) } else { MOST_PARSED_BYTES };
+                let most = if items.access().remote { most_download(allowance) } else { MOST_PARSED_BYTES };
                 let is_cheap = items.pass_bytes() <= most && items.estimated_count() <= MOST_ITEMS;
                 let is_plain = items.hint(0).is_none() && items.known_count().is_none_or(|count| count > MOST_SPELLED);
                 if is_cheap && is_plain { node.as_array().await? } else { None }
@@ -55,7 +56,7 @@ impl Glance {
     async fn at_array(array: &Array, allowance: Allowance) -> Result<Self> {
         let info = ArrayInfo::from(array);
         let is_remote = info.profile.access.remote;
-        let most = if is_remote { allowance.left().min(MOST_DOWNLOADED_BYTES) } else { MOST_READ_BYTES };
+        let most = if is_remote { most_download(allowance) } else { MOST_READ_BYTES };
         if array.cell_count() == 0 || info.cost(&info.whole()) > most || array.bytes() > MOST_READ_BYTES {
             return Ok(Self::default());
         }
@@ -138,6 +139,10 @@ impl Glance {
         }
         Self { note: listed(parts, false), ..Self::default() }
     }
+}
+
+fn most_download(allowance: Allowance) -> u64 {
+    allowance.left().saturating_sub(RESERVE_BYTES).min(MOST_DOWNLOADED_BYTES)
 }
 
 fn listed(parts: Vec<String>, has_more: bool) -> String {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::browse::{Allowance, Glance, Totals};
-use crate::engine::{Engine, Job, Location, Place, Updates};
+use crate::engine::{Document, Engine, Job, Place, Updates};
 use crate::model::{Kind, Node};
 use crate::task::{self, Throttle};
 use crate::{Error, Result};
@@ -27,13 +27,13 @@ pub struct GlanceAt {
 /// Charges a file with what was downloaded, also if the job is cancelled.
 struct Account<'a> {
     engine: &'a Engine,
-    location: &'a Location,
+    document: &'a Document,
     allowance: Allowance,
 }
 
 impl Drop for Account<'_> {
     fn drop(&mut self) {
-        *self.engine.browsing.downloaded.borrow_mut().entry(self.location.clone()).or_default() +=
+        *self.engine.browsing.downloaded.borrow_mut().entry(self.document.clone()).or_default() +=
             self.allowance.spent();
     }
 }
@@ -44,10 +44,10 @@ impl Job for GlanceAt {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Glance> {
-        let location = &self.place.document.location;
-        let downloaded = engine.browsing.downloaded.borrow().get(location).copied().unwrap_or(0);
+        let document = &self.place.document;
+        let downloaded = engine.browsing.downloaded.borrow().get(document).copied().unwrap_or(0);
         let Some(left) = DOWNLOAD_BYTES.checked_sub(downloaded) else { return Ok(Glance::default()) };
-        let account = Account { engine, location, allowance: Allowance::new(left) };
+        let account = Account { engine, document, allowance: Allowance::new(left) };
         match self.glance(engine, account.allowance).await {
             Err(error) if *error.cause() != Error::NeedsFullWorker => {
                 Ok(Glance { alarm: error.cause().to_string(), ..Glance::default() })

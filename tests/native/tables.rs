@@ -143,7 +143,7 @@ np.save('records.npy', np.array([tuple(row.values()) for row in rows], [('step',
         let shown = run(&ReadRows { place: place.clone(), query: query.clone(), range: 0..9, columns });
         assert_eq!(Vec::from_iter(shown.iter().map(|row| row.index)), [86, 43, 0], "{name}");
         let first = shown[0].cells.clone().unwrap().into_iter().map(|cell| (cell.kind, cell.text));
-        let expected = [(CellKind::Number, "0.2"), (CellKind::Number, "86"), (CellKind::Nested, "f64 2")];
+        let expected = [(CellKind::Number, "0.2"), (CellKind::Number, "86"), (CellKind::Nested, "[0.0, 0.0]")];
         assert_eq!(Vec::from_iter(first), expected.map(|(kind, text)| (kind, text.to_owned())), "{name}");
 
         let series = Some(Series { column: Some("step".to_owned()), query });

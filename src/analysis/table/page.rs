@@ -86,9 +86,14 @@ fn of_outline(outline: &Outline) -> ShownCell {
 async fn of_node(node: &Node) -> ShownCell {
     let outline = node.outline();
     let brackets = match (&node.content, outline.kind) {
-        (Content::Array(array), _) if array.shape().is_empty() && array.dtype().is_real() => {
-            let value = array.values(&array.whole()).await.map(|mut values| values.pop());
-            return value.map_or_else(|error| of_error(&error), |value| of_outline(&Outline { value, ..outline }));
+        (Content::Array(array), _)
+            if array.shape().len() <= 1 && array.cell_count() <= MOST_PREVIEWED && array.dtype().is_real() =>
+        {
+            return match array.values(&array.whole()).await {
+                Ok(mut values) if array.shape().is_empty() => of_outline(&Outline { value: values.pop(), ..outline }),
+                Ok(values) => nested(["[", "]"], &Vec::from_iter(values.iter().map(Value::to_string))),
+                Err(error) => of_error(&error),
+            };
         }
         (_, Kind::Group) => ["{", "}"],
         (_, Kind::List) => ["[", "]"],
@@ -101,5 +106,9 @@ async fn of_node(node: &Node) -> ShownCell {
         let named = |summary| if outline.kind == Kind::Group { format!("{key}: {summary}") } else { summary };
         parts.push(summary.map_or("…".to_owned(), named));
     }
+    nested(brackets, &parts)
+}
+
+fn nested(brackets: [&str; 2], parts: &[String]) -> ShownCell {
     ShownCell { kind: CellKind::Nested, text: brackets.join(&parts.join(", ")) }
 }

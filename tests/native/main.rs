@@ -9,6 +9,7 @@ mod fixtures;
 mod info;
 mod json;
 mod lists;
+mod mutations;
 mod numpy;
 mod overview;
 mod relay;

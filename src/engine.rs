@@ -54,6 +54,8 @@ const MOST_NODES: usize = 256;
 const MOST_TABLES: usize = 2;
 /// About what a worker folds in a second, at the least.
 const BYTES_PER_SECOND: f64 = 1e9;
+/// A first opening includes compiling the reader, which the other workers are then spared.
+const QUICK_OPENING_SECONDS: f64 = 0.25;
 const LEAST_SHARED_BYTES: u64 = 8 << 20;
 
 /// How a worker gets at the files that a [`Location`] names.
@@ -143,7 +145,8 @@ impl Engine {
     /// Whether other workers, which must each open the document for themselves, would speed up a pass over `bytes`.
     pub async fn is_worth_opening_again(&self, document: &Document, bytes: u64) -> Result<bool> {
         let opening = self.root(document).await?.opening_time.as_secs_f64();
-        Ok(bytes >= LEAST_SHARED_BYTES && (opening < 0.05 || opening < bytes as f64 / BYTES_PER_SECOND / 4.0))
+        Ok(bytes >= LEAST_SHARED_BYTES
+            && (opening < QUICK_OPENING_SECONDS || opening < bytes as f64 / BYTES_PER_SECOND / 4.0))
     }
 
     /// Forgets everything read from `location`, under any settings.

@@ -30,12 +30,22 @@ mod welcome;
 
 use crate::link;
 
+use crate::engine::jobs::WarmUp;
+use crate::web::pool;
+
 /// A second worker shares the first pass over a large array; any others start when they are needed.
 const WARM_WORKERS: usize = 2;
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
-    crate::web::pool().warm_up(WARM_WORKERS);
+    pool().warm_up(WARM_WORKERS);
     crate::web::carried::hold_files_of_page();
+    if history::current_hash().is_empty() {
+        for worker in pool().started() {
+            wasm_bindgen_futures::spawn_local(
+                async move { _ = pool().run_on(worker, &WarmUp, async |()| Ok(())).await },
+            );
+        }
+    }
     yew::Renderer::<app::App>::new().render();
 }

@@ -14,6 +14,7 @@ mod share;
 mod sketch;
 mod slots;
 mod table;
+mod warm_up;
 mod watch;
 
 pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, ReadCells};
@@ -27,6 +28,7 @@ pub use self::share::{NameParcel, PackFile, PackLink, PackPage};
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
 pub use self::slots::CountUnusedSlots;
 pub use self::table::{GlanceAtTable, ReadRows, SelectRows, SummariseTable};
+pub use self::warm_up::WarmUp;
 pub use self::watch::{Stamp, Supersede};
 use super::JobTable;
 use super::job::{JobRow, row};
@@ -53,6 +55,7 @@ const COMMON: &[JobRow] = &[
     row::<overview::Summarise>(),
     row::<Stamp>(),
     row::<Supersede>(),
+    row::<WarmUp>(),
     row::<scan::PlanScan>(),
     row::<scan::ScanPart>(),
     row::<scan::Verify>(),

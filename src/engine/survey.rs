@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::Duration;
 
 use futures::StreamExt;
 use futures::channel::mpsc;
@@ -10,12 +11,16 @@ use futures::future::try_join_all;
 
 use super::jobs::scan::{News, PartState, PlanScan, ScanPart, Share, Sharing, Verify};
 use super::{Pool, Subject};
+use crate::Result;
 use crate::analysis::{ArrayInfo, Picture, Pixel, Statistics, Wanted};
 use crate::source::{Baton, Piece};
-use crate::{Result, task};
+use crate::task::{self, Throttle};
 
 /// Each runner of a relay holds a leg in memory, and more would wait for the baton.
 const MOST_RUNNERS: usize = 4;
+/// Showing a state on the way takes a core from the workers, so a pass that is nearly instant shows none.
+const FIRST_PARTIAL: Duration = Duration::from_millis(60);
+const PARTIAL_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 pub struct Survey {
@@ -51,6 +56,7 @@ pub async fn survey(pool: &Pool, subject: &Subject, wanted: &Wanted, on_partial:
         subject,
         wanted,
         on_partial,
+        throttle: Throttle::new(FIRST_PARTIAL, PARTIAL_INTERVAL),
         tiles: plan.tiles,
         gathered,
         pieces: RefCell::default(),
@@ -72,6 +78,7 @@ struct Pass<'a> {
     subject: &'a Subject,
     wanted: &'a Wanted,
     on_partial: &'a dyn Fn(&Survey),
+    throttle: Throttle,
     tiles: u64,
     gathered: RefCell<Gathered>,
     pieces: RefCell<Vec<Piece>>,
@@ -116,9 +123,8 @@ impl Pass<'_> {
                 News::Read(state) => {
                     let mut gathered = self.gathered.borrow_mut();
                     let done = gathered.take_in(part, state);
-                    task::report("Reading", done, self.tiles);
-                    // The last state is drawn once, when it is final.
-                    if done < self.tiles {
+                    if done < self.tiles && self.throttle.is_due() {
+                        task::report("Reading", done, self.tiles);
                         (self.on_partial)(&gathered.survey);
                     }
                 }

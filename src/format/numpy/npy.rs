@@ -1,6 +1,7 @@
 //! One array: a header that is a Python literal, then the cells or a pickle of them.
 
 use super::{Descr, Literal, long_double};
+#[cfg(feature = "full")]
 use crate::format::pickle::Pickle;
 use crate::format::{FileReader, STORAGE};
 use crate::model::{ByteOrder, Content, DType, FloatType, Node, PythonStep, Strided};
@@ -92,7 +93,9 @@ impl Header {
     async fn open(self, source: SourceRef) -> Result<Node> {
         limits::check_axes(self.shape.len())?;
         let node = match self.descr.holds_objects() {
-            true if !cfg!(feature = "full") => return Err(Error::NeedsFullWorker),
+            #[cfg(not(feature = "full"))]
+            true => return Err(Error::NeedsFullWorker),
+            #[cfg(feature = "full")]
             true => Pickle::read(source, self.data_start).await?.into_node().await?,
             false => self.descr.array_in(source, self.data_start, self.shape, self.fortran_order).await?,
         };

@@ -9,15 +9,23 @@ use crate::{Error, Result, limits};
 const KEYS: [&str; 10] =
     ["format", "shape", "data", "_is_array", "indices", "indptr", "row", "col", "coords", "offsets"];
 
+fn has(npz: &Npz, key: &str) -> bool {
+    npz.keys().any(|own| own == key)
+}
+
 /// `None` if it is some other npz.
 pub async fn open(npz: &Npz) -> Result<Option<Node>> {
-    let has = |key: &str| npz.keys().any(|own| own == key);
-    if !npz.keys().all(|key| KEYS.contains(&key)) || !KEYS[..3].iter().all(|key| has(key)) {
+    if !npz.keys().all(|key| KEYS.contains(&key)) || !KEYS[..3].iter().all(|key| has(npz, key)) {
         return Ok(None);
     }
-    if !cfg!(feature = "full") {
-        return Err(Error::NeedsFullWorker);
-    }
+    #[cfg(not(feature = "full"))]
+    return Err(Error::NeedsFullWorker);
+    #[cfg(feature = "full")]
+    read(npz).await
+}
+
+#[cfg_attr(not(feature = "full"), expect(dead_code))]
+async fn read(npz: &Npz) -> Result<Option<Node>> {
     let Ok(format) = npz.array("format").await else { return Ok(None) };
     if format.cell_count() != 1 {
         return Ok(None);
@@ -30,12 +38,12 @@ pub async fn open(npz: &Npz) -> Result<Option<Node>> {
     let indices = match format.as_str() {
         "csr" | "bsr" => Indices::ByRow { pointers: npz.array("indptr").await?, columns: npz.array("indices").await? },
         "csc" => Indices::ByColumn { pointers: npz.array("indptr").await?, rows: npz.array("indices").await? },
-        "coo" if has("coords") => Indices::Coordinates(vec![npz.array("coords").await?]),
+        "coo" if has(npz, "coords") => Indices::Coordinates(vec![npz.array("coords").await?]),
         "coo" => Indices::Coordinates(vec![npz.array("row").await?, npz.array("col").await?]),
         "dia" => Indices::Diagonals(npz.array("offsets").await?),
         _ => return Ok(None),
     };
-    let label = format!("{format}_{}", if has("_is_array") { "array" } else { "matrix" });
+    let label = format!("{format}_{}", if has(npz, "_is_array") { "array" } else { "matrix" });
     let node = sparse::open(indices, npz.array("data").await?, shape(npz).await?)?.labelled(label);
     let load = PythonStep::new(&["import scipy.sparse"], "scipy.sparse.load_npz(", ".open(\"rb\")).toarray()");
     Ok(Some(node.with_fact(STORAGE, "Format", format!("SciPy sparse, {}", format.to_uppercase())).reached_by(load)))

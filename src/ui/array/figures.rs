@@ -86,8 +86,12 @@ fn cells(scene: &Scene, statistics: &Statistics, framing: &Framing, is_public: b
         cell("", values.quantile(share).map(|value| format!("{about}{}", number_text(&dtype, value, resolution))), None)
     };
     let zeros = 100.0 * statistics.zeros as f64 / statistics.cells().max(1) as f64;
-    // Nearly all is not all.
-    let zeros = if zeros > 99.9 && zeros < 100.0 { "> 99.9".to_owned() } else { significant(zeros, 3) };
+    // Nearly all is not all, nor nearly none none.
+    let zeros = match zeros {
+        _ if zeros > 99.9 && zeros < 100.0 => "> 99.9".to_owned(),
+        _ if zeros > 0.0 && zeros < 0.01 => "< 0.01".to_owned(),
+        _ => significant(zeros, 3),
+    };
     let cells = [
         extreme("min", &statistics.min),
         quantile(0.25),

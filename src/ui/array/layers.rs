@@ -18,7 +18,7 @@ use crate::ui::state::State;
 /// The most pixels of a plane along x and y. A larger array gets fewer, since every pixel has to be sent and
 /// coloured while the pass is under way, and zooming in fetches more.
 const SMALL_PLANE: [u64; 2] = [1024, 1024];
-const LARGE_PLANE: [u64; 2] = [768, 512];
+const LARGE_PLANE: [u64; 2] = [640, 420];
 const LINE_PIXELS: u64 = 2048;
 const DETAIL_DELAY_MS: u32 = 50;
 

@@ -112,7 +112,7 @@ impl Pass<'_> {
             }
             Result::<_>::Ok(())
         };
-        try_join_all(turns.into_iter().enumerate().map(|runner| run(runner))).await.map(drop)
+        try_join_all(turns.into_iter().enumerate().map(run)).await.map(drop)
     }
 
     async fn scan(&self, worker: usize, part: u64, share: Share, pass_on: &dyn Fn(Option<Baton>)) -> Result<()> {

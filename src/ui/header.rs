@@ -20,7 +20,7 @@ pub fn Header() -> Html {
     html! {
         <header class="header">
             <a class="brand" href="#" title="Close everything">
-                <span class="logo" aria-hidden="true" />{ "ndpeek" }
+                <span class="logo" aria-hidden="true" /><span>{ "ndpeek" }</span>
             </a>
             <FilePicker text="Open" />
             <FilePicker text="Open folder" takes_folder=true />

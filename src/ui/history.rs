@@ -25,6 +25,8 @@ struct Writer {
     written_at: f64,
     pending: Option<Timeout>,
     is_behind: bool,
+    /// The link as it was last read or written. If the address bar differs, the user has changed it since.
+    known: String,
 }
 
 pub fn current_hash() -> String {
@@ -33,16 +35,27 @@ pub fn current_hash() -> String {
 
 #[hook]
 pub fn use_history(store: &Store) {
-    let writer = use_mut_ref(Writer::default);
-    use_window_event("hashchange", {
+    let writer = use_mut_ref(|| Writer { known: current_hash(), ..Writer::default() });
+    let follow = {
         let (store, writer) = (store.clone(), writer.clone());
-        move |_: Event| {
-            writer.borrow_mut().is_behind = false;
-            store.dispatch(Action::Follow(current_hash()));
+        move || {
+            let mut writer = writer.borrow_mut();
+            if writer.known != current_hash() {
+                (writer.known, writer.is_behind) = (current_hash(), false);
+                store.dispatch(Action::Follow(current_hash()));
+            }
         }
+    };
+    use_window_event("hashchange", {
+        let follow = follow.clone();
+        move |_: Event| follow()
     });
     let is_step = store.is_step;
-    use_effect_with(store.pairs(), move |pairs| record(&writer, pairs.clone(), is_step));
+    use_effect_with(store.pairs(), move |pairs| {
+        record(&writer, pairs.clone(), is_step);
+        // A change made while the page was starting had no listener.
+        follow();
+    });
 }
 
 fn record(shared: &Rc<RefCell<Writer>>, pairs: Pairs, is_step: bool) {
@@ -75,7 +88,7 @@ fn record(shared: &Rc<RefCell<Writer>>, pairs: Pairs, is_step: bool) {
 impl Writer {
     fn write(&mut self, is_new_step: bool) {
         (self.written_at, self.is_behind) = (js_sys::Date::now(), false);
-        if link::parse(&current_hash()) == self.pairs {
+        if current_hash() != self.known || link::parse(&self.known) == self.pairs {
             return;
         }
         let (hash, history) = (link::format(&self.pairs), gloo::utils::history());
@@ -83,5 +96,6 @@ impl Writer {
             true => history.push_state_with_url(&JsValue::NULL, "", Some(&hash)),
             false => history.replace_state_with_url(&JsValue::NULL, "", Some(&hash)),
         };
+        self.known = current_hash();
     }
 }

@@ -60,7 +60,13 @@ impl Role {
 
 impl Layout {
     pub fn allows(self, role: Role, info: &ArrayInfo, axis: usize) -> bool {
+        let least_shown = match self {
+            Self::Pooled => 0,
+            Self::Line | Self::Grid => 1,
+            Self::Heatmap | Self::Image | Self::Scatter => 2,
+        };
         match role {
+            Role::Slider | Role::Spread | Role::Reduced(_) if info.shape.len() <= least_shown => false,
             Role::Rows => !matches!(self, Self::Line | Self::Pooled),
             Role::Columns => self != Self::Pooled && (self != Self::Scatter || info.shape[axis] >= 2),
             Role::Channels => self == Self::Image && info.shape.len() > 2 && matches!(info.shape[axis], 3 | 4),

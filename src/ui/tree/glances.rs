@@ -6,17 +6,20 @@ use std::rc::Rc;
 
 use futures::future::abortable;
 use futures::lock::Mutex;
+use gloo::timers::future::TimeoutFuture;
 use yew::prelude::*;
 
 use crate::Result;
 use crate::analysis::browse::{Glance, Thumbnail};
-use crate::engine::Place;
 use crate::engine::jobs::{GlanceAt, Row};
+use crate::engine::{Location, Place};
 use crate::model::{Kind, Outline};
 use crate::ui::hooks::when_idle;
 use crate::web::pool;
 
 const SMALL_FILE_BYTES: u64 = 256 << 10;
+/// Rows that are only passing through the view are not worth a download.
+const DOWNLOAD_DELAY_MS: u32 = 500;
 const MOST_KEPT: usize = 2000;
 
 /// A row's place, and whether it is a fold.
@@ -54,6 +57,9 @@ pub fn use_glances(rows: &[(u64, &Row)]) {
         let (work, handle) = abortable(async move {
             let read_all = async || {
                 let unread = || wanted.iter().filter(|(_, target)| known(target).is_none());
+                if unread().any(|(_, (place, _))| matches!(place.document.location, Location::Url(_))) {
+                    TimeoutFuture::new(DOWNLOAD_DELAY_MS).await;
+                }
                 while let Some((_, target)) = unread().min_by_key(|(cost, _)| *cost) {
                     read(target).await;
                     redraw.force_update();

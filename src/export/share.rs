@@ -32,7 +32,7 @@ pub enum Contents {
     /// As a stored zip, which any host can serve by range without having to list it.
     Folder(Folder),
     /// As a ZANJ that holds the keys that lead to it, and nothing else.
-    Subtree(FieldPath, Node),
+    Subtree(FieldPath, Box<Node>),
 }
 
 impl Parcel {
@@ -57,7 +57,7 @@ impl Parcel {
             Contents::Folder(folder) => write_zip(folder, sink).await,
             Contents::Subtree(path, node) => {
                 let enclose = |node: Node, key: &String| Node::group(Fields::from([(key.clone(), node.into())]));
-                let root = path.keys().iter().rev().fold(node.clone(), enclose);
+                let root = path.keys().iter().rev().fold(Node::clone(node), enclose);
                 zanj::write(root, "data", sink).await
             }
         }

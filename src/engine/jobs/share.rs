@@ -23,7 +23,7 @@ async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
     };
     let contents = match contents {
         Some(whole) => whole,
-        None => Contents::Subtree(place.path.clone(), engine.node(place).await?),
+        None => Contents::Subtree(place.path.clone(), Box::new(engine.node(place).await?)),
     };
     Ok(Parcel::new(&location.name(), contents))
 }

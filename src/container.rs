@@ -7,6 +7,7 @@ mod directory;
 mod gzip;
 mod inflate;
 mod legs;
+mod stored;
 pub mod web;
 mod zip;
 mod zip_directory;

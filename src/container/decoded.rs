@@ -13,6 +13,7 @@ use bytes::{Buf, Bytes};
 use super::decoder::{Compression, Decoder, Step};
 use super::inflate::Inflate;
 use super::legs::Legs;
+use super::stored::Stored;
 use crate::source::cache::Shelf;
 use crate::source::{Access, Relay, Source, SourceRef};
 use crate::task::{self, Started};
@@ -30,7 +31,7 @@ const USUAL_RATIO: u64 = 4;
 const REPORTED_BYTES: u64 = 32 << 20;
 
 pub struct Decoded {
-    stored: SourceRef,
+    stored: Rc<Stored>,
     compression: Compression,
     size: u64,
     checkpoint_spacing: u64,
@@ -61,10 +62,10 @@ impl Cursor {
         Some(Self::new(self.decoder.fork()?, self.position, self.input_end - self.input.len() as u64))
     }
 
-    async fn refill(&mut self, stored: &SourceRef) -> Result<()> {
+    async fn refill(&mut self, stored: &Rc<Stored>) -> Result<()> {
         let read = |start: u64, count: u64| {
             let stored = stored.clone();
-            async move { stored.read_up_to(start, count).await }
+            async move { stored.next(start, count).await }
         };
         self.input = match self.next_input.take() {
             Some(next) => next.finish().await?,
@@ -82,6 +83,7 @@ impl Cursor {
 impl Decoded {
     /// `size` is the length that `stored` is said to decompress to.
     pub fn new(stored: SourceRef, compression: Compression, size: u64) -> Self {
+        let stored = Rc::new(Stored::new(stored));
         Self {
             legs: Legs::new(stored.clone(), size),
             stored,
@@ -126,7 +128,7 @@ impl Decoded {
                 Ok(Cursor::new(Box::new(inflate), baton.position, input_start))
             }
             (None, None) => {
-                let (decoder, input_start) = self.compression.start(&self.stored, self.size).await?;
+                let (decoder, input_start) = self.compression.start(&self.stored.source, self.size).await?;
                 Ok(Cursor::new(decoder, 0, input_start))
             }
         }
@@ -181,7 +183,7 @@ impl Source for Decoded {
     }
 
     fn access(&self) -> Access {
-        Access { sequential: true, ..self.stored.access() }
+        Access { sequential: true, ..self.stored.source.access() }
     }
 
     fn relay(&self) -> Option<&dyn Relay> {
@@ -189,7 +191,7 @@ impl Source for Decoded {
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
-        let held = self.legs.held(&range);
+        let held = self.legs.output.get(&range);
         let range = range.start + held.len() as u64..range.end;
         if range.is_empty() {
             return Ok(held);

@@ -4,7 +4,7 @@
 use libz_rs_sys as zlib;
 
 use super::decoder::{Decoder, Step, corrupt};
-use crate::source::SourceRef;
+use super::stored::Stored;
 use crate::{Error, Result};
 
 /// Negative for a stream with no header.
@@ -43,9 +43,9 @@ impl Inflate {
     }
 
     /// One that starts at the block at `bit` of a raw stream, after the output `window`, and where its input begins.
-    pub async fn resume(stored: &SourceRef, bit: u64, window: &[u8]) -> Result<(Self, u64)> {
+    pub async fn resume(stored: &Stored, bit: u64, window: &[u8]) -> Result<(Self, u64)> {
         let (mut inflate, skipped) = (Self::new()?, (bit % 8) as i32);
-        let first = i32::from(stored.read(bit / 8..bit / 8 + 1).await?[0]);
+        let first = i32::from(*stored.next(bit / 8, 1).await?.first().ok_or_else(|| corrupt("deflate"))?);
         let window = &window[window.len().saturating_sub(WINDOW_BYTES)..];
         // SAFETY: the stream is initialised, and the pointer and length are those of a live slice, which is copied.
         let codes = unsafe {

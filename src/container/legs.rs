@@ -13,31 +13,34 @@ use async_trait::async_trait;
 use bytes::{Buf, Bytes};
 
 use super::inflate::{Inflate, WINDOW_BYTES};
+use super::stored::{Stored, Stretch};
 use crate::source::cache::Shelf;
-use crate::source::{Baton, Relay, SourceRef};
+use crate::source::{Baton, Relay};
 use crate::task;
 
 /// About how much output a leg has. The first is shorter, so that a picture starts soon.
-const LEG_BYTES: u64 = 12 << 20;
+const LEG_BYTES: u64 = 9 << 20;
 const FIRST_LEG_SHARE: u64 = 4;
 /// A leg that has this much ends with its block. One that has twice this is given up.
-const FULL_LEG_BYTES: usize = 15 << 20;
+const FULL_LEG_BYTES: usize = 11 << 20;
 /// In data that compresses better than this, wrong bytes are copied on for ever.
 const MOST_GUESSABLE_RATIO: f64 = 1.6;
 const SEARCHED_BYTES: u64 = 192 << 10;
+/// Read along with a leg, for its last block and for the tile that straddles its end.
+const OVERRUN_BYTES: u64 = 640 << 10;
 const INPUT_STEP_BYTES: u64 = 1 << 20;
 const OUTPUT_STEP_BYTES: Range<usize> = 64 << 10..1 << 20;
 const MOST_BATONS: usize = 1024;
 const SLOT: u64 = 0;
 
 pub struct Legs {
-    stored: SourceRef,
+    stored: Rc<Stored>,
     size: u64,
     /// By position.
     batons: RefCell<BTreeMap<u64, Baton>>,
     guessed: Shelf<Leg>,
-    /// The output of the latest leg, and where it starts.
-    held: Shelf<(u64, Bytes)>,
+    /// Of the latest leg.
+    pub output: Stretch,
 }
 
 struct Leg {
@@ -46,19 +49,12 @@ struct Leg {
 }
 
 impl Legs {
-    pub fn new(stored: SourceRef, size: u64) -> Self {
-        Self { stored, size, batons: RefCell::default(), guessed: Shelf::default(), held: Shelf::default() }
+    pub fn new(stored: Rc<Stored>, size: u64) -> Self {
+        Self { stored, size, batons: RefCell::default(), guessed: Shelf::default(), output: Stretch::default() }
     }
 
     pub fn baton_before(&self, position: u64) -> Option<Baton> {
         self.batons.borrow().range(..=position).next_back().map(|(_, baton)| baton.clone())
-    }
-
-    /// As much of the start of `range` as the latest leg holds.
-    pub fn held(&self, range: &Range<u64>) -> Bytes {
-        let Some((start, output)) = self.held.get(SLOT).as_deref().cloned() else { return Bytes::new() };
-        let within = |position: u64| (position - start).min(output.len() as u64) as usize;
-        if range.start < start { Bytes::new() } else { output.slice(within(range.start)..within(range.end)) }
     }
 
     /// The stored byte after which a leg ends with its block.
@@ -69,20 +65,14 @@ impl Legs {
 
     async fn decode(&self, bit: u64, window: &[u8], end: u64, mut guess: Option<Leg>) -> Option<Leg> {
         let (mut inflate, mut consumed) = Inflate::resume(&self.stored, bit, window).await.ok()?;
-        let (mut input, mut output, mut filled) = (Bytes::new(), Vec::new(), 0);
+        let room = if guess.is_some() { 0 } else { FULL_LEG_BYTES };
+        let (mut input, mut output, mut filled) = (Bytes::new(), Vec::with_capacity(room), 0);
         loop {
             if input.is_empty() {
-                let step =
-                    if filled < OUTPUT_STEP_BYTES.end / 4 { OUTPUT_STEP_BYTES.start as u64 } else { INPUT_STEP_BYTES };
-                input = self.stored.read_up_to(consumed, step).await.ok()?;
+                input = self.stored.next(consumed, INPUT_STEP_BYTES).await.ok()?;
             }
             if filled == output.len() {
                 let room = (filled / 2).clamp(OUTPUT_STEP_BYTES.start, OUTPUT_STEP_BYTES.end);
-                output.reserve_exact(if room < OUTPUT_STEP_BYTES.end {
-                    0
-                } else {
-                    FULL_LEG_BYTES.saturating_sub(filled)
-                });
                 output.resize(filled + room, 0);
             }
             let is_ending = consumed >= end || filled >= FULL_LEG_BYTES;
@@ -118,12 +108,13 @@ impl Relay for Legs {
     }
 
     async fn guess(&self, leg: u64) {
-        self.held.take(SLOT);
+        self.output.clear();
+        let start = leg.checked_sub(1).map_or(0, |before| self.end_of(before));
+        self.stored.hold(start..self.end_of(leg) + OVERRUN_BYTES).await;
         if leg == 0 || self.size as f64 > self.stored.size() as f64 * MOST_GUESSABLE_RATIO {
             return;
         }
-        let start = self.end_of(leg - 1);
-        let bytes = self.stored.read_up_to(start, SEARCHED_BYTES).await.unwrap_or_default();
+        let bytes = self.stored.next(start, SEARCHED_BYTES).await.unwrap_or_default();
         for bit in (0..8 * bytes.len()).filter(|bit| could_start_block(&bytes[bit / 8..], bit % 8)) {
             if let Some(guess) = self.decode(8 * start + bit as u64, &[0; WINDOW_BYTES], self.end_of(leg), None).await {
                 let bytes = guess.output.capacity();
@@ -133,15 +124,17 @@ impl Relay for Legs {
     }
 
     async fn run(&self, leg: u64, baton: Baton) -> Option<Baton> {
-        self.held.take(SLOT);
+        self.output.clear();
         self.keep(baton.clone());
+        if leg == 0 {
+            self.guess(leg).await;
+        }
         let guess = self.guessed.take(SLOT).and_then(Rc::into_inner).filter(|guess| guess.bits.start == baton.bit);
         let Leg { bits, output } = self.decode(baton.bit, &baton.window, self.end_of(leg), guess).await?;
         let recent = [&baton.window, &output[output.len().saturating_sub(WINDOW_BYTES)..]].concat();
         let window = Bytes::copy_from_slice(&recent[recent.len().saturating_sub(WINDOW_BYTES)..]);
-        let (next, bytes) =
-            (Baton { bit: bits.end, position: baton.position + output.len() as u64, window }, output.capacity());
-        self.held.put(SLOT, Rc::new((baton.position, output.into())), bytes);
+        let next = Baton { bit: bits.end, position: baton.position + output.len() as u64, window };
+        self.output.put(baton.position, output.into());
         self.keep(next.clone());
         // A stream that ends before its stated size would be passed on for ever.
         (next.position >= self.size || next.bit < 8 * self.stored.size().saturating_sub(1))

@@ -13,10 +13,10 @@ use super::wire::{self, JobId, Order, Report};
 use crate::{Error, Result, task};
 
 /// For the caches of all workers together.
-const CACHE_BYTES: usize = 320 << 20;
+const CACHE_BYTES: usize = 324 << 20;
 
 /// Room for a leg of a relay.
-const LEAST_CACHE_BYTES: usize = 20 << 20;
+const LEAST_CACHE_BYTES: usize = 24 << 20;
 
 pub trait Spawner {
     /// Starts a worker, with the `full` tables or the light ones, that answers to `inbox`.

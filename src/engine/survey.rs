@@ -18,9 +18,8 @@ use crate::task::{self, Throttle};
 
 /// Each runner of a relay holds a leg in memory, and more would wait for the baton.
 const MOST_RUNNERS: usize = 4;
-/// Showing a state on the way takes a core from the workers, so a pass that is nearly instant shows none.
-const FIRST_PARTIAL: Duration = Duration::from_millis(60);
-const PARTIAL_INTERVAL: Duration = Duration::from_millis(200);
+/// Showing a state on the way takes a core from the workers.
+const PARTIAL_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub struct Survey {
@@ -56,7 +55,7 @@ pub async fn survey(pool: &Pool, subject: &Subject, wanted: &Wanted, on_partial:
         subject,
         wanted,
         on_partial,
-        throttle: Throttle::new(FIRST_PARTIAL, PARTIAL_INTERVAL),
+        throttle: Throttle::new(Duration::ZERO, PARTIAL_INTERVAL),
         tiles: plan.tiles,
         gathered,
         pieces: RefCell::default(),
@@ -123,7 +122,7 @@ impl Pass<'_> {
                 News::Read(state) => {
                     let mut gathered = self.gathered.borrow_mut();
                     let done = gathered.take_in(part, state);
-                    if done < self.tiles && self.throttle.is_due() {
+                    if 0 < done && done < self.tiles && self.throttle.is_due() {
                         task::report("Reading", done, self.tiles);
                         (self.on_partial)(&gathered.survey);
                     }

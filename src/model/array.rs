@@ -157,9 +157,12 @@ impl Array {
     /// The boxes, in the axes of the storage, in which one pass reads the whole array.
     pub fn tiling(&self) -> Tiling {
         let whole = self.whole().permuted(&self.order);
-        match self.profile().chunks {
+        let Profile { chunks, access, .. } = self.profile();
+        // A decompressor reads ahead by itself, and a relay decodes the block at the end of each leg twice.
+        let block_bytes = if access.sequential { BLOCK_BYTES / 2 } else { BLOCK_BYTES };
+        match chunks {
             Some(grid) => Tiling::on_grid(whole, grid),
-            None => Tiling::flat(whole, BLOCK_BYTES / self.dtype.size().max(1) as u64),
+            None => Tiling::flat(whole, block_bytes / self.dtype.size().max(1) as u64),
         }
     }
 

@@ -21,6 +21,8 @@ use super::{Access, Cached, Piece, Source, SourceRef};
 use crate::{Error, Result};
 
 const LEAST_STREAMED_BYTES: u64 = 256 << 10;
+/// From this size on, even a lone read is cheaper through a stream's one buffer.
+const LEAST_LONE_STREAM_BYTES: u64 = 4 << 20;
 const BUFFER_BYTES: u32 = 512 << 10;
 const MOST_TRAILS: usize = 3;
 /// A browser notices that a file has changed only as a stream starts, so an idle one is not used again.
@@ -59,6 +61,11 @@ impl Source for BlobSource {
         if range.end - range.start < LEAST_STREAMED_BYTES {
             return read_slice(&self.blob, range).await;
         }
+        if range.end - range.start >= LEAST_LONE_STREAM_BYTES
+            && let Some(mut stream) = Stream::open(&self.blob, range.clone())
+        {
+            return stream.read(range.end - range.start).await;
+        }
         let ((leave, trail), (deliver, delivered)) = (oneshot::channel(), oneshot::channel());
         let before = {
             let mut trails = self.trails.borrow_mut();
@@ -71,7 +78,11 @@ impl Source for BlobSource {
         let blob = self.blob.clone();
         spawn_local(async move {
             let stream = match before {
-                Some(before) => before.await.ok().filter(Stream::is_fresh).or_else(|| Stream::open(&blob, range.start)),
+                Some(before) => before
+                    .await
+                    .ok()
+                    .filter(Stream::is_fresh)
+                    .or_else(|| Stream::open(&blob, range.start..blob.size() as u64)),
                 None => None,
             };
             let _ = deliver.send(match stream {
@@ -99,8 +110,9 @@ async fn read_slice(blob: &Blob, range: Range<u64>) -> Result<Bytes> {
 
 impl Stream {
     /// `None` in a browser whose blobs cannot be read into a given buffer, such as Safari.
-    fn open(blob: &Blob, start: u64) -> Option<Self> {
-        let reader = ReadableStreamByobReader::new(&blob.slice_with_f64(start as f64).ok()?.stream()).ok()?;
+    fn open(blob: &Blob, range: Range<u64>) -> Option<Self> {
+        let slice = blob.slice_with_f64_and_f64(range.start as f64, range.end as f64).ok()?;
+        let reader = ReadableStreamByobReader::new(&slice.stream()).ok()?;
         Some(Self { reader, buffer: Uint8Array::new_with_length(BUFFER_BYTES), last_used: Instant::now() })
     }
 

@@ -12,6 +12,7 @@ use crate::source::{Baton, Piece};
 use crate::task::Throttle;
 use crate::{Error, Result};
 
+const FIRST_UPDATE: Duration = Duration::from_millis(10);
 /// Often, so that patches stay small and reuse each other's memory.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(30);
 const LEAST_SHARE_BYTES: u64 = 4 << 20;
@@ -123,7 +124,7 @@ impl Job for ScanPart {
 }
 
 async fn scan(array: &Array, tiles: Range<u64>, wanted: &Wanted, updates: &Updates<News>) -> Result<()> {
-    let throttle = Throttle::new(UPDATE_INTERVAL, UPDATE_INTERVAL);
+    let throttle = Throttle::new(if tiles.start == 0 { FIRST_UPDATE } else { UPDATE_INTERVAL }, UPDATE_INTERVAL);
     let count = tiles.end - tiles.start;
     let send = async |fold: &mut Fold, tiles_done: u64| {
         let (statistics, patch) = (fold.statistics(), fold.picture.as_mut().map(Picture::take_patch));

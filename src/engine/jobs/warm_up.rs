@@ -14,6 +14,8 @@ use crate::source::{self, CRC_32, Checked};
 const SHAPE: [u64; 2] = [256, 2048];
 const PIXELS: [u64; 2] = [16, 400];
 const ROUNDS: usize = 4;
+/// What a leg of a relay needs. Memory that has been touched once costs no page faults later.
+const TOUCHED_BYTES: usize = 28 << 20;
 
 /// Passes over a made-up deflated array.
 #[derive(Serialize, Deserialize)]
@@ -37,6 +39,7 @@ impl Job for WarmUp {
             let array = Strided::new(cells, 0, DType::F32, ByteOrder::Little).c_order(SHAPE.to_vec())?;
             analysis::scan(&array, 0..array.tiling().count(), &wanted, async |_, _| Ok(())).await?.statistics();
         }
+        std::hint::black_box(vec![1_u8; TOUCHED_BYTES]);
         Ok(())
     }
 }

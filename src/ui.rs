@@ -33,8 +33,8 @@ use crate::link;
 use crate::engine::jobs::WarmUp;
 use crate::web::pool;
 
-/// A second worker shares the first pass over a large array; any others start when they are needed.
-const WARM_WORKERS: usize = 2;
+/// They share the first pass over a large array; any others start when they are needed.
+const WARM_WORKERS: usize = 3;
 
 pub fn start() {
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));

@@ -66,14 +66,27 @@ impl Inflate {
         (state & (BETWEEN_BLOCKS | AFTER_LAST_BLOCK) == BETWEEN_BLOCKS).then_some((state % 64) as u64)
     }
 
-    /// As [`Decoder::decode`], but it can also stop at the end of a block.
-    pub fn decode_until(&mut self, input: &[u8], output: &mut [u8], block_end: bool) -> Result<Step> {
+    /// Appends up to `most` bytes to `output` without zeroing them first, and can stop at the end of a block.
+    pub fn append(&mut self, input: &[u8], output: &mut Vec<u8>, most: usize, block_end: bool) -> Result<Step> {
+        output.reserve(most);
+        let flush = if block_end { zlib::Z_BLOCK } else { zlib::Z_NO_FLUSH };
+        // SAFETY: `most` bytes of spare capacity were just reserved, and inflate writes all that it says it produced.
+        unsafe {
+            let step = self.inflate(input, output.as_mut_ptr().add(output.len()), most, flush)?;
+            output.set_len(output.len() + step.produced);
+            Ok(step)
+        }
+    }
+
+    /// # Safety
+    /// `output` must be valid for writing `room` bytes.
+    unsafe fn inflate(&mut self, input: &[u8], output: *mut u8, room: usize, flush: i32) -> Result<Step> {
         let clamped = |length: usize| u32::try_from(length).unwrap_or(u32::MAX);
-        let (available_in, available_out) = (clamped(input.len()), clamped(output.len()));
+        let (available_in, available_out) = (clamped(input.len()), clamped(room));
         (self.0.next_in, self.0.avail_in) = (input.as_ptr(), available_in);
-        (self.0.next_out, self.0.avail_out) = (output.as_mut_ptr(), available_out);
-        // SAFETY: the stream is initialised, and both pointers were just set from live slices of those lengths.
-        let code = unsafe { zlib::inflate(&mut *self.0, if block_end { zlib::Z_BLOCK } else { zlib::Z_NO_FLUSH }) };
+        (self.0.next_out, self.0.avail_out) = (output, available_out);
+        // SAFETY: the stream is initialised, and both pointers were just set, each with no more than its length.
+        let code = unsafe { zlib::inflate(&mut *self.0, flush) };
         if !matches!(code, zlib::Z_OK | zlib::Z_STREAM_END | zlib::Z_BUF_ERROR) {
             return Err(corrupt("deflate"));
         }
@@ -87,7 +100,8 @@ impl Inflate {
 
 impl Decoder for Inflate {
     fn decode(&mut self, input: &[u8], output: &mut [u8]) -> Result<Step> {
-        self.decode_until(input, output, false)
+        // SAFETY: the pointer and length are those of a live slice.
+        unsafe { self.inflate(input, output.as_mut_ptr(), output.len(), zlib::Z_NO_FLUSH) }
     }
 
     fn fork(&self) -> Option<Box<dyn Decoder>> {

@@ -20,7 +20,7 @@ use crate::task;
 
 /// About how much output a leg has. The first is shorter, so that a picture starts soon.
 const LEG_BYTES: u64 = 9 << 20;
-const FIRST_LEG_SHARE: u64 = 4;
+const FIRST_LEG_SHARE: u64 = 8;
 /// A leg that has this much ends with its block. One that has twice this is given up.
 const FULL_LEG_BYTES: usize = 11 << 20;
 /// In data that compresses better than this, wrong bytes are copied on for ever.
@@ -65,32 +65,29 @@ impl Legs {
 
     async fn decode(&self, bit: u64, window: &[u8], end: u64, mut guess: Option<Leg>) -> Option<Leg> {
         let (mut inflate, mut consumed) = Inflate::resume(&self.stored, bit, window).await.ok()?;
-        let room = if guess.is_some() { 0 } else { FULL_LEG_BYTES };
-        let (mut input, mut output, mut filled) = (Bytes::new(), Vec::with_capacity(room), 0);
+        let (mut input, mut output) =
+            (Bytes::new(), Vec::with_capacity(if guess.is_some() { 0 } else { FULL_LEG_BYTES }));
         loop {
             if input.is_empty() {
                 input = self.stored.next(consumed, INPUT_STEP_BYTES).await.ok()?;
             }
-            if filled == output.len() {
-                let room = (filled / 2).clamp(OUTPUT_STEP_BYTES.start, OUTPUT_STEP_BYTES.end);
-                output.resize(filled + room, 0);
-            }
-            let is_ending = consumed >= end || filled >= FULL_LEG_BYTES;
+            let room = (output.len() / 2).clamp(OUTPUT_STEP_BYTES.start, OUTPUT_STEP_BYTES.end);
+            let is_ending = consumed >= end || output.len() >= FULL_LEG_BYTES;
             let offered = if is_ending { input.len() } else { (end - consumed).min(input.len() as u64) as usize };
-            let step = inflate.decode_until(&input[..offered], &mut output[filled..], is_ending).ok()?;
+            let step = inflate.append(&input[..offered], &mut output, room, is_ending).ok()?;
             input.advance(step.consumed);
-            (consumed, filled) = (consumed + step.consumed as u64, filled + step.produced);
+            consumed += step.consumed as u64;
 
+            let filled = output.len();
             let window = filled.saturating_sub(WINDOW_BYTES)..filled;
             let agrees = |guess: &mut Leg| {
                 window.len() == WINDOW_BYTES && guess.output.get(window.clone()) == Some(&output[window])
             };
             if let Some(mut guess) = guess.take_if(agrees) {
-                guess.output[..filled].copy_from_slice(&output[..filled]);
+                guess.output[..filled].copy_from_slice(&output);
                 return Some(guess);
             }
             if let Some(unused) = if step.ended { Some(0) } else { inflate.bits_past_block().filter(|_| is_ending) } {
-                output.truncate(filled);
                 return Some(Leg { bits: bit..8 * consumed - unused, output });
             }
             if step.consumed + step.produced == 0 || filled > 2 * FULL_LEG_BYTES {
@@ -116,6 +113,10 @@ impl Relay for Legs {
         }
         let bytes = self.stored.next(start, SEARCHED_BYTES).await.unwrap_or_default();
         for bit in (0..8 * bytes.len()).filter(|bit| could_start_block(&bytes[bit / 8..], bit % 8)) {
+            // Most false starts fail at once, before they are worth a leg's memory.
+            if !survives(&self.stored, 8 * start + bit as u64).await {
+                continue;
+            }
             if let Some(guess) = self.decode(8 * start + bit as u64, &[0; WINDOW_BYTES], self.end_of(leg), None).await {
                 let bytes = guess.output.capacity();
                 return self.guessed.put(SLOT, Rc::new(guess), bytes);
@@ -151,12 +152,22 @@ impl Relay for Legs {
     }
 }
 
+async fn survives(stored: &Stored, bit: u64) -> bool {
+    let Ok((mut inflate, next)) = Inflate::resume(stored, bit, &[0; WINDOW_BYTES]).await else { return false };
+    let input = stored.next(next, 1024).await.unwrap_or_default();
+    inflate.append(&input, &mut Vec::new(), 512, true).is_ok()
+}
+
 /// Whether a block with its own codes, and not the last, could begin this many bits in (RFC 1951, 3.2.7).
 fn could_start_block(bytes: &[u8], skipped_bits: usize) -> bool {
-    let Some(bytes) = bytes.first_chunk() else { return false };
-    let header = u128::from_le_bytes(*bytes) >> skipped_bits;
-    let field = |start: u32, bits: u32| (header >> start) as u32 & ((1 << bits) - 1);
-    // The code in which the other codes are written must be complete.
-    let shares = (0..field(13, 4) + 4).map(|symbol| (128 >> field(17 + 3 * symbol, 3)) % 128);
-    field(0, 3) == 0b100 && field(3, 5) <= 29 && field(8, 5) <= 29 && shares.sum::<u32>() == 128
+    let Some(bytes) = bytes.first_chunk::<10>() else { return false };
+    let [header, lengths] =
+        [0, 2].map(|at| bytes[at..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word)) >> skipped_bits);
+    if header % 8 != 0b100 || (header >> 3) % 32 > 29 || (header >> 8) % 32 > 29 {
+        return false;
+    }
+    // The code in which the other codes are written must be complete. Its 19th length can lie beyond `lengths`.
+    let count = (header >> 13) % 16 + 4;
+    let shares: u64 = (0..count.min(18)).map(|symbol| (128 >> ((lengths >> (1 + 3 * symbol)) % 8)) % 128).sum();
+    shares == 128 || (count == 19 && shares < 128 && (128 - shares).is_power_of_two())
 }

@@ -23,7 +23,7 @@ use crate::{Error, Result};
 const LEAST_STREAMED_BYTES: u64 = 256 << 10;
 /// From this size on, even a lone read is cheaper through a stream's one buffer.
 const LEAST_LONE_STREAM_BYTES: u64 = 4 << 20;
-const BUFFER_BYTES: u32 = 512 << 10;
+const BUFFER_BYTES: u32 = 256 << 10;
 const MOST_TRAILS: usize = 3;
 /// A browser notices that a file has changed only as a stream starts, so an idle one is not used again.
 const LONGEST_IDLE: Duration = Duration::from_millis(300);
@@ -121,16 +121,16 @@ impl Stream {
     }
 
     async fn read(&mut self, count: u64) -> Result<Bytes> {
-        let (mut bytes, mut filled) = (vec![0; count as usize], 0);
-        while filled < bytes.len() {
-            let room = self.buffer.subarray(0, BUFFER_BYTES.min((bytes.len() - filled) as u32));
+        let mut bytes = Vec::with_capacity(count as usize);
+        while (bytes.len() as u64) < count {
+            let room = self.buffer.subarray(0, BUFFER_BYTES.min(count as u32 - bytes.len() as u32));
             let result =
                 JsFuture::from(self.reader.read_with_array_buffer_view(&Object::from(room))).await.map_err(refusal)?;
             let read =
                 Reflect::get(&result, &"value".into()).ok().and_then(|value| value.dyn_into::<Uint8Array>().ok());
             let read = read.filter(|read| read.length() > 0).ok_or(Error::Changed)?;
-            read.copy_to(&mut bytes[filled..][..read.length() as usize]);
-            filled += read.length() as usize;
+            // Two copies in the cache cost less than zeroing the destination first.
+            bytes.extend_from_slice(&read.to_vec());
             // Each read takes the buffer away, and hands it back as a new object.
             self.buffer = Uint8Array::new(&read.buffer());
         }

@@ -26,7 +26,8 @@ extern "C" {
 thread_local! {
     static POOL: Rc<Pool> = {
         let cores = gloo::utils::window().navigator().hardware_concurrency() as usize;
-        Rc::new(Pool::new(WebWorkers, cores.min(MOST_WORKERS)))
+        // One more than the cores, since a worker often waits for the browser to read, or for the page to answer.
+        Rc::new(Pool::new(WebWorkers, (cores + 1).min(MOST_WORKERS)))
     };
 }
 

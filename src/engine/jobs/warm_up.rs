@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -11,9 +12,15 @@ use crate::engine::{Engine, Job, Updates};
 use crate::model::{ByteOrder, DType, Strided};
 use crate::source::{self, CRC_32, Checked};
 
+/// A deflate block of random bytes, which ends on a byte and so can be repeated.
+const BLOCK: &str = "\
+    JJGBDcQwDAL3grC5h+tBX9U3sQFjqpzfu5PyTu+cSC/2E3Xz9jqUfZdXePLo3gM+8gMseoZ4cB99/iiFKtgARQs4vIIuDiN17qOpbWJt+NKW\
+    QIPiiocTxpzdFdwg2rNrQ0XUIG0KGSzuTvXs1mkDFAfXtNF7/6jCehMmIGS7j/s6a4tnm3qsX/HHFWHNARPVnLp1d3Qmy49wEbxqvc5E5hog\
+    A5lBvREuSZ7M98LzvFLBW8OrRp2h2G0va9Z5pdVsx9UcvqZ2G9mcaoxT+iEadb8H/PsAAAD//w==";
+const BLOCK_BYTES: usize = 512;
 const SHAPE: [u64; 2] = [256, 2048];
 const PIXELS: [u64; 2] = [16, 400];
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 3;
 /// What a leg of a relay needs. Memory that has been touched once costs no page faults later.
 const TOUCHED_BYTES: usize = 28 << 20;
 
@@ -28,9 +35,8 @@ impl Job for WarmUp {
 
     async fn run(self, _: &Engine, _: &Updates<()>) -> Result<()> {
         let size = SHAPE[0] * SHAPE[1] * 4;
-        // After 0x4B, each byte from 0x48 to 0x4F is one more literal in deflate's fixed code.
-        let literals = (0..size + 64).map(|at| 0x48 + (at % 7) as u8);
-        let stream = source::memory([0x4B].into_iter().chain(literals).collect::<Vec<u8>>());
+        let block = BASE64_STANDARD.decode(BLOCK).unwrap_or_default();
+        let stream = source::memory(block.repeat(size as usize / BLOCK_BYTES + 1));
         let wanted = Wanted { statistics: true, picture: Some(PIXELS.to_vec()), fill: None };
         for _ in 0..ROUNDS {
             // The last byte is never read, so the checksum is summed but not compared.

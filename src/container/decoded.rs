@@ -65,7 +65,7 @@ impl Cursor {
     async fn refill(&mut self, stored: &Rc<Stored>) -> Result<()> {
         let read = |start: u64, count: u64| {
             let stored = stored.clone();
-            async move { stored.next(start, count).await }
+            async move { stored.next_copy(start, count).await }
         };
         self.input = match self.next_input.take() {
             Some(next) => next.finish().await?,

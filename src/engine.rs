@@ -111,8 +111,11 @@ impl Engine {
     /// A failure names the field. The front end adds the file's name.
     pub async fn node(&self, place: &Place) -> Result<Node> {
         let mut node = self.root(&place.document).await?.node;
-        for depth in 1..=place.path.keys().len() {
-            let step = place.document.at(place.path.ancestor(depth));
+        let (length, at) = (place.path.keys().len(), |depth| place.document.at(place.path.ancestor(depth)));
+        // A step that is kept needs no parent, so the walk starts at the deepest one.
+        let deepest_kept = (1..=length).rev().find(|depth| self.nodes.borrow().contains_key(&at(*depth)));
+        for depth in deepest_kept.unwrap_or(1)..=length {
+            let step = at(depth);
             let path = step.path.clone();
             node = kept(&self.nodes, &step, async move { node.step_to(&path).await }).await?;
         }

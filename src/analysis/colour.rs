@@ -8,6 +8,9 @@ use crate::model::DType;
 pub type Rgba = [u8; 4];
 
 const STEPS: usize = 256;
+const SAMPLED_PIXELS: usize = 4096;
+/// A picture that uses less of its range than this looks washed out.
+const FAINTEST_SHARE: f64 = 0.3;
 /// This share of the values at each end may be outliers.
 const TAIL: f64 = 0.001;
 /// A log scale spans at most this ratio unless told otherwise.
@@ -191,6 +194,19 @@ impl Colouring {
         let categories = few.into_iter().map(|(value, _)| value).collect();
         let colouring = Self { map, scale, range: (low, high), shade: Shade::Auto, fences, categories };
         Self { range: scale.fit(colouring.centred((low, high)), values.least_positive()), ..colouring }
+    }
+
+    /// The mean of many noisy cells is nearly constant, so in the cells' own range their picture would look blank.
+    /// This is the range of the means, if they fill only a small part of the cells'.
+    pub fn range_of_means(&self, picture: &Picture) -> Option<(f64, f64)> {
+        let pixels = picture.pixels();
+        // An odd step does not keep to a few columns.
+        let sample = pixels.iter().step_by((pixels.len() / SAMPLED_PIXELS) | 1).filter(|pixel| !self.is_outlier(pixel));
+        let widen = |(low, high): (f64, f64), mean: f64| (low.min(mean), high.max(mean));
+        let (low, high) = self.centred(sample.filter_map(Pixel::mean).fold((f64::MAX, f64::MIN), widen));
+        let is_narrow = low < high && high - low < (self.range.1 - self.range.0) * FAINTEST_SHARE;
+        // A diverging map must keep zero in its middle.
+        (is_narrow && (self.map != ColourMap::Diverging || low == -high)).then_some((low, high))
     }
 
     /// `range`, widened if need be so that a diverging map has zero in its middle.

@@ -14,6 +14,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use self::axes_bar::AxesBar;
+use self::colours::use_contrast;
 pub use self::colours::{RangeChoice, colour_controls, range_controls, use_colouring};
 use self::figures::figures;
 pub use self::framing::{Framing, showing_cell};
@@ -93,6 +94,7 @@ fn ArrayView(ArrayViewProps { place, info, layout, body }: &ArrayViewProps) -> H
     let framing = Rc::new(Framing::from_link(info, *layout, &store));
     let layers = use_layers(&store, &place.clone().into(), &framing, *is_approved);
     let colouring = use_colouring(&store, &framing, layers.basis(&store, &framing));
+    let colouring = use_contrast(&store, &framing, &layers, colouring);
     let (axes, label_sources) = use_axes(&store, place, &framing);
     let approve = {
         let is_approved = is_approved.setter();

@@ -20,6 +20,9 @@ use crate::human;
 use crate::model::{FieldPath, Kind, Value};
 use crate::task::Progress;
 
+/// A deeper path is shown by its end.
+const MOST_CRUMBS: usize = 10;
+
 #[derive(Clone, PartialEq, Properties)]
 pub struct PaneProps {
     pub document: Document,
@@ -123,6 +126,13 @@ fn breadcrumbs(store: &Store, place: &Place) -> Html {
     let names = std::iter::once(place.document.location.name()).chain(place.path.keys().iter().cloned());
     let crumb = |(depth, name): (usize, String)| {
         let name = if name.is_empty() { "\"\"".to_owned() } else { name };
+        if depth > 0 && depth + MOST_CRUMBS <= place.path.keys().len() {
+            return if depth == 1 {
+                html! { <i>{ "… ›" }</i> }
+            } else {
+                Html::default()
+            };
+        }
         if depth == place.path.keys().len() {
             return html! { <span>{ name }</span> };
         }

@@ -86,6 +86,16 @@ fn one_nan_in_a_large_array_shows_and_is_one_click_away() {
 }
 
 #[test]
+fn noise_zoomed_out_does_not_look_blank() {
+    let page = Page::new();
+    page.open(&saved(&page, "", "w=np.random.default_rng(0).standard_normal((2, 400_000), 'f4')"), "/w", "");
+    let low = |page: &Page| page.eval("+document.querySelector('input.number').value").as_f64().unwrap();
+    assert!((-0.5..0.0).contains(&low(&page)), "{}", low(&page));
+    choose(&page, "Range", "full");
+    assert!(low(&page) < -4.0);
+}
+
+#[test]
 fn the_wheel_zooms_about_the_pointer_and_dragging_pans() {
     let page = Page::new();
     page.open(&saved(&page, "", "w=np.arange(1600.).reshape(40, 40)"), "/w", "");

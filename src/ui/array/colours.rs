@@ -123,6 +123,35 @@ pub fn use_colouring(state: &State, framing: &Framing, basis: Option<Rc<Statisti
     (*colouring).clone()
 }
 
+/// `colouring`, with its automatic range fitted to a heatmap whose pixels are faint averages.
+#[hook]
+pub fn use_contrast(
+    state: &State,
+    framing: &Framing,
+    layers: &Layers,
+    colouring: Option<Rc<Colouring>>,
+) -> Option<Rc<Colouring>> {
+    let is_automatic =
+        framing.layout == Layout::Heatmap && state.get(&keys::RANGE).unwrap_or_default() == RangeChoice::Auto;
+    let layer = layers
+        .detail
+        .latest
+        .clone()
+        .or(layers.overview.latest.clone())
+        .filter(|layer| is_automatic && layer.factors() != [1, 1]);
+    let fitted = use_memo((colouring.clone(), layer), |(colouring, layer)| {
+        let shows_means = |own: &&Rc<Colouring>| {
+            own.scale == Scale::Linear
+                && matches!(own.shade, Shade::Auto | Shade::Mean)
+                && own.map != ColourMap::Categories
+        };
+        let colouring = colouring.as_ref().filter(shows_means)?;
+        let range = colouring.range_of_means(&layer.as_ref()?.survey.picture.as_ref()?.borrow())?;
+        Some(Rc::new(Colouring { range, ..(**colouring).clone() }))
+    });
+    (*fitted).clone().or(colouring)
+}
+
 pub fn colour_controls(Scene { store, colouring, layers, framing, .. }: &Scene) -> Html {
     let is_shrunk = layers.overview.latest.as_ref().is_some_and(|layer| layer.factors() != [1, 1]);
     html! {

@@ -159,7 +159,8 @@ fn draw(
         surface.fill(Rect { corner: [left, rect.end()[1] - height], size: [width, height] }, &surface.accent);
     }
     surface.context.set_global_alpha(1.0);
-    for end in [low, high].into_iter().filter(|end| (0.02..0.98).contains(end)) {
+    let cuts = dragged.is_some() || props.range.0 > props.domain.0 || props.range.1 < props.domain.1;
+    for end in [low, high].into_iter().filter(|end| cuts && (0.02..0.98).contains(end)) {
         surface.fill(Rect { corner: rect.point([end, 0.0]), size: [1.0, rect.size[1]] }, &surface.ink);
     }
 }

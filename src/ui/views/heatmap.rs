@@ -61,7 +61,11 @@ fn body(scene: &Scene) -> Html {
                 if !has_channels { { colour_controls(scene) } }
                 { range_controls(scene, colouring.as_ref().map(|colouring| colouring.range)) }
                 if store.get(&keys::ZOOM).is_some() { { button("Reset zoom", "", store.setter(|_| [keys::ZOOM.reset()])) } }
-                if let Some(bytes) = layers.view_cost { { scene.offer("Draw this view", bytes) } }
+                if let Some(bytes) = layers.view_cost {
+                    { scene.offer("Draw this view", bytes) }
+                } else if scene.gate("").is_some() && store.get(&keys::ZOOM).is_none() {
+                    <span class="aside">{ "This is one corner. Drag or zoom for more." }</span>
+                }
             </div>
             { picture(scene, true) }
         </>

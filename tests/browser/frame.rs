@@ -75,16 +75,17 @@ fn a_worker_that_dies_is_replaced_and_the_files_stay_open() {
     let page = Page::new();
     page.pick(&[&fixture("numpy/layouts.npz")]);
     page.settle_on("");
-    // Each worker's next message becomes its last words, as when it runs out of memory.
+    // The next request to describe a field is answered with last words, as when a worker runs out of memory.
     page.eval(
-        "(post => Worker.prototype.postMessage = function (...message) {
-            if (!window.isFatal) return post.apply(this, message);
+        "void (post => Worker.prototype.postMessage = function (message, transfer) {
+            const isFatal = message instanceof ArrayBuffer && new TextDecoder().decode(message).includes('describe');
+            if (!isFatal) return post.call(this, message, transfer);
+            Worker.prototype.postMessage = post;
             this.dispatchEvent(new MessageEvent('message', {data: 'out of memory'}));
-        })(Worker.prototype.postMessage) && (window.isFatal = true)",
+        })(Worker.prototype.postMessage)",
     );
     page.click_on("large_mean");
     page.wait_for_text("main [role=alert]", "stopped unexpectedly (out of memory) and was restarted");
-    page.eval("window.isFatal = false");
     page.click_on("one");
     page.settle_on("/one");
     assert_eq!(page.stat("max"), "7");

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
+use crate::Error;
 use crate::engine::jobs::{ListRows, Listing, Row, Rows};
 use crate::ui::hooks::{Direction, Loaded, Scroll, use_scroll, use_task};
 use crate::web::pool;
@@ -30,7 +31,11 @@ pub fn use_listing(listing: Listing, scroller: &NodeRef, row_height: f64) -> Lis
             publisher.publish(rows);
             Ok(())
         };
-        pool().run_on(0, &job, publish).await
+        match pool().run_on(0, &job, &publish).await {
+            // Some other job has most likely killed the worker, and the tree is the way to the other fields.
+            Err(Error::WorkerDied(_)) => pool().run_on(0, &job, &publish).await,
+            outcome => outcome,
+        }
     });
     let rows = loaded.latest.clone().unwrap_or_default();
     let scroll = use_scroll(scroller, Direction::Down, rows.count, row_height, 0.0);

@@ -31,9 +31,14 @@ impl Driver {
             Browser::Chromium => ("chromedriver", &["--port=0"], chromium(downloads)),
             Browser::Firefox => ("geckodriver", &["--port=0", "--websocket-port=0"], firefox(downloads)),
         };
-        let process = Command::new(program).args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut process = process.unwrap_or_else(|error| panic!("{program}: {error}; run scripts/setup test"));
-        let session = format!("http://127.0.0.1:{}/session", announced_port(&mut process));
+        let launch = |_| {
+            let process = Command::new(program).args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+            let mut process = process.unwrap_or_else(|error| panic!("{program}: {error}; run scripts/setup test"));
+            announced_port(&mut process).map(|port| (process, port))
+        };
+        // chromedriver picks a port that is free for IPv6, and exits if that one is taken for IPv4.
+        let (process, port) = (0..5).find_map(launch).expect("the driver did not start");
+        let session = format!("http://127.0.0.1:{port}/session");
         let agent = Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
         let mut driver = Self { browser, process, agent, session };
         let started = driver.send(&driver.session, json!({ "capabilities": { "alwaysMatch": capabilities } }));
@@ -113,12 +118,12 @@ fn answer(response: ureq::http::Response<ureq::Body>) -> Value {
 }
 
 /// Each driver picks a free port, and prints a line that ends with it.
-fn announced_port(process: &mut Child) -> u16 {
+fn announced_port(process: &mut Child) -> Option<u16> {
     let mut output = BufReader::new(process.stdout.take().unwrap());
     let announces = |line: &String| line.contains("started successfully") || line.contains("Listening on");
-    let line = (&mut output).lines().map_while(Result::ok).find(announces).expect("the driver did not start");
+    let line = (&mut output).lines().map_while(Result::ok).find(announces)?;
     thread::spawn(move || io::copy(&mut output, &mut io::sink()));
-    line.trim_end_matches('.').rsplit([' ', ':']).next().unwrap().parse().unwrap()
+    line.trim_end_matches('.').rsplit([' ', ':']).next()?.parse().ok()
 }
 
 fn chromium(downloads: &Path) -> Value {

@@ -17,8 +17,9 @@ use crate::ui::state::State;
 
 /// The most pixels of a plane along x and y. A larger array gets fewer, since every pixel has to be sent and
 /// coloured while the pass is under way, and zooming in fetches more.
-const SMALL_PLANE: [u64; 2] = [1024, 1024];
+const SMALL_PLANE: [u64; 2] = [800, 600];
 const LARGE_PLANE: [u64; 2] = [640, 420];
+const SMALL_CELLS: u64 = 1 << 20;
 const LINE_PIXELS: u64 = 2048;
 const DETAIL_DELAY_MS: u32 = 50;
 
@@ -107,7 +108,7 @@ fn most_pixels(framing: &Framing, cells: &[u64]) -> Option<Vec<u64>> {
         (Layout::Line, [.., x]) => *x = LINE_PIXELS,
         (Layout::Heatmap | Layout::Image, [.., y, x]) => {
             let across = framing.axis(Role::Spread).map_or(1, |axis| framing.spans[axis].count.isqrt().max(1));
-            let is_small = framing.shape().iter().product::<u64>() <= 4 << 20 && framing.axis(Role::Channels).is_none();
+            let is_small = framing.shape().iter().product::<u64>() < SMALL_CELLS;
             let plane = if is_small { SMALL_PLANE } else { LARGE_PLANE };
             // A thin array can spend on one side what it does not need on the other.
             let [wide, tall] =

@@ -124,6 +124,19 @@ fn the_theme_the_split_and_the_shortcuts_work() {
 }
 
 #[test]
+fn the_selected_row_is_scrolled_wholly_into_view() {
+    let page = Page::new();
+    let file = page.files().join("wide.json");
+    let fields: serde_json::Map<_, _> = (0..100).map(|number| (format!("field{number}"), number.into())).collect();
+    fs::write(&file, serde_json::json!(fields).to_string()).unwrap();
+    page.open(&file, "/field99", "");
+    page.wait_for(
+        "document.querySelector('[role=treeitem][aria-selected=true]')?.getBoundingClientRect().bottom
+            <= document.querySelector('[role=tree]').getBoundingClientRect().bottom + 1",
+    );
+}
+
+#[test]
 fn a_phone_needs_no_sideways_scrolling() {
     let page = Page::new();
     page.resize(390, 800);

@@ -207,13 +207,13 @@ impl Page {
 
     #[track_caller]
     pub fn click(&self, selector: &str) {
-        self.on(&self.element(selector), "click", json!({}));
+        self.click_found(|| self.element(selector));
     }
 
     /// Clicks the [`Self::control`] of that name.
     #[track_caller]
     pub fn click_on(&self, name: &str) {
-        self.on(&self.control(name), "click", json!({}));
+        self.click_found(|| self.control(name));
     }
 
     /// Types over what the [`Self::control`] of that name holds. In a `select`, this picks the option.
@@ -310,6 +310,13 @@ impl Page {
             Some(ndpeek::source::Address::parse(event["params"]["url"].as_str()?).ok()?.origin)
         };
         events.filter_map(origin).collect()
+    }
+
+    /// The page may redraw an element between its being found and clicked.
+    #[track_caller]
+    fn click_found(&self, find: impl Fn() -> Value) {
+        let command = || format!("element/{}/click", find()[ELEMENT_KEY].as_str().unwrap());
+        self.wait_until("a click to land", || self.driver.post_unless_stale(&command(), json!({})));
     }
 
     fn on(&self, element: &Value, command: &str, body: Value) {

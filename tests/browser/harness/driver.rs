@@ -51,6 +51,16 @@ impl Driver {
         self.send(&format!("{}/{command}", self.session), body)
     }
 
+    /// As [`Self::post`], but `None` if an element that it names has left the page.
+    #[track_caller]
+    pub fn post_unless_stale(&self, command: &str, body: Value) -> Option<Value> {
+        let request = self.agent.post(format!("{}/{command}", self.session)).content_type("application/json");
+        match outcome(request.send(body.to_string()).unwrap()) {
+            Err(failure) if failure["error"] == "stale element reference" => None,
+            other => Some(other.unwrap()),
+        }
+    }
+
     #[track_caller]
     pub fn get(&self, command: &str) -> Value {
         answer(self.agent.get(format!("{}/{command}", self.session)).call().unwrap())
@@ -111,10 +121,13 @@ impl Drop for Driver {
 
 #[track_caller]
 fn answer(response: ureq::http::Response<ureq::Body>) -> Value {
+    outcome(response).unwrap_or_else(|failure| panic!("WebDriver: {}", failure["message"]))
+}
+
+fn outcome(response: ureq::http::Response<ureq::Body>) -> Result<Value, Value> {
     let succeeded = response.status().is_success();
     let mut body: Value = serde_json::from_reader(BufReader::new(response.into_body().into_reader())).unwrap();
-    assert!(succeeded, "WebDriver: {}", body["value"]["message"]);
-    body["value"].take()
+    if succeeded { Ok(body["value"].take()) } else { Err(body["value"].take()) }
 }
 
 /// Each driver picks a free port, and prints a line that ends with it.

@@ -34,13 +34,16 @@ fn tree_shows(page: &Page, key: &str) -> bool {
     page.texts("[role=treeitem]").iter().any(|row| row.contains(key))
 }
 
+/// Not by its place on the screen, since the dialog's text changes as its choices become ready.
+fn press(page: &Page, button: &str) {
+    let found =
+        format!("[...document.querySelectorAll('button:enabled')].find(b => b.innerText === {})", json!(button));
+    page.wait_for(&format!("(found => found && (found.click(), true))({found})"));
+}
+
 fn copied(page: &Page, button: &str) -> String {
     page.eval("void (navigator.clipboard.writeText = async text => { window.copied = text }, window.copied = null)");
-    page.wait_for(&format!(
-        "[...document.querySelectorAll('button:enabled')].some(b => b.innerText === {})",
-        json!(button)
-    ));
-    page.click_on(button);
+    press(page, button);
     page.wait_for("window.copied").as_str().unwrap().to_owned()
 }
 
@@ -72,7 +75,7 @@ fn a_saved_page_opens_from_disk_and_can_be_shared_again() {
         let sent = seen(page);
         page.click_on("Share");
         page.fill("Data to include", "All");
-        page.click_on("Save web page");
+        press(page, "Save web page");
         let saved = page.download("run.html");
         page.press(&[key::ESCAPE]);
         page.go_to("about:blank");
@@ -81,7 +84,7 @@ fn a_saved_page_opens_from_disk_and_can_be_shared_again() {
         page.go_to(&format!("file://{}", saved.display()));
         assert!(seen(page) == sent && tree_shows(page, "noise"));
         page.click_on("Share");
-        page.click_on("Save web page");
+        press(page, "Save web page");
         page.go_to(&format!("file://{}", page.download("run.part.html").display()));
         assert!(seen(page) == sent && !tree_shows(page, "noise"));
         assert_eq!(page.host.log().len(), requests);
@@ -136,7 +139,7 @@ fn the_page_contacts_only_its_own_origin_and_its_sources() {
     page.visit(&format!("src={}&{VIEW}", source.url("run.zanj")));
     page.settle_on("/model/w");
     page.click_on("Share");
-    page.click_on("Save web page");
+    press(&page, "Save web page");
     page.download("run.part.html");
     page.go_to(&shared);
     page.settle_on("/model/w");
@@ -161,7 +164,7 @@ fn a_declaration_travels_with_the_whole_file() {
     page.element("[data-fault='/steps']");
     page.click_on("Share");
     let link = copied(&page, "Copy link with data");
-    page.click_on("Save web page");
+    press(&page, "Save web page");
     for url in [link, format!("file://{}", page.download("run.html").display())] {
         page.go_to("about:blank");
         page.go_to(&url);

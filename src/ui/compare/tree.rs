@@ -102,7 +102,7 @@ pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
                 onclick={standing.selector(path, Vec::new())}
             >
                 <span class="twisty" onclick={ontoggle} />
-                <span class="sign" role="img" aria-label={branch.entry.change().unwrap_or_default()}>{ branch.entry.mark() }</span>
+                <span class="sign" role={branch.entry.change().map(|_| "img")} aria-label={branch.entry.change()}>{ branch.entry.mark() }</span>
                 <span class="name">{ path.last().unwrap_or("A and B") }</span>
                 <span class="summary">{ summary(branch) }</span>
             </div>

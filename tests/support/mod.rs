@@ -62,7 +62,7 @@ pub fn ndpeek(arguments: &[&dyn AsRef<OsStr>]) -> Ran {
 pub fn python(folder: &Path, code: &str) -> String {
     let cache = env::var_os("XDG_CACHE_HOME").map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
     let modules = env::join_paths([in_project("tests/python"), fixture("make")]).unwrap();
-    let mut command = Command::new(cache.join("ndpeek/venv/bin/python"));
+    let mut command = Command::new(cache.join("ndpeek/python/test/bin/python"));
     Ran::of(command.args(["-B", "-c", code]).current_dir(folder).env("PYTHONPATH", modules)).success()
 }
 

@@ -82,9 +82,14 @@ pub trait Source {
         Vec::new()
     }
 
+    /// Fails unless the file that these bytes come from is still there, as it was when it was opened.
+    async fn check_unchanged(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Checks the source's checksum, if it has one, reading what neither this worker nor `others` have covered.
     async fn verify(&self, _others: &[Piece]) -> Result<()> {
-        Ok(())
+        self.check_unchanged().await
     }
 }
 

@@ -189,6 +189,10 @@ impl Source for Cached {
         self.inner.pieces()
     }
 
+    async fn check_unchanged(&self) -> Result<()> {
+        self.inner.check_unchanged().await
+    }
+
     async fn verify(&self, others: &[Piece]) -> Result<()> {
         self.inner.verify(others).await
     }

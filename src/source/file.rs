@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::{Access, Cached, Piece, Source, SourceRef};
+use super::{Access, Cached, Source, SourceRef};
 use crate::{Error, Result};
 
 /// The file that this process is going to replace, and whether it has been opened for reading.
@@ -90,7 +90,7 @@ impl Source for FileSource {
     }
 
     /// Each worker opens the path for itself, so they have all read one file only if it still leads to this one.
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
+    async fn check_unchanged(&self) -> Result<()> {
         if self.path.metadata().is_ok_and(|now| self.stamp == now.into()) { Ok(()) } else { Err(Error::Changed) }
     }
 }

@@ -24,8 +24,15 @@ pub enum Error {
     Io(String),
     #[error("the host could not be reached: {0}")]
     Unreachable(String),
+    /// The host was there, but has gone silent or keeps breaking off.
+    #[error("the host {0}")]
+    Interrupted(String),
     #[error("the file changed while it was open, or was deleted; open it again")]
     Changed,
+    #[error("the host no longer has the file; it was deleted or moved while it was open")]
+    Deleted,
+    #[error("the link has expired; open a new one")]
+    Expired,
     #[error("there is no field \"{key}\" in {}", if parent.is_empty() { "the root" } else { parent })]
     NoSuchField { parent: String, key: String },
     /// The data is sound, but what was asked of it makes no sense.
@@ -53,7 +60,14 @@ impl Error {
     pub fn is_about_one_item(&self) -> bool {
         !matches!(
             self.cause(),
-            Self::Io(_) | Self::Unreachable(_) | Self::Changed | Self::Checksum(_) | Self::NeedsFullWorker
+            Self::Io(_)
+                | Self::Unreachable(_)
+                | Self::Interrupted(_)
+                | Self::Changed
+                | Self::Deleted
+                | Self::Expired
+                | Self::Checksum(_)
+                | Self::NeedsFullWorker
         )
     }
 

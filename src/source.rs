@@ -11,6 +11,7 @@ mod crc32;
 mod file;
 pub mod http;
 mod relay;
+mod scope;
 mod url;
 mod window;
 
@@ -30,6 +31,7 @@ pub use self::crc32::CRC_32;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::file::{FileSource, FileStamp};
 pub use self::relay::{Baton, Relay};
+pub use self::scope::Scope;
 pub use self::url::UrlSource;
 pub use self::window::Window;
 use crate::{Error, Result, human, limits};

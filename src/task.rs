@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
+use std::thread::LocalKey;
 use std::time::Duration;
 
 use futures::future::{LocalBoxFuture, MaybeDone, maybe_done};
@@ -39,11 +40,20 @@ pub fn report(stage: &str, done: u64, total: u64) {
 
 /// Runs `work`, passing on every [`report`] made from inside it.
 pub async fn watching<T>(listener: Listener, work: impl Future<Output = T>) -> T {
+    with_local(&LISTENER, listener, work).await
+}
+
+/// Runs `work` with `value` in `local`, where other futures of this thread do not see it.
+pub async fn with_local<V: Clone, T>(
+    local: &'static LocalKey<RefCell<Option<V>>>,
+    value: V,
+    work: impl Future<Output = T>,
+) -> T {
     let mut work = pin!(work);
     poll_fn(|context| {
-        let outer = LISTENER.replace(Some(listener.clone()));
+        let outer = local.replace(Some(value.clone()));
         let poll = work.as_mut().poll(context);
-        LISTENER.set(outer);
+        local.set(outer);
         poll
     })
     .await

@@ -15,7 +15,7 @@ use super::inflate::Inflate;
 use super::legs::Legs;
 use super::stored::Stored;
 use crate::source::cache::Shelf;
-use crate::source::{Access, Baton, Relay, Source, SourceRef};
+use crate::source::{Access, Baton, Piece, Relay, Source, SourceRef};
 use crate::task::{self, Started};
 use crate::{Error, Result, human};
 
@@ -202,6 +202,14 @@ impl Source for Decoded {
 
     fn relay(&self) -> Option<&dyn Relay> {
         (self.compression == Compression::Deflate).then_some(&self.legs)
+    }
+
+    async fn check_unchanged(&self) -> Result<()> {
+        self.stored.source.check_unchanged().await
+    }
+
+    async fn verify(&self, _others: &[Piece]) -> Result<()> {
+        self.stored.source.verify(&[]).await
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {

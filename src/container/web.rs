@@ -6,7 +6,7 @@ mod pasted;
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use async_trait::async_trait;
 
@@ -14,7 +14,7 @@ pub use self::pasted::data_address;
 use super::{Container, Entry, Folder, Member};
 use crate::source::cache::Shelf;
 use crate::source::http::{self, Ask, Contact, Reply};
-use crate::source::{Address, SourceRef, UrlSource};
+use crate::source::{Address, Scope, SourceRef, UrlSource};
 use crate::{Error, Result};
 
 const FIRST_BYTES: u64 = 64 << 10;
@@ -68,7 +68,14 @@ struct WebFolder {
     is_local: Cell<bool>,
     listings: RefCell<HashMap<String, Result<Vec<Entry>>>>,
     /// By the hash of the name. A member that is opened again keeps the blocks that it has downloaded.
-    opened: Shelf<(String, Option<SourceRef>)>,
+    opened: Shelf<(String, Opened)>,
+}
+
+enum Opened {
+    File(SourceRef),
+    /// A host that is failing says the same, so only the job that was told believes it. If that job's result
+    /// depends on it, the job checks that the host still has the rest.
+    Absent(Weak<Scope>),
 }
 
 impl WebFolder {
@@ -91,8 +98,11 @@ impl WebFolder {
         }
         let mut hasher = DefaultHasher::new();
         name.hash(&mut hasher);
-        if let Some(opened) = self.opened.get(hasher.finish()).filter(|opened| opened.0 == name) {
-            return Ok(opened.1.clone());
+        let job = Scope::current().as_ref().map(Rc::downgrade).unwrap_or_default();
+        match self.opened.get(hasher.finish()).filter(|opened| opened.0 == name).as_deref() {
+            Some((_, Opened::File(source))) => return Ok(Some(source.clone())),
+            Some((_, Opened::Absent(told))) if told.strong_count() > 0 && told.ptr_eq(&job) => return Ok(None),
+            _ => {}
         }
         let address = self.address.join(name);
         let first = self.fetch(&address, Ask::Beginning(FIRST_MEMBER_BYTES), contact).await?;
@@ -102,14 +112,15 @@ impl WebFolder {
         };
         let held = |source: &SourceRef| if source.access().in_memory { source.size() } else { OPEN_MEMBER_BYTES };
         let held = source.as_ref().map_or(0, held);
-        self.opened.put(hasher.finish(), Rc::new((name.to_owned(), source.clone())), held as usize + name.len());
+        let opened = source.clone().map_or(Opened::Absent(job), Opened::File);
+        self.opened.put(hasher.finish(), Rc::new((name.to_owned(), opened)), held as usize + name.len());
         Ok(source)
     }
 
     /// To someone who may not list a bucket, S3 denies a missing key rather than admit that it is missing.
     async fn means_absent(&self, reply: &Reply) -> bool {
         let is_denied = reply.status == 403 && String::from_utf8_lossy(&reply.body).contains("<Code>AccessDenied<");
-        matches!(reply.status, 404 | 410) || (is_denied && self.list("").await.is_err())
+        matches!(reply.status, 404 | 410) || (is_denied && !reply.says_expired() && self.list("").await.is_err())
     }
 }
 

@@ -14,7 +14,7 @@ use super::job::Line;
 use super::wire::{self, JobId, Order, Report};
 use super::{Engine, JobTable};
 use crate::Error;
-use crate::source::{cache, http};
+use crate::source::{Scope, cache, http};
 use crate::task::{self, Throttle};
 
 const UPDATES_UNDER_WAY: usize = 4;
@@ -75,7 +75,8 @@ async fn run(engine: &Engine, jobs: JobTable, name: String, job: Vec<u8>, line: 
             report_progress(Report::Progress(progress));
         }
     });
-    let mut work = task::watching(listener, (row.run)(engine, &job, line)).boxed_local();
+    let scope = Rc::<Scope>::default();
+    let mut work = task::watching(listener, scope.run((row.run)(engine, &job, line))).boxed_local();
     let mut told = http::fetched_bytes();
     let counted = std::future::poll_fn(|context| {
         let poll = work.poll_unpin(context);

@@ -139,6 +139,10 @@ impl Source for Checked {
         self.pieces.borrow().values().cloned().collect()
     }
 
+    async fn check_unchanged(&self) -> Result<()> {
+        self.inner.check_unchanged().await
+    }
+
     async fn verify(&self, others: &[Piece]) -> Result<()> {
         if !others.is_empty() {
             // Where two workers read the same bytes the longer piece wins, and the rest is read again below.

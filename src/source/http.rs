@@ -93,17 +93,22 @@ pub struct Reply {
     pub url: String,
     headers: HashMap<&'static str, String>,
     pub body: Bytes,
+    pub was_asked_by_range: bool,
 }
 
 impl Reply {
     fn new(status: u16, url: String, header: impl Fn(&str) -> Option<String>) -> Self {
         let headers = HEADERS_READ.into_iter().filter_map(|name| Some((name, header(name)?))).collect();
-        Self { status, url, headers, body: Bytes::new() }
+        Self { status, url, headers, body: Bytes::new(), was_asked_by_range: false }
     }
 
     /// Across origins, a browser hides most headers unless the host exposes them.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name).map(String::as_str)
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
     }
 
     pub fn content_length(&self) -> Option<u64> {
@@ -134,8 +139,28 @@ impl Reply {
         self.header(LOCAL_HEADER).is_some() && Address::parse(&self.url).is_ok_and(|address| address.is_loopback())
     }
 
+    /// S3 says "Request has expired", Google "ExpiredToken", and Azure names the signature's expiry.
+    pub fn says_expired(&self) -> bool {
+        let says = |word| String::from_utf8_lossy(&self.body).to_ascii_lowercase().contains(word);
+        matches!(self.status, 400 | 401 | 403) && !self.is_local() && (says("expired") || says("expiry"))
+    }
+
+    /// As [`Self::refusal`], for a file that the host has served before.
+    pub fn later_refusal(&self) -> Error {
+        match (self.status, self.refusal()) {
+            (404 | 410, _) => Error::Deleted,
+            (status @ (401 | 403), Error::Io(_)) if !self.is_local() => Error::Io(format!(
+                "the host now answers {status}: the link has expired, or the file was deleted or made private"
+            )),
+            (_, refusal) => refusal,
+        }
+    }
+
     /// What to tell the user about a status that is no success.
     pub fn refusal(&self) -> Error {
+        if self.says_expired() {
+            return Error::Expired;
+        }
         if self.is_local() && self.status >= 400 {
             return Error::Io(String::from_utf8_lossy(&self.body).into_owned());
         }
@@ -238,7 +263,7 @@ impl Exchange {
             let bytes = if is_counted { chunk.len() as u64 } else { 0 };
             let _ = self.events.unbounded_send(Event::Received { bytes, done, whole });
         }
-        Ok(Reply { body: body.into(), ..reply })
+        Ok(Reply { body: body.into(), was_asked_by_range: self.ask.range_header().is_some(), ..reply })
     }
 }
 

@@ -40,6 +40,10 @@ impl Source for Window {
         self.whole.pieces()
     }
 
+    async fn check_unchanged(&self) -> Result<()> {
+        self.whole.check_unchanged().await
+    }
+
     async fn verify(&self, others: &[Piece]) -> Result<()> {
         self.whole.verify(others).await
     }

@@ -1,8 +1,9 @@
 //! Files and folders on hosts of every habit, and what reading them costs.
 
+mod changes;
+
 use std::fs::{self, File};
 use std::path::Path;
-use std::time::{Duration, SystemTime};
 
 use futures::executor::block_on;
 use futures::future::try_join_all;
@@ -71,25 +72,6 @@ fn every_host_gives_the_same_bytes() {
             let has_ranges = !matches!(habits, [NoRanges | EncodedRanges | StoredGzipped]);
             assert!(size < MIB || source.access().remote == has_ranges, "{habits:?}");
         }
-    }
-}
-
-#[test]
-fn a_replaced_file_is_never_mixed_with_the_old() {
-    let cases: [(&[Habit], u64); 5] =
-        [(&[], MIB), (&[], MIB / 4), (&[HiddenHeaders], MIB), (&[HiddenHeaders], 2 * MIB), (&[HiddenHeaders], MIB / 4)];
-    let opened = cases.map(|(habits, new_size)| {
-        let (folder, host) = hosting(&pattern(MIB, 0), habits);
-        let source = open(&host.url("data")).unwrap();
-        // A file that only grew keeps its old bytes.
-        fs::write(folder.path().join("data"), pattern(new_size, u64::from(new_size == MIB))).unwrap();
-        File::open(folder.path().join("data")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
-        (folder, source)
-    });
-    // A host that shows no version is checked at intervals.
-    std::thread::sleep(Duration::from_millis(2100));
-    for ((_folder, source), case) in opened.iter().zip(cases) {
-        assert_eq!(block_on(source.read(MIB / 2..MIB / 2 + 9)).err(), Some(Error::Changed), "{case:?}");
     }
 }
 

@@ -52,6 +52,14 @@ pub enum Habit {
     DeniesMissing,
     /// Sends the header by which `ndpeek FILE` marks its files.
     Local,
+    /// As S3 once a signed URL has expired: everything gets 403 `AccessDenied`, with a message that says why.
+    Expired,
+    /// As CloudFront once a signed URL has expired: the same, with nothing to tell it from a missing key.
+    DeniesAll,
+    /// Everything gets 404.
+    Vanished,
+    /// Sends neither `ETag` nor `Last-Modified`.
+    NoValidators,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -69,9 +77,13 @@ pub struct Logged {
 pub struct Host {
     pub origin: String,
     root: PathBuf,
-    habits: Vec<Habit>,
+    habits: Arc<Mutex<Vec<Habit>>>,
     log: Arc<Mutex<Vec<Logged>>>,
+    planned: Arc<Mutex<Vec<Planned>>>,
 }
+
+/// Something to do before the request of this number is answered.
+type Planned = (usize, Box<dyn FnOnce(&Host) + Send>);
 
 struct Answer {
     status: u16,
@@ -91,6 +103,14 @@ impl Answer {
         Self::text(status, "text/plain", "")
     }
 
+    fn denied(message: &str) -> Self {
+        Self::text(
+            403,
+            "application/xml",
+            format!("<Error><Code>AccessDenied</Code><Message>{message}</Message></Error>"),
+        )
+    }
+
     fn with(mut self, name: &'static str, value: impl ToString) -> Self {
         self.headers.push((name, value.to_string()));
         self
@@ -101,7 +121,8 @@ impl Host {
     pub fn serve(root: &Path, habits: &[Habit]) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
-        let host = Self { origin, root: root.to_owned(), habits: habits.to_vec(), log: Arc::default() };
+        let habits = Arc::new(Mutex::new(habits.to_vec()));
+        let host = Self { origin, root: root.to_owned(), habits, log: Arc::default(), planned: Arc::default() };
         let serving = host.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -124,8 +145,21 @@ impl Host {
         self.log().iter().map(|request| request.sent_bytes).sum()
     }
 
+    pub fn set_habits(&self, habits: &[Habit]) {
+        *self.habits.lock().unwrap() = habits.to_vec();
+    }
+
+    /// Does `action` once `count` more requests have come, before the next one is answered.
+    pub fn after_requests(&self, count: usize, action: impl FnOnce(&Self) + Send + 'static) {
+        self.planned.lock().unwrap().push((self.log().len() + count, Box::new(action)));
+    }
+
+    fn habits(&self) -> Vec<Habit> {
+        self.habits.lock().unwrap().clone()
+    }
+
     fn has(&self, habit: Habit) -> bool {
-        self.habits.contains(&habit)
+        self.habits().contains(&habit)
     }
 
     fn converse(&self, mut stream: &TcpStream) -> Option<()> {
@@ -140,6 +174,9 @@ impl Host {
             log.push(request.clone());
             log.len() - 1
         };
+        for (_, action) in self.planned.lock().unwrap().extract_if(.., |(due, _)| *due <= number) {
+            action(self);
+        }
         let is_odd_try = self.log()[..=number].iter().filter(|other| is_same(other, &request)).count() % 2 == 1;
 
         let mut answer = match is_odd_try && self.has(Habit::RateLimited) {
@@ -168,7 +205,9 @@ impl Host {
     fn head(&self, Answer { status, headers, length, .. }: &Answer) -> String {
         let mut head = format!("HTTP/1.1 {status} Status\r\nConnection: close\r\nContent-Length: {length}\r\n");
         for (name, value) in headers {
-            if !(self.has(Habit::HiddenHeaders) && matches!(*name, "Content-Range" | "ETag")) {
+            let is_left_out = (self.has(Habit::HiddenHeaders) && matches!(*name, "Content-Range" | "ETag"))
+                || (self.has(Habit::NoValidators) && *name == "ETag");
+            if !is_left_out {
                 head += &format!("{name}: {value}\r\n");
             }
         }
@@ -190,19 +229,22 @@ impl Host {
         match query.get("signed") {
             // A preflight, which many hosts fail.
             _ if request.method == "OPTIONS" => Answer::empty(403),
+            _ if self.has(Habit::Expired) => Answer::denied("Request has expired"),
+            _ if self.has(Habit::DeniesAll) => Answer::denied("Access denied"),
+            _ if self.has(Habit::Vanished) => Answer::empty(404),
             _ if request.method == "HEAD" && self.has(Habit::RefusesHead) => Answer::empty(403),
             None if self.has(Habit::SignedRedirects) => {
                 Answer::empty(302).with("Location", format!("{path}?signed={}", encode(range)))
             }
             Some(signed) if decode(signed) != range => Answer::empty(403),
-            _ if query.contains_key("list-type") && self.habits.iter().any(is_bucket) => bucket_page(&on_disk, &query),
+            _ if query.contains_key("list-type") && self.habits().iter().any(is_bucket) => {
+                bucket_page(&on_disk, &query)
+            }
             _ if on_disk.join("index.html").is_file() => self.file(&on_disk.join("index.html"), range, false),
             _ if on_disk.is_file() => self.file(&on_disk, range, request.method == "HEAD"),
             _ if on_disk.is_dir() && self.has(Habit::Index) && path.ends_with('/') => index(&on_disk, path),
             _ if on_disk.is_dir() && self.has(Habit::Index) => Answer::empty(301).with("Location", format!("{path}/")),
-            _ if self.has(Habit::DeniesMissing) => {
-                Answer::text(403, "application/xml", "<Error><Code>AccessDenied</Code></Error>")
-            }
+            _ if self.has(Habit::DeniesMissing) => Answer::denied("Access Denied"),
             _ => Answer::empty(404),
         }
     }

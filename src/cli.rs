@@ -12,6 +12,7 @@ mod progress;
 mod published;
 mod serve;
 mod share;
+mod signals;
 mod site;
 mod terminal;
 

@@ -25,6 +25,8 @@ struct Bin {
 pub struct Distribution {
     /// In rising order.
     bins: Vec<Bin>,
+    /// Whether its values are the floats nearest to long integers, and so may each stand for several.
+    pub(super) is_rounded: bool,
 }
 
 impl Distribution {
@@ -36,7 +38,7 @@ impl Distribution {
                 .first()
                 .is_none_or(|other| first.first().is_some_and(|own| (own.low, own.high) <= (other.low, other.high)));
             let Some(next) = if takes_first { &mut first } else { &mut second }.split_off_first() else {
-                return Self { bins };
+                return Self { bins, is_rounded: false };
             };
             match bins.last_mut() {
                 Some(last) if (last.low, last.high) == (next.low, next.high) => last.count += next.count,
@@ -46,7 +48,8 @@ impl Distribution {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        *self = Self::joined(&self.bins, &other.bins);
+        self.bins = Self::joined(&self.bins, &other.bins).bins;
+        self.is_rounded |= other.is_rounded;
         // Parts with different centres have different bins, which would otherwise pile up.
         if self.bins.len() > 2 * MOST_KEPT {
             let wider = |pair: &[Bin]| Bin {
@@ -60,7 +63,7 @@ impl Distribution {
 
     /// Whether every value is known, and so every quantile and count is exact.
     pub fn is_exact(&self) -> bool {
-        self.bins.iter().all(|bin| bin.low == bin.high)
+        !self.is_rounded && self.bins.iter().all(|bin| bin.low == bin.high)
     }
 
     /// Each value with its count, if they are known and there are at most `most`.
@@ -74,7 +77,7 @@ impl Distribution {
 
     /// Without the cells that hold `value`, or that are too near it to tell apart.
     pub fn without(&self, value: f64) -> Self {
-        Self { bins: self.bins.iter().copied().filter(|bin| !(bin.low..=bin.high).contains(&value)).collect() }
+        Self { bins: self.bins.iter().copied().filter(|bin| !(bin.low..=bin.high).contains(&value)).collect(), ..*self }
     }
 
     /// As NumPy's default, linear, `quantile`.
@@ -181,7 +184,7 @@ impl Tally {
     /// `min` and `max` are those of everything added.
     pub fn distribution(&self, min: f64, max: f64) -> Distribution {
         let Some(Table { centre, counts, from_key }) = &self.table else {
-            return Distribution { bins: in_order(self.kept.clone()) };
+            return Distribution { bins: in_order(self.kept.clone()), is_rounded: false };
         };
         let bin = |key: usize| {
             let (near, beyond) = (from_key(key), from_key(key + 1));

@@ -12,6 +12,8 @@ pub const SQUARABLE: std::ops::Range<f64> = 1e-130..1e130;
 pub struct Moments {
     pub count: u64,
     pub mean: f64,
+    /// What rounding took from the mean. Without it, a small spread about a large mean is lost in merging.
+    pub mean_remainder: f64,
     /// Kept in place of the variance, which can overflow when this does not.
     pub deviation: f64,
 }
@@ -24,6 +26,17 @@ pub struct Summary {
 }
 
 impl Moments {
+    /// Of the same values with `shift` added.
+    pub fn shifted(self, shift: f64) -> Self {
+        let (sum, lost) = exact_sum(self.mean, shift);
+        let (mean, mean_remainder) = exact_sum(sum, self.mean_remainder + lost);
+        Self { mean, mean_remainder, ..self }
+    }
+
+    pub fn shifted_by_integer(self, shift: i128) -> Self {
+        self.shifted((shift - shift as f64 as i128) as f64).shifted(shift as f64)
+    }
+
     pub fn merge(&mut self, other: Self) {
         if self.count == 0 || other.count == 0 {
             *self = if self.count == 0 { other } else { *self };
@@ -31,14 +44,22 @@ impl Moments {
         }
         let count = self.count + other.count;
         let (own, others) = (self.count as f64 / count as f64, other.count as f64 / count as f64);
-        let half_gap = other.mean / 2.0 - self.mean / 2.0;
+        let half_gap = (other.mean / 2.0 - self.mean / 2.0) + (other.mean_remainder - self.mean_remainder) / 2.0;
         let parts =
             [self.deviation * own.sqrt(), other.deviation * others.sqrt(), half_gap * (4.0 * own * others).sqrt()];
         let largest = parts.iter().fold(f64::MIN_POSITIVE, |largest, part| largest.max(part.abs()));
         let deviation = largest * parts.iter().map(|part| (part / largest) * (part / largest)).sum::<f64>().sqrt();
-        let mean = self.mean + half_gap * others + half_gap * others;
-        *self = Self { count, mean, deviation: deviation.min(f64::MAX) };
+        let half_step = half_gap * others;
+        *self = Self { count, deviation: deviation.min(f64::MAX), ..self.shifted(half_step).shifted(half_step) };
     }
+}
+
+/// The rounded sum, and what rounding lost: Knuth's TwoSum.
+fn exact_sum(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    let of_b = sum - a;
+    let lost = (a - (sum - of_b)) + (b - of_b);
+    (sum, if lost.is_finite() { lost } else { 0.0 })
 }
 
 /// `None` if a value is not finite. There must be at least one, and no more than float32 can count.
@@ -53,7 +74,12 @@ pub fn summarise<T: Real>(values: &[T]) -> Option<Summary> {
     }
     let factor = 2_f64.powi(if largest > 1.0 { -600 } else { 600 });
     let scaled = sum_up(&values.iter().map(|value| (*value).into() * factor).collect::<Vec<_>>()).0.moments;
-    let moments = Moments { mean: scaled.mean / factor, deviation: scaled.deviation / factor, ..scaled };
+    let moments = Moments {
+        mean: scaled.mean / factor,
+        mean_remainder: scaled.mean_remainder / factor,
+        deviation: scaled.deviation / factor,
+        ..scaled
+    };
     Some(Summary { moments, ..summary })
 }
 
@@ -82,9 +108,11 @@ fn sum_up<T: Real>(values: &[T]) -> (Summary, bool) {
     let summary = Summary {
         moments: Moments {
             count: values.len() as u64,
-            mean: first.into() + sum / count,
+            mean: sum / count,
+            mean_remainder: 0.0,
             deviation: ((squares - sum * sum / count).max(0.0) / count).sqrt(),
-        },
+        }
+        .shifted(first.into()),
         min: lanes(low).fold(f64::INFINITY, f64::min),
         max: lanes(high).fold(f64::NEG_INFINITY, f64::max),
         zeros: lanes(zeros).sum::<f64>() as u64 - padding_zeros,

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::distribution::{Distribution, Tally};
 use super::moments::{Moments, summarise};
 use super::numbers::Real;
-use crate::model::{DType, IntType, Value};
+use crate::model::{DType, IntType, NOT_A_TIME, Value};
 
 /// Small enough to stay in the first-level cache between the loops over it.
 const RUN_CELLS: usize = 4096;
+/// From here on, neighbouring integers round to one float.
+const ROUNDED_FROM: f64 = (1_u64 << 53) as f64;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Statistics {
@@ -132,7 +134,9 @@ impl Gatherer {
 
     pub fn statistics(&self) -> Statistics {
         let (min, max) = self.figures.range().unwrap_or_default();
-        Statistics { distribution: self.tally.distribution(min, max), ..self.figures.clone() }
+        let mut distribution = self.tally.distribution(min, max);
+        distribution.is_rounded = self.is_rounded(min, max);
+        Statistics { distribution, ..self.figures.clone() }
     }
 
     /// `numbers` are `cells` converted, and `index_of` gives the array's index for a position among them.
@@ -147,7 +151,11 @@ impl Gatherer {
                 summary = if run.is_empty() { None } else { summarise(run) };
             }
             let Some(summary) = summary else { continue };
-            self.figures.moments.merge(summary.moments);
+            let run_cells = cells[start * self.dtype.size()..].chunks(self.dtype.size()).take(RUN_CELLS);
+            // Beside a wider spread, the rounding is lost anyway.
+            let is_spoilt = self.is_rounded(summary.min, summary.max) && summary.max - summary.min < ROUNDED_FROM;
+            let exact = if is_spoilt { self.integer_moments(run_cells) } else { None };
+            self.figures.moments.merge(exact.unwrap_or(summary.moments));
             self.figures.zeros += summary.zeros;
             lowest = lowest.filter(|(min, _)| *min <= summary.min).or(Some((summary.min, start)));
             highest = highest.filter(|(max, _)| *max >= summary.max).or(Some((summary.max, start)));
@@ -179,12 +187,30 @@ impl Gatherer {
         if !number.into().is_finite() {
             return self.set_aside_non_finite(&[number], &mut Vec::new(), &|_| index.clone(), count);
         }
-        self.figures.moments.merge(Moments { count, mean: number.into(), deviation: 0.0 });
+        let one = self.integer_moments([cell].into_iter());
+        let one = one.unwrap_or(Moments { mean: number.into(), ..Moments::default() });
+        self.figures.moments.merge(Moments { count, ..one });
         self.figures.zeros += if number == T::ZERO { count } else { 0 };
         self.tally.add_repeated(number, count);
         let extreme = Some(Extreme { value: self.dtype.decode(cell), index });
         keep_extreme(&mut self.figures.min, extreme.clone(), Ordering::Less);
         keep_extreme(&mut self.figures.max, extreme, Ordering::Greater);
+    }
+
+    /// Whether cells with this range lose digits as floats.
+    fn is_rounded(&self, min: f64, max: f64) -> bool {
+        int_type(&self.dtype).is_some() && min.abs().max(max.abs()) >= ROUNDED_FROM
+    }
+
+    /// From the distances to the first of `cells`, if they are 64-bit integers or times. They must be close together.
+    fn integer_moments<'a>(&self, cells: impl Iterator<Item = &'a [u8]>) -> Option<Moments> {
+        let int = int_type(&self.dtype).filter(|int| int.size() == 8)?;
+        let is_time = !matches!(self.dtype, DType::Int(_));
+        let words = cells.filter_map(|cell| Some(i64::from_le_bytes(*cell.first_chunk()?)));
+        let mut words = words.filter(|word| !is_time || *word != NOT_A_TIME).peekable();
+        let first = *words.peek()?;
+        let distances: Vec<f64> = words.map(|word| word.wrapping_sub(first) as f64).collect();
+        Some(summarise(&distances)?.moments.shifted_by_integer(int.decode(&first.to_le_bytes())))
     }
 
     /// Counts each NaN and infinity `times` over, and leaves the other values in `finite`.
@@ -217,6 +243,14 @@ impl Gatherer {
     }
 }
 
+fn int_type(dtype: &DType) -> Option<IntType> {
+    match dtype {
+        DType::Int(int) => Some(*int),
+        DType::DateTime(_) | DType::Duration(_) => Some(IntType::I64),
+        _ => None,
+    }
+}
+
 /// Where, from `from` on, the extreme that rounds to `best` is.
 fn locate<T: Real>(
     dtype: &DType,
@@ -227,13 +261,9 @@ fn locate<T: Real>(
     wins: Ordering,
 ) -> Option<usize> {
     let mut matches = (from..numbers.len()).filter(|at| numbers[*at].into() == best);
-    let int = match dtype {
-        DType::Int(int) => *int,
-        DType::DateTime(_) | DType::Duration(_) => IntType::I64,
-        _ => return matches.next(),
-    };
-    // Past 2^53, neighbouring integers round to one float, so the cells themselves decide.
-    if best.abs() < 2_f64.powi(53) {
+    let Some(int) = int_type(dtype) else { return matches.next() };
+    // Where the floats cannot, the cells themselves decide.
+    if best.abs() < ROUNDED_FROM {
         return matches.next();
     }
     let exact = |at: usize| int.decode(&cells[at * int.size()..]);

@@ -11,6 +11,7 @@ mod list;
 mod marker;
 mod records;
 mod scope;
+mod sequence;
 mod tree;
 
 use std::rc::Rc;
@@ -70,9 +71,11 @@ fn claims(probe: &Probe) -> bool {
     let head = as_utf8(probe.head.clone()).unwrap_or_default();
     let (mut cursor, is_whole) = (Cursor::new(&head), probe.head.len() as u64 == probe.size);
     let is_nested = matches!(cursor.peek(), Ok(b'[' | b'{'));
+    let is_object = matches!(cursor.peek(), Ok(b'{'));
     let is_sound = match cursor.skip().and_then(|_| cursor.finish()) {
         Ok(()) => true,
-        Err(fault) => head.starts_with(b"{\"") || begins_with_rows(&head) || (fault.cause == Cause::Ended && !is_whole),
+        Err(fault) if fault.cause == Cause::Ended && !is_whole => true,
+        Err(_) => head.starts_with(b"{\"") || begins_with_rows(&head) || (is_object && sequence::is_sequence(&head)),
     };
     is_nested && is_sound
 }
@@ -120,7 +123,13 @@ async fn open(member: Member) -> Result<Node> {
     }
     let (setup, hook) = python_hook(&text);
     let step = PythonStep::new(&setup, "json.load(", &format!(".open(\"rb\"){hook})"));
-    Ok(Json::parse(text, 1).await?.node().await?.with_fact(STORAGE, "Format", "JSON").reached_by(step))
+    match Json::parse(text.clone(), 1).await {
+        Err(_) if sequence::is_sequence(&text) => {
+            let lines = source::memory(sequence::as_lines(&text).await?);
+            Ok(open_lines(lines, 0).await?.reached_by(sequence::load_step(&text, is_utf16)))
+        }
+        document => Ok(document?.node().await?.with_fact(STORAGE, "Format", "JSON").reached_by(step)),
+    }
 }
 
 async fn open_lines(source: SourceRef, start: usize) -> Result<Node> {

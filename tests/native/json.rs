@@ -99,7 +99,7 @@ proptest! {
 fn a_fault_is_placed_by_line_and_column() {
     assert_fails(open("a.json", "{\n \"é\": [1,]\n}"), "there is a trailing comma at line 2, column 10");
     assert_fails(open("a.json", "// note\n{}"), "there is a comment at line 1, column 1");
-    assert_fails(open("a.json", "{}\r{}"), "a row ends in CR");
+    assert_fails(open("a.json", "1\r2"), "a row ends in CR");
     assert_fails(open("a.json", "{a: 1}"), "a key in double quotes is expected at line 1, column 2");
     assert_fails(open("a.json", "{\"a\":\n1} 2"), "more text follows the value at line 2, column 4");
     let rows = open("a.jsonl", "{\"a\": 1}\n\n{\"a\": 01}\n{\"a\": 3}").unwrap();

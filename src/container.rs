@@ -52,6 +52,16 @@ pub trait Container {
     fn is_remote(&self) -> bool {
         false
     }
+
+    /// Whether it has room for checksums that its writer left out.
+    fn lacks_checksums(&self) -> bool {
+        false
+    }
+
+    /// Whether the file `name` has been written or deleted since the container was opened, where that can be told.
+    fn is_newly_changed(&self, _name: &str) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,6 +128,14 @@ impl Folder {
 
     pub fn is_remote(&self) -> bool {
         self.container.is_remote()
+    }
+
+    pub fn lacks_checksums(&self) -> bool {
+        self.container.lacks_checksums()
+    }
+
+    pub fn is_newly_changed(&self, name: &str) -> bool {
+        self.container.is_newly_changed(&format!("{}{name}", self.prefix))
     }
 
     pub async fn list(&self) -> Result<Vec<Entry>> {

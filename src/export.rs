@@ -89,7 +89,16 @@ async fn require_array(node: &Node) -> Result<Array> {
         return scalar_array(value);
     }
     let refusal = || Error::Request(format!("this {} is not an array; a .zanj can hold it", node.kind().name()));
-    node.as_array().await?.ok_or_else(refusal)
+    as_array(node).await?.ok_or_else(refusal)
+}
+
+/// As [`Node::as_array`]. A plot can leave a gap for a broken row, but a file would pass it off as a missing value.
+async fn as_array(node: &Node) -> Result<Option<Array>> {
+    let array = node.as_array().await?;
+    match array.as_ref().and_then(|array| array.notes.unreadable.clone()) {
+        Some(error) => Err(error),
+        None => Ok(array),
+    }
 }
 
 fn scalar_array(value: &Value) -> Result<Array> {

@@ -21,6 +21,7 @@ mod yaml;
 mod zanj;
 #[cfg(feature = "full")]
 mod zarr;
+mod zip;
 
 use bytes::Bytes;
 use futures::future::LocalBoxFuture;

@@ -1,6 +1,7 @@
 //! The one picture of every format: a lazy tree of groups, lists, tables, arrays and values.
 
 mod array;
+mod caveat;
 mod children;
 mod dtype;
 mod float;
@@ -20,6 +21,7 @@ pub use self::array::{
     Array, BitLayout, Block, Cells, ChunkGrid, Filling, Mosaic, Notes, Profile, Region, Selector, Slice, Span, Storage,
     Strided, Tiling, c_strides, cell_count, inverse, permuted,
 };
+pub use self::caveat::Caveat;
 pub use self::children::{Fields, Items, Lazy, Members};
 pub use self::dtype::{ByteOrder, DType, Field, IntType, Record};
 pub use self::float::FloatType;

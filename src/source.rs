@@ -10,6 +10,7 @@ mod crc32;
 #[cfg(not(target_arch = "wasm32"))]
 mod file;
 pub mod http;
+mod inputs;
 mod relay;
 mod scope;
 mod url;
@@ -30,6 +31,7 @@ pub use self::checked::{Checked, Crc, Piece};
 pub use self::crc32::CRC_32;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::file::{FileSource, FileStamp};
+pub use self::inputs::{Checksum, Inputs, PartialCrcs};
 pub use self::relay::{Baton, Relay};
 pub use self::scope::Scope;
 pub use self::url::UrlSource;
@@ -74,23 +76,16 @@ pub trait Source {
         position
     }
 
-    /// The way for several workers to share a pass over it, if it is one compressed stream.
-    fn relay(&self) -> Option<&dyn Relay> {
-        None
-    }
+    /// What it reads from: itself, if it is a file.
+    fn inputs(self: Rc<Self>) -> Inputs;
 
-    /// The checksums of the stretches read so far, for another worker's [`Source::verify`].
-    fn pieces(&self) -> Vec<Piece> {
-        Vec::new()
-    }
-
-    /// Fails unless the file that these bytes come from is still there, as it was when it was opened.
+    /// Of a file: fails unless it is still there, as it was when it was opened. Callers go through [`Inputs`].
     async fn check_unchanged(&self) -> Result<()> {
         Ok(())
     }
 
-    /// Checks the source's checksum, if it has one, reading what neither this worker nor `others` have covered.
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
+    /// Of a file: fails unless all that was read is of one version, which some can tell without a fresh look.
+    async fn check_one_version(&self) -> Result<()> {
         self.check_unchanged().await
     }
 }
@@ -111,11 +106,16 @@ impl dyn Source {
     }
 
     /// All of it, verified. `what` reads like "a JSON document".
-    pub async fn read_whole(&self, what: &str) -> Result<Bytes> {
+    pub async fn read_whole(self: &Rc<Self>, what: &str) -> Result<Bytes> {
         limits::check_whole(what, self.size())?;
         let bytes = self.read(0..self.size()).await?;
-        self.verify(&[]).await?;
+        self.verify().await?;
         Ok(bytes)
+    }
+
+    /// See [`Inputs::verify`].
+    pub async fn verify(self: &Rc<Self>) -> Result<()> {
+        self.clone().inputs().verify(&PartialCrcs::default()).await
     }
 
     /// Refuses a source that ends before byte `end`.
@@ -136,6 +136,10 @@ impl Source for Bytes {
 
     fn access(&self) -> Access {
         Access { in_memory: true, ..Access::default() }
+    }
+
+    fn inputs(self: Rc<Self>) -> Inputs {
+        Inputs::none()
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {

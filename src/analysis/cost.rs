@@ -23,6 +23,8 @@ pub struct ArrayInfo {
     pub order: Vec<usize>,
     pub profile: Profile,
     pub notes: Notes,
+    /// Whether its bytes have a checksum, which only a pass over all of them can verify.
+    pub has_checksum: bool,
 }
 
 /// Whether a pass over a list or a table should wait for the user to ask.
@@ -38,6 +40,7 @@ impl From<&Array> for ArrayInfo {
             order: array.order().to_vec(),
             profile: array.profile(),
             notes: (*array.notes).clone(),
+            has_checksum: array.inputs().has_checksum(),
         }
     }
 }

@@ -37,6 +37,8 @@ pub enum Verdict {
     Removed,
     /// In its value, kind, class or shape.
     Changed,
+    /// The two files differ after the part that is read.
+    UnreadDiffers,
     /// Two arrays whose cells are still to be compared.
     Pending,
     /// Two arrays of one shape that differ in their cells, their dtype or both.
@@ -113,6 +115,7 @@ impl Entry {
             Verdict::Changed => format!("{a} → {b}"),
             Verdict::Cells(gaps) if a == b => gaps.summary(),
             Verdict::Cells(gaps) => format!("{a} → {b}; {}", gaps.summary()),
+            Verdict::UnreadDiffers => "differs, and is not shown".to_owned(),
             Verdict::Repeats(first) => format!("differs as {first} does"),
             Verdict::Unreadable(side, error) => {
                 format!("{} be read: {error}", side.map_or("cannot", |side| ["A cannot", "B cannot"][side]))

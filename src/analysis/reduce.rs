@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::numbers::to_f64;
 use crate::model::{Array, Cells, DType, IntType, NOT_A_TIME, Profile, Region, Storage, Tiling};
-use crate::source::Piece;
+use crate::source::Inputs;
 use crate::{Error, Result, task};
 
 const STEP_CELLS: u64 = 512 << 10;
@@ -139,11 +139,7 @@ impl Storage for Reduced {
         Profile { pass_bytes: profile.pass_bytes.or(Some(self.inner.bytes())), reads_at_once: 1, ..profile }
     }
 
-    fn pieces(&self) -> Vec<Piece> {
-        self.inner.pieces()
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        self.inner.verify(others).await
+    fn inputs(&self) -> Inputs {
+        self.inner.inputs().rearranged()
     }
 }

@@ -136,6 +136,6 @@ pub async fn statistics(array: &Array) -> Result<Statistics> {
         Ok(())
     };
     let fold = scan(array, 0..tiles, &wanted, report).await?;
-    array.verify(&[]).await?;
+    array.verify().await?;
     Ok(fold.statistics().unwrap_or_default())
 }

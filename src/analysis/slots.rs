@@ -66,7 +66,7 @@ impl Batch {
             unused += is_used.iter().filter(|is_used| !**is_used).count() as u64;
         }
         for (array, _) in &self.fields {
-            array.verify(&[]).await?;
+            array.verify().await?;
         }
         Ok(unused)
     }

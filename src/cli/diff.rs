@@ -9,6 +9,7 @@ use clap::ValueHint;
 
 use super::{Outcome, terminal};
 use crate::analysis::diff::{Detail, Entry, Gaps, Largest, Tolerance};
+use crate::engine::jobs::ListCaveats;
 use crate::engine::{Comparison, Document, Location, News, Pool};
 use crate::model::FieldPath;
 use crate::{Result, human};
@@ -82,6 +83,9 @@ impl Arguments {
         let mut lines: Vec<String> = arrays.iter().map(|entry| printer.line(entry)).collect();
         lines.push(printer.ending());
         terminal::print(&lines.join("\n"))?;
+        for (file, place) in [&self.a, &self.b].into_iter().zip(comparison.places) {
+            terminal::mention(file, &pool.run(&ListCaveats(place.into())).await?);
+        }
         Ok(if printer.count == 0 { Outcome::Success } else { Outcome::Found })
     }
 }

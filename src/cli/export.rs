@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::Outcome;
 use super::input::Field;
 use super::output::OutputFile;
+use super::{Outcome, terminal};
 use crate::Result;
 use crate::analysis::Lens;
 use crate::engine::Pool;
-use crate::engine::jobs::Export;
+use crate::engine::jobs::{Export, ListCaveats};
 use crate::export::{Colours, Format, Sink};
 use crate::model::Slice;
 
@@ -34,7 +34,9 @@ impl Arguments {
             Export { subject: self.field.place().through(lens), query: None, format, colours: Colours::default() };
         let written = pool.run_on(0, &job, async |bytes| output.write(bytes).await).await;
         written.map_err(|error| self.field.blame(error))?;
+        let caveats = pool.run(&ListCaveats(job.subject)).await?;
         output.finish()?;
+        terminal::mention(&self.field.file, &caveats);
         Ok(Outcome::Success)
     }
 }

@@ -11,7 +11,7 @@ use super::{Outcome, terminal};
 use crate::Result;
 use crate::analysis::overview::Measure;
 use crate::analysis::{ArrayInfo, Statistics, Wanted};
-use crate::engine::jobs::{Describe, Description, Recipe, Sketch, WriteDataclass};
+use crate::engine::jobs::{Describe, Description, ListCaveats, Recipe, Sketch, WriteDataclass};
 use crate::engine::{self, Place, Pool};
 use crate::limits;
 use crate::model::Slice;
@@ -68,7 +68,9 @@ impl Arguments {
         }
         let inventory = if self.stats { Some(overview::read(pool, &place, self.all).await?) } else { None };
         if let Some(inventory) = inventory.as_ref().filter(|_| !self.json) {
-            return Ok(overview::lines(inventory, self.sort, self.all).iter().map(terminal::safe).collect());
+            let mut lines = overview::lines(inventory, self.sort, self.all);
+            lines.extend(text::caveats(&pool.run(&ListCaveats(place.into())).await?));
+            return Ok(lines.iter().map(terminal::safe).collect());
         }
         let description = pool.run(&Describe(place.clone())).await?;
         let statistics = self.statistics(pool, &place, &description).await?;
@@ -78,6 +80,7 @@ impl Arguments {
             return Ok(vec![terminal::safe_json(&super::json::object(fields))]);
         }
         let mut lines = text::tree(&pool.run(&self.sketch(place)).await?);
+        lines.extend(text::caveats(&description.caveats));
         lines.extend(text::details(&description, statistics.as_deref()));
         Ok(lines.iter().map(terminal::safe).collect())
     }

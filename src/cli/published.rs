@@ -32,7 +32,7 @@ impl Published {
         if member.is_empty() {
             return Ok(Some(top));
         }
-        let Some(real) = Directory(top.clone()).locate(member).and_then(|path| path.canonicalize().ok()) else {
+        let Some(real) = Directory::new(top.clone()).locate(member).and_then(|path| path.canonicalize().ok()) else {
             return Ok(None);
         };
         if real.starts_with(&top) || hub_cache_blobs(&top).is_some_and(|blobs| real.starts_with(blobs)) {

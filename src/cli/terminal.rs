@@ -1,5 +1,6 @@
 //! Text on its way to the terminal.
 
+use std::ffi::OsStr;
 use std::io::{self, ErrorKind, Write};
 
 use crate::{Error, Result, human};
@@ -38,6 +39,14 @@ pub fn print(line: &str) -> Result<()> {
 
 pub fn complain(error: &Error) {
     let _ = writeln!(io::stderr(), "ndpeek: {}", safe(error));
+}
+
+/// For a command whose output has no room for them.
+pub fn mention(file: &OsStr, caveats: &[String]) {
+    super::progress::clear();
+    for caveat in caveats {
+        let _ = writeln!(io::stderr(), "ndpeek: note: {}", safe(format!("{}: {caveat}", file.display())));
+    }
 }
 
 /// Prints clap's help or complaint, and exits. An argument that it quotes may be a stranger's name for a file.

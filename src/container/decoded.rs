@@ -15,7 +15,7 @@ use super::inflate::Inflate;
 use super::legs::Legs;
 use super::stored::Stored;
 use crate::source::cache::Shelf;
-use crate::source::{Access, Baton, Piece, Relay, Source, SourceRef};
+use crate::source::{Access, Baton, Inputs, Source, SourceRef};
 use crate::task::{self, Started};
 use crate::{Error, Result, human};
 
@@ -40,7 +40,7 @@ pub struct Decoded {
     /// By position.
     parked: Shelf<Cursor>,
     parked_at: RefCell<Vec<u64>>,
-    legs: Legs,
+    legs: Rc<Legs>,
 }
 
 struct Cursor {
@@ -85,7 +85,7 @@ impl Decoded {
     pub fn new(stored: SourceRef, compression: Compression, size: u64) -> Self {
         let stored = Rc::new(Stored::new(stored));
         Self {
-            legs: Legs::new(stored.clone(), size),
+            legs: Rc::new(Legs::new(stored.clone(), size)),
             stored,
             compression,
             size,
@@ -200,16 +200,9 @@ impl Source for Decoded {
         parked.or(baton.map(|baton| baton.position)).or(checkpoint.map(|checkpoint| checkpoint.position)).unwrap_or(0)
     }
 
-    fn relay(&self) -> Option<&dyn Relay> {
-        (self.compression == Compression::Deflate).then_some(&self.legs)
-    }
-
-    async fn check_unchanged(&self) -> Result<()> {
-        self.stored.source.check_unchanged().await
-    }
-
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
-        self.stored.source.verify(&[]).await
+    fn inputs(self: Rc<Self>) -> Inputs {
+        let stream = (self.compression == Compression::Deflate).then(|| self.legs.clone() as _);
+        self.stored.source.clone().inputs().decoded_by(stream)
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {

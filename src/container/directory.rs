@@ -2,20 +2,28 @@
 
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use async_trait::async_trait;
 
 use super::{Container, Entry, Member};
-use crate::source::FileSource;
+use crate::source::{FileSource, FileStamp};
 use crate::{Result, limits};
 
-pub struct Directory(pub PathBuf);
+pub struct Directory {
+    path: PathBuf,
+    opened: SystemTime,
+}
 
 impl Directory {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), opened: SystemTime::now() }
+    }
+
     /// Names come from the data, so one that would lead out of the folder names nothing.
     pub fn locate(&self, name: &str) -> Option<PathBuf> {
         let inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        inside.then(|| self.0.join(name))
+        inside.then(|| self.path.join(name))
     }
 }
 
@@ -46,5 +54,12 @@ impl Container for Directory {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
             _ => Ok(Some(Member::new(name, FileSource::open(&path).map_err(|error| error.within(name))?))),
         }
+    }
+
+    /// A deletion shows in the time of the folder. A time to come is only the sign of a server's other clock.
+    fn is_newly_changed(&self, name: &str) -> bool {
+        let nearest = self.locate(name).and_then(|path| path.ancestors().find_map(|path| path.metadata().ok()));
+        let changed = nearest.and_then(|metadata| FileStamp::from(metadata).changed());
+        changed.is_some_and(|changed| self.opened < changed && changed <= SystemTime::now())
     }
 }

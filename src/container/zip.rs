@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -40,6 +41,12 @@ impl Zip {
         head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
     }
 
+    /// Where each zip is in a file of one or more, laid end to end as in PyTorch's `.distcp`. Anything after the
+    /// last is no zip.
+    pub async fn find_all(source: &SourceRef) -> Result<Vec<Range<u64>>> {
+        zip_directory::find_all(source).await
+    }
+
     pub async fn open(source: SourceRef) -> Result<Folder> {
         let directory = zip_directory::read(&source).await?;
         let mut records = IndexMap::with_capacity(directory.len());
@@ -65,7 +72,7 @@ impl Zip {
             let backslashed = records.keys().enumerate().filter(|(_, name)| name.contains('\\'));
             respelled.extend(backslashed.map(|(index, name)| (name.replace('\\', "/"), index)));
         }
-        let has_checksums = records.len() == 1 || records.values().any(|record| record.crc != 0);
+        let has_checksums = records.values().any(|record| record.crc != 0) || !is_from_pytorch(&records);
         Ok(Folder::new(Self { source, records, respelled, has_checksums, listings: OnceCell::new() }))
     }
 
@@ -109,6 +116,14 @@ impl Zip {
     }
 }
 
+/// PyTorch writes one folder, with its pickle and its version.
+fn is_from_pytorch(records: &IndexMap<String, Record>) -> bool {
+    let folder = records.keys().find_map(|name| name.strip_suffix("/data.pkl"));
+    let has_version =
+        |folder| ["version", ".data/version"].iter().any(|name| records.contains_key(&format!("{folder}/{name}")));
+    folder.is_some_and(has_version)
+}
+
 fn compression(method: CompressionMethod) -> Result<Option<Compression>> {
     let known = [
         (CompressionMethod::STORE, None),
@@ -145,5 +160,9 @@ impl Container for Zip {
 
     fn is_remote(&self) -> bool {
         self.source.access().remote
+    }
+
+    fn lacks_checksums(&self) -> bool {
+        !self.has_checksums
     }
 }

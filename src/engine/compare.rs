@@ -9,6 +9,7 @@ use super::{Place, Pool};
 use crate::Result;
 use crate::analysis::diff::{Detail, Entry, Gaps, RowChanges, Tolerance};
 use crate::model::FieldPath;
+use crate::source::PartialCrcs;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -82,11 +83,11 @@ impl Comparison {
     }
 
     async fn joined(&self, pool: &Pool, path: &FieldPath, shares: Vec<Compared>) -> Result<Gaps> {
-        let (is_verified, mut gaps, mut pieces) = (shares.len() == 1, Gaps::default(), [Vec::new(), Vec::new()]);
+        let (is_verified, mut gaps, mut pieces) = (shares.len() == 1, Gaps::default(), <[PartialCrcs; 2]>::default());
         for share in shares {
             let (later, own) = share?;
             gaps.merge(later);
-            pieces.iter_mut().zip(own).for_each(|(all, own)| all.extend(own));
+            pieces.iter_mut().zip(own).for_each(|(all, own)| all.merge(own));
         }
         for (place, pieces) in self.places_of(path).into_iter().zip(pieces).filter(|_| !is_verified) {
             pool.run(&Verify::new(place.into(), pieces)).await?;

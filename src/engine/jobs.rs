@@ -20,7 +20,7 @@ pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, Rea
 pub use self::declared::{CheckFields, ListClasses, WriteDataclass};
 pub use self::export::{Export, Recipe};
 pub use self::glance::GlanceAt;
-pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindLanding, ListChildren};
+pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindLanding, ListCaveats, ListChildren};
 pub use self::rows::{ListRows, Listing, Opening, Row, Rows, leads_through};
 pub use self::share::{NameParcel, PackFile, PackLink, PackPage};
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
@@ -54,6 +54,7 @@ const COMMON: &[JobRow] = &[
     row::<Stamp>(),
     row::<Supersede>(),
     row::<WarmUp>(),
+    row::<scan::CheckUnchanged>(),
     row::<scan::PlanScan>(),
     row::<scan::ScanPart>(),
     row::<scan::Verify>(),
@@ -64,6 +65,7 @@ const HEAVY: &[JobRow] = &[
     row::<CheckFields>(),
     row::<CountUnusedSlots>(),
     row::<Export>(),
+    row::<ListCaveats>(),
     row::<ListClasses>(),
     row::<ListNames>(),
     row::<NameParcel>(),

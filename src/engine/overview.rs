@@ -9,7 +9,7 @@ use super::{Place, Pool};
 use crate::Result;
 use crate::analysis::Statistics;
 use crate::analysis::overview::{Figures, Inventory, lookalikes};
-use crate::source::Piece;
+use crate::source::PartialCrcs;
 
 pub struct Overview {
     pub place: Place,
@@ -68,15 +68,20 @@ impl Overview {
         self.place.document.at(self.inventory().rows[row].path.clone())
     }
 
-    async fn joined(&self, pool: &Pool, row: usize, mut shares: Vec<Result<(Figures, Vec<Piece>)>>) -> Result<Figures> {
+    async fn joined(
+        &self,
+        pool: &Pool,
+        row: usize,
+        mut shares: Vec<Result<(Figures, PartialCrcs)>>,
+    ) -> Result<Figures> {
         if shares.len() == 1 {
             return Ok(shares.remove(0)?.0);
         }
-        let (mut statistics, mut pieces) = (Statistics::default(), Vec::new());
+        let (mut statistics, mut pieces) = (Statistics::default(), PartialCrcs::default());
         for share in shares {
             let (figures, own) = share?;
             statistics.merge(&figures.statistics);
-            pieces.extend(own);
+            pieces.merge(own);
         }
         pool.run(&Verify::new(self.place_of(row).into(), pieces)).await?;
         Ok(statistics.into())

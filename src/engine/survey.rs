@@ -9,12 +9,12 @@ use futures::StreamExt;
 use futures::channel::mpsc;
 use futures::future::try_join_all;
 
-use super::jobs::scan::{PartNews, PartState, PlanScan, ScanPart, Sharing, Stint, Verify};
+use super::jobs::scan::{CheckUnchanged, PartNews, PartState, PlanScan, ScanPart, Sharing, Stint, Verify};
 use super::spread::Share;
 use super::{Pool, Subject};
 use crate::Result;
 use crate::analysis::{ArrayInfo, Picture, Pixel, Statistics, Wanted};
-use crate::source::{Baton, Piece};
+use crate::source::{Baton, PartialCrcs};
 use crate::task::{self, Throttle};
 
 /// Each runner of a relay holds a leg in memory, and more would wait for the baton.
@@ -69,6 +69,8 @@ pub async fn survey(pool: &Pool, subject: &Subject, wanted: &Wanted, on_partial:
     }
     if subject.lens.takes_every_cell() {
         pool.run(&Verify { subject: subject.clone(), pieces: pass.pieces.take(), batons: pass.batons.take() }).await?;
+    } else {
+        pool.run(&CheckUnchanged(subject.clone())).await?;
     }
     Ok(pass.gathered.into_inner().survey().clone())
 }
@@ -81,7 +83,7 @@ struct Pass<'a> {
     throttle: Throttle,
     tiles: u64,
     gathered: RefCell<Gathered>,
-    pieces: RefCell<Vec<Piece>>,
+    pieces: RefCell<PartialCrcs>,
     batons: RefCell<Vec<Baton>>,
 }
 
@@ -131,7 +133,7 @@ impl Pass<'_> {
             Ok(())
         };
         let pieces = self.pool.run_on(worker, &job, on_news).await?;
-        self.pieces.borrow_mut().extend(pieces);
+        self.pieces.borrow_mut().merge(pieces);
         Ok(())
     }
 }

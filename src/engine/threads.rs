@@ -75,9 +75,10 @@ pub struct Disk;
 impl Host for Disk {
     async fn open(&self, location: &Location) -> Result<Input> {
         match location {
-            Location::Path(path) if path.is_dir() => Ok(Input::Folder(Folder::new(Directory(path.clone())))),
+            Location::Path(path) if path.is_dir() => Ok(Input::Folder(Folder::new(Directory::new(path.clone())))),
             Location::Path(path) => {
-                let folder = path.parent().map(|parent| Folder::new(Directory(std::path::Path::new(".").join(parent))));
+                let folder =
+                    path.parent().map(|parent| Folder::new(Directory::new(std::path::Path::new(".").join(parent))));
                 Ok(Input::File(Member { folder, ..Member::new(&location.name(), FileSource::open(path)?) }))
             }
             Location::Url(url) => Input::from_url(url).await,

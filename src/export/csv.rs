@@ -113,7 +113,8 @@ async fn write_group(members: &dyn Members, out: &mut Batched<'_>) -> Result<()>
     let names: Vec<String> = (0..members.count()).map(|index| members.key(index)).collect();
     let mut columns = Vec::<Array>::new();
     for (index, name) in names.iter().enumerate() {
-        let column = async { members.get(index).await?.as_array().await }.await.map_err(|error| error.within(name))?;
+        let column =
+            async { super::as_array(&members.get(index).await?).await }.await.map_err(|error| error.within(name))?;
         let column = column.filter(|column| column.shape().len() == 1 && !matches!(column.dtype(), DType::Record(_)));
         let column = column.filter(|column| columns.first().is_none_or(|first| first.shape() == column.shape()));
         let refusal = "a group is a table only if each field has one axis, of the same length";
@@ -135,5 +136,5 @@ async fn write_group(members: &dyn Members, out: &mut Batched<'_>) -> Result<()>
         }
         out.flush().await?;
     }
-    futures::future::try_join_all(columns.iter().map(|column| column.verify(&[]))).await.map(drop)
+    futures::future::try_join_all(columns.iter().map(|column| column.verify())).await.map(drop)
 }

@@ -48,6 +48,6 @@ async fn leaf(node: &Node) -> Result<Option<Array>> {
     match &node.content {
         Content::Value(value) => scalar_array(value).map(Some),
         Content::Opaque { .. } => Err(super::opaque()),
-        _ => node.as_array().await,
+        _ => super::as_array(node).await,
     }
 }

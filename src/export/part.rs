@@ -27,7 +27,7 @@ pub async fn part(node: &Node, lens: &Lens) -> Result<Node> {
             };
             Ok(Node { content, shared: None, ..node.clone() })
         }
-        _ => match node.as_array().await? {
+        _ => match super::as_array(node).await? {
             Some(array) => lens.apply(&array).map(Node::from),
             None => Err(Error::Request(format!("this {} cannot be sliced as [{}]", node.kind().name(), lens.slice))),
         },

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::sink::{Outbox, Sink};
 use crate::analysis::{self, ColourMap, Colouring, Lens, Part, Picture, Rgba, Scale, Statistics, Wanted};
 use crate::model::{Array, DType, Region, Selector, Slice};
-use crate::{Error, Result, task};
+use crate::{Error, Result, human, task};
 
-/// Browsers and most viewers show nothing larger. Past it, a pixel stands for several cells, as in the page.
-const LONGEST_SIDE: u64 = 32_767;
+/// libpng, and so most programs, reads nothing larger.
+const MAX_SIDE: u64 = 1_000_000;
 /// The picture is made in bands of about this many pixels.
 const BAND_PIXELS: u64 = 1 << 20;
 
@@ -26,31 +26,31 @@ pub async fn write(array: &Array, colours: &Colours, sink: &mut dyn Sink) -> Res
     let array = rows_first(array)?;
     let (rows, columns) =
         if let [rows, columns, ..] = *array.shape() { (rows, columns) } else { (1, array.cell_count()) };
+    if rows.max(columns) > MAX_SIDE {
+        let what = format!("a picture of {} pixels", human::shape(&[rows, columns]));
+        return Err(Error::Limit { what, limit: format!("{} a side; take a slice", human::count(MAX_SIDE)) });
+    }
     let fill = array.notes.fill.as_ref().and_then(|fill| fill.as_f64());
     let paint = painting(&array, &analysis::statistics(&array).await?, colours, fill);
-    let [tall, wide] = [rows, columns].map(|cells| cells.div_ceil(LONGEST_SIDE));
-    let (height, width) = (rows.div_ceil(tall), columns.div_ceil(wide));
 
     let outbox = Outbox::default();
-    let mut encoder = png::Encoder::new(outbox.clone(), width as u32, height as u32);
+    let mut encoder = png::Encoder::new(outbox.clone(), columns as u32, rows as u32);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
     let mut file = encoder.write_header().map_err(failure)?;
     let mut stream = file.stream_writer_with_size(64 << 10).map_err(failure)?;
-    let band_rows = (BAND_PIXELS / width / array.shape().get(2).unwrap_or(&1)).max(1) * tall;
+    let band_rows = (BAND_PIXELS / columns / array.shape().get(2).unwrap_or(&1)).max(1);
     for top in (0..rows.div_ceil(band_rows)).map(|band| band * band_rows) {
         task::report("Exporting", top, rows);
         let mut region = array.whole();
-        let factors: &[u64] = if let [own_rows, _, ..] = &mut region.0[..] {
+        if let [own_rows, _, ..] = &mut region.0[..] {
             *own_rows = top..rows.min(top + band_rows);
-            &[tall, wide, 1]
-        } else {
-            &[wide]
-        };
-        let picture = band(&array, &region, factors, fill).await?;
+        }
+        let picture = band(&array, &region, fill).await?;
         stream.write_all(paint(&picture).as_flattened())?;
         sink.write(outbox.take()).await?;
     }
+    array.inputs().check_unchanged().await?;
     stream.finish().map_err(failure)?;
     file.finish().map_err(failure)?;
     sink.write(outbox.take()).await
@@ -82,15 +82,13 @@ fn rows_first(array: &Array) -> Result<Array> {
     }
 }
 
-async fn band(array: &Array, region: &Region, factors: &[u64], fill: Option<f64>) -> Result<Picture> {
+async fn band(array: &Array, region: &Region, fill: Option<f64>) -> Result<Picture> {
     let mut cells = array.slice(&region.into())?;
-    let mut most: Vec<u64> = cells.shape().iter().zip(factors).map(|(cells, factor)| cells.div_ceil(*factor)).collect();
     // A picture has its channels first.
-    if most.len() == 3 {
+    if cells.shape().len() == 3 {
         cells = cells.transposed(&[2, 0, 1]);
-        most.rotate_right(1);
     }
-    let wanted = Wanted { statistics: false, picture: Some(most), fill };
+    let wanted = Wanted { statistics: false, picture: Some(cells.shape().to_vec()), fill };
     let fold = analysis::scan(&cells, 0..cells.tiling().count(), &wanted, async |_, _| Ok(())).await?;
     fold.picture.ok_or(Error::Changed)
 }

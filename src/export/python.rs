@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Kind, Node, PythonStep, Selector, Slice, python_string};
+use crate::model::{Kind, Node, PythonStep, Selector, Slice, Span, python_string};
 
 /// Python's parser gives up at 200 levels of brackets, and people well before.
 const LONGEST_EXPRESSION: usize = 72;
+const UNPICKLES: &str = "# This unpickles the file, which can run code from it. Do so only with a file that you trust.";
 
 pub enum Origin {
     Path(String),
@@ -19,6 +20,9 @@ pub struct Script {
     expression: String,
     /// Of what the expression stands for.
     kind: Kind,
+    shape: Vec<u64>,
+    unpickles: bool,
+    steps_forward_only: bool,
 }
 
 impl Script {
@@ -31,7 +35,15 @@ impl Script {
                 format!("Path(urlretrieve({})[0])", python_string(&url))
             }
         };
-        let mut script = Self { setup, statements: Vec::new(), expression, kind: root.kind() };
+        let mut script = Self {
+            setup,
+            statements: Vec::new(),
+            expression,
+            kind: root.kind(),
+            shape: root.outline().shape,
+            unpickles: false,
+            steps_forward_only: false,
+        };
         root.python.iter().for_each(|step| script.take(step));
         script
     }
@@ -43,6 +55,7 @@ impl Script {
         }
         child.python.iter().for_each(|step| self.take(step));
         self.kind = child.kind();
+        self.shape = child.outline().shape;
     }
 
     /// The lines that load the `slice` of the field into `value`.
@@ -54,17 +67,32 @@ impl Script {
         if slice.0.len() > 1 && self.kind != Kind::Array {
             self.take(&PythonStep::new(&["import numpy as np"], "np.asarray(", ")"));
         }
-        if !slice.0.is_empty() {
-            self.take(&subscript(&slice));
+        match slice.resolve(&self.shape) {
+            Ok(spans) if self.steps_forward_only && slice.0.iter().any(steps_back) => self.take_forwards(&spans),
+            _ if slice.0.is_empty() => {}
+            _ => self.take(&subscript(&slice)),
         }
         self.assign();
+        if self.unpickles {
+            self.statements.insert(0, UNPICKLES.to_owned());
+        }
         let is_import = |line: &String| line.starts_with("import ") || line.starts_with("from ");
         let (imports, definitions): (Vec<_>, Vec<_>) = self.setup.into_iter().partition(is_import);
         let paragraphs = [imports, definitions, self.statements].into_iter().filter(|lines| !lines.is_empty());
         paragraphs.map(|lines| lines.join("\n")).collect::<Vec<_>>().join("\n\n")
     }
 
+    /// Takes the same cells in rising order, and then turns round each axis that should fall.
+    fn take_forwards(&mut self, spans: &[Span]) {
+        self.take(&subscript(&Slice(spans.iter().map(|span| span.rising().into()).collect())));
+        for (axis, span) in spans.iter().filter(|span| span.keeps_axis).enumerate().filter(|(_, span)| span.step < 0) {
+            self.take(&subscript(&format!("{}range({}, -1, -1)", ":, ".repeat(axis), span.count - 1)));
+        }
+    }
+
     fn take(&mut self, step: &PythonStep) {
+        self.unpickles |= step.unpickles;
+        self.steps_forward_only |= step.steps_forward_only;
         if self.expression.len() + step.before.len() + step.after.len() > LONGEST_EXPRESSION {
             self.assign();
         }
@@ -85,4 +113,8 @@ impl Script {
 
 fn subscript(index: &dyn std::fmt::Display) -> PythonStep {
     PythonStep::new(&[], "", &format!("[{index}]"))
+}
+
+fn steps_back(selector: &Selector) -> bool {
+    matches!(selector, Selector::Range { step: Some(..0), .. })
 }

@@ -22,7 +22,7 @@ impl<'a> Runs<'a> {
     pub async fn next(&mut self) -> Result<Option<(Cells, usize)>> {
         task::pace().await;
         if self.next == self.tiling.count() {
-            return self.array.verify(&[]).await.map(|()| None);
+            return self.array.verify().await.map(|()| None);
         }
         task::report("Exporting", self.next, self.tiling.count());
         let region = self.tiling.tile(self.next);

@@ -3,15 +3,10 @@
 use async_trait::async_trait;
 use indexmap::IndexMap;
 
-use super::{FileReader, Readers, gzip};
+use super::{Readers, gzip};
 use crate::Result;
-use crate::container::{Entry, Folder, Zip};
+use crate::container::{Entry, Folder};
 use crate::model::{Kind, Members, Node, Outline, PythonStep};
-
-pub const ZIP: FileReader = FileReader {
-    claims: |probe| Zip::is_zip(&probe.head),
-    open: |readers, member| Box::pin(async move { readers.open_archive(Zip::open(member.source).await?).await }),
-};
 
 struct Listing {
     readers: Readers,

@@ -21,29 +21,31 @@ pub use self::object::Pickle;
 use self::opcode::Op;
 pub use self::tensor::TensorStore;
 use super::{FileReader, Probe, STORAGE};
-use crate::model::{Node, PythonStep};
+use crate::model::{Caveat, Node, PythonStep};
 use crate::source::SourceRef;
-use crate::{Result, human};
+use crate::{Error, Result};
 
 /// So many sound opcodes in a row are not text in some other format.
 const CONVINCING_OPCODES: usize = 200;
+const PROTOCOL_OPCODE: u8 = 0x80;
+/// How much of a broken pickle is searched for changed line ends.
+const SEARCHED_BYTES: u64 = 1 << 20;
 /// A longer pickle is mostly arrays, and its checksum is checked when one of them is read.
 const CHECKED_AT_ONCE_BYTES: u64 = 64 << 20;
 
-pub const READER: FileReader = FileReader {
-    claims,
-    open: |_, member| {
-        Box::pin(async move {
-            // Python 2's arrays only load with this encoding, which changes nothing for Python 3's.
-            let load = PythonStep::new(&["import pickle"], "pickle.load(", ".open(\"rb\"), encoding=\"latin1\")");
-            let pickle = Pickle::read(member.source.clone(), 0).await?;
-            let unread = member.source.size() - pickle.end;
-            let node = pickle.into_node().await?.reached_by(load);
-            let rest = format!("{} after the first pickle, where pickle.load stops", human::bytes(unread));
-            Ok(if unread > 0 { node.with_fact(STORAGE, "Not read", rest) } else { node })
-        })
-    },
-};
+pub const READER: FileReader = FileReader { claims, open: |_, member| Box::pin(open(member.source)) };
+
+async fn open(source: SourceRef) -> Result<Node> {
+    let pickle = Pickle::read(source.clone(), 0).await?;
+    let unread = Caveat::unread(&source, pickle.end, Some((&[PROTOCOL_OPCODE], "a second pickle"))).await?;
+    let load = PythonStep {
+        unpickles: true,
+        steps_forward_only: pickle.globals().any(|global| global.starts_with("torch.")),
+        // Python 2's arrays only load with this encoding, which changes nothing for Python 3's.
+        ..PythonStep::new(&["import pickle"], "pickle.load(", ".open(\"rb\"), encoding=\"latin1\")")
+    };
+    Ok(pickle.into_node().await?.with_caveat(unread).reached_by(load))
+}
 
 impl Pickle {
     /// The pickle that begins at `start`.
@@ -51,7 +53,11 @@ impl Pickle {
         let pickle = machine::run(&source, start).await;
         // A bad checksum is the better explanation of a bad opcode.
         if source.size() <= CHECKED_AT_ONCE_BYTES && !source.access().remote {
-            source.verify(&[]).await?;
+            source.verify().await?;
+        }
+        let is_misshapen = |error: &Error| matches!(error, Error::Malformed { .. } | Error::CutShort(_));
+        if pickle.as_ref().is_err_and(is_misshapen) && has_only_crlf(&source.read_up_to(start, SEARCHED_BYTES).await?) {
+            return Err(changed_line_ends());
         }
         pickle
     }
@@ -69,10 +75,12 @@ impl Pickle {
 
 /// Protocols 0 and 1 have no signature, so their opcodes must prove themselves.
 fn claims(probe: &Probe) -> bool {
+    let is_named = [".pkl", ".pickle"].iter().any(|ending| probe.name.to_lowercase().ends_with(ending));
+    let is_about_line_ends = |error: Error| error == changed_line_ends();
     let mut rest = match &probe.head[..] {
-        [0x80, 2..=5, after @ ..] => return opcode::decode(after).is_ok(),
+        [PROTOCOL_OPCODE, 2..=5, after @ ..] => return opcode::decode(after).err().is_none_or(is_about_line_ends),
         head @ [b'(' | b'c' | b']' | b'}', ..] => head,
-        head if [".pkl", ".pickle"].iter().any(|ending| probe.name.to_lowercase().ends_with(ending)) => head,
+        head if is_named => head,
         _ => return false,
     };
     for count in 0..CONVINCING_OPCODES {
@@ -82,7 +90,8 @@ fn claims(probe: &Probe) -> bool {
             Ok(Some((Op::Payload(_, bytes), length))) => bytes.saturating_add(length as u64),
             Ok(Some((_, length))) => length as u64,
             Ok(None) => return is_enough,
-            Err(_) => return false,
+            Err(error) if is_named => return is_about_line_ends(error) || (count > 0 && has_only_crlf(&probe.head)),
+            Err(error) => return is_about_line_ends(error) && count > 1,
         };
         match usize::try_from(length).ok().and_then(|length| rest.get(length..)) {
             Some(after) => rest = after,
@@ -92,6 +101,16 @@ fn claims(probe: &Probe) -> bool {
     true
 }
 
-fn malformed(cause: impl ToString) -> crate::Error {
-    crate::Error::malformed("pickle", cause)
+fn has_only_crlf(bytes: &[u8]) -> bool {
+    let mut line_ends = memchr::memchr_iter(b'\n', bytes).peekable();
+    line_ends.peek().is_some() && line_ends.all(|at| bytes[..at].ends_with(b"\r"))
+}
+
+/// They cannot be changed back, since a string may have held a CR of its own.
+fn changed_line_ends() -> Error {
+    malformed("its line ends were changed to CRLF, as by Git on Windows or a file opened as text; copy it as binary")
+}
+
+fn malformed(cause: impl ToString) -> Error {
+    Error::malformed("pickle", cause)
 }

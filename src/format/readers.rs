@@ -1,6 +1,6 @@
 //! The tables of readers. The light one has a stand-in for each heavy reader, which asks for the full worker.
 
-use super::{FileReader, FolderReader, Opening, Readers, folder};
+use super::{FileReader, FolderReader, Opening, Readers};
 use crate::Error;
 
 /// Readers with a signature come first, then those that guess from text.
@@ -8,7 +8,7 @@ macro_rules! table {
     ($heavy:ident) => {
         Readers {
             files: &[
-                folder::ZIP,
+                super::zip::READER,
                 super::numpy::npy::READER,
                 $heavy!(FileReader, super::safetensors::READER.claims, super::safetensors::READER.open),
                 $heavy!(FileReader, super::shards::INDEX.claims, super::shards::INDEX.open),

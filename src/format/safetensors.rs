@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::json::{self, Json};
 use super::{FileReader, Probe, STORAGE};
 use crate::container::Member;
-use crate::model::{Array, ByteOrder, DType, FloatType, Members, Node, PythonStep, Strided, cell_count};
+use crate::model::{Array, ByteOrder, Caveat, DType, FloatType, Members, Node, PythonStep, Strided, cell_count};
 use crate::source::SourceRef;
 use crate::{Error, Result, human, limits};
 
@@ -54,8 +54,12 @@ async fn open(member: Member) -> Result<Node> {
     let module = if tensors.values().flatten().any(needs_torch) { "safetensors.torch" } else { "safetensors.numpy" };
     let (function, after) = if member.packing.is_some() { ("load", ".read_bytes())") } else { ("load_file", ")") };
     let load = PythonStep::new(&[&format!("import {module}")], &format!("{module}.{function}("), after);
+    let load = PythonStep { steps_forward_only: module.ends_with("torch"), ..load };
+    // A tensor that is refused may own the rest.
+    let end = tensors.values().try_fold(0, |end, tensor| Some(tensor.as_ref().ok()?.bytes.end.max(end)));
+    let unread = Caveat::unread(&source, data_start.saturating_add(end.unwrap_or(u64::MAX)), None).await?;
     let node = Node::group(Tensors { source, data_start, tensors }).with_fact(STORAGE, "Format", "safetensors");
-    Ok(with_metadata(node, metadata).reached_by(load))
+    Ok(with_metadata(node, metadata).with_caveat(unread).reached_by(load))
 }
 
 pub(super) fn with_metadata(node: Node, metadata: Option<Json>) -> Node {

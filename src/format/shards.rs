@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::json::{self, Json};
 use super::safetensors::with_metadata;
-use super::{FileReader, FolderReader, Readers, STORAGE};
+use super::{FileReader, FolderReader, Readers, STORAGE, torch};
 use crate::container::{Folder, Member};
 use crate::model::{Kind, Members, Node, Outline, PythonStep};
 use crate::{Error, Result, human, limits};
@@ -64,16 +64,25 @@ async fn open(readers: Readers, index: Member) -> Result<Node> {
         shard_of.ok_or_else(|| Error::malformed("as a checkpoint's index", "it has no weight_map of file names"))?;
     shard_of.sort_by_cached_key(|key, _| human::natural_key(key));
 
-    let (import, load) = match index.name.ends_with(INDEX_ENDINGS[0]) {
-        true => ("import safetensors.torch", ", safetensors.torch.load_file)"),
-        false => ("import torch", ", torch.load)"),
+    let shards = Shards { readers, folder, shard_of, opened: RefCell::default() };
+    let load = match index.name.ends_with(INDEX_ENDINGS[0]) {
+        true => PythonStep::new(&["import safetensors.torch"], "safetensors.torch.load_file(", ")"),
+        false => shards.first_load_step().await.unwrap_or_else(|| torch::load_step(true)),
     };
-    let node = Node::group(Shards { readers, folder, shard_of, opened: RefCell::default() });
-    let node = with_metadata(node.with_fact(STORAGE, "Format", "sharded checkpoint"), json.get("metadata"));
-    Ok(node.reached_by(PythonStep::new(&["import json", import, LOAD_SHARDS], "load_shards(", load)))
+    let after = format!(", lambda file: {}file{})", load.before, load.after);
+    let setup = [vec!["import json".to_owned()], load.setup, vec![LOAD_SHARDS.to_owned()]].concat();
+    let step = PythonStep { setup, before: "load_shards(".to_owned(), after, steps_forward_only: true, ..load };
+    let node = Node::group(shards).with_fact(STORAGE, "Format", "sharded checkpoint");
+    Ok(with_metadata(node, json.get("metadata")).reached_by(step))
 }
 
 impl Shards {
+    /// The shards are all saved alike, but none is downloaded just to see how.
+    async fn first_load_step(&self) -> Option<PythonStep> {
+        let name = self.shard_of.values().next().filter(|_| !self.folder.is_remote())?;
+        self.shard(name).await.ok()?.python.into_iter().next()
+    }
+
     async fn shard(&self, name: &str) -> Result<Node> {
         if let Some(shard) = self.opened.borrow().get(name) {
             return Ok(shard.clone());
@@ -98,9 +107,10 @@ impl Members for Shards {
 
     async fn get(&self, index: usize) -> Result<Node> {
         let (key, name) = (self.key(index), &self.shard_of[index]);
-        let tensor = self.shard(name).await?.child(&key).await?;
+        let shard = self.shard(name).await?;
+        let tensor = shard.child(&key).await?;
         let tensor = tensor.ok_or_else(|| Error::MissingMember(format!("the tensor in {name}")))?;
-        Ok(tensor.with_fact(STORAGE, "Shard", name))
+        Ok(Node { caveats: shard.caveats, ..tensor }.with_fact(STORAGE, "Shard", name))
     }
 
     fn index_of(&self, key: &str) -> Option<usize> {

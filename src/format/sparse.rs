@@ -11,7 +11,7 @@ use self::entries::Entries;
 use self::layout::Layout;
 use super::STORAGE;
 use crate::model::{Array, Cells, ChunkGrid, DType, Filling, Node, Profile, Region, Storage, Tiling, cell_count};
-use crate::source::Piece;
+use crate::source::Inputs;
 use crate::source::cache::Shelf;
 use crate::{Error, Result, human, task};
 
@@ -113,14 +113,7 @@ impl Storage for Sparse {
         }
     }
 
-    fn pieces(&self) -> Vec<Piece> {
-        self.layout.parts().flat_map(Array::pieces).collect()
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        for part in self.layout.parts() {
-            part.verify(others).await?;
-        }
-        Ok(())
+    fn inputs(&self) -> Inputs {
+        self.layout.parts().map(Array::inputs).collect()
     }
 }

@@ -2,9 +2,9 @@
 
 use super::pickle::{Pickle, TensorStore};
 use super::{FolderReader, STORAGE};
-use crate::Result;
 use crate::container::Folder;
-use crate::model::{ByteOrder, Node, PythonStep};
+use crate::model::{ByteOrder, Caveat, Node, PythonStep};
+use crate::{Error, Result};
 
 const PICKLE: &str = "data.pkl";
 
@@ -18,17 +18,30 @@ async fn claims(folder: &Folder) -> Result<bool> {
 }
 
 async fn open(folder: Folder) -> Result<Node> {
-    let byte_order = match folder.open("byteorder").await? {
-        Some(member) if member.source.read_up_to(0, 3).await? == "big" => ByteOrder::Big,
-        _ => ByteOrder::Little,
-    };
+    let byte_order = byte_order(&folder).await?;
+    let caveat = folder.lacks_checksums().then_some(Caveat::NoChecksums);
     let source = folder.require(PICKLE).await?.source;
     let pickle = Pickle::read(source, 0).await.map_err(|error| error.within(PICKLE))?;
-    let trust = if pickle.globals().all(is_plain_weights) { "" } else { ", weights_only=False" };
+    // PyTorch's restricted unpickler knows only the opcodes of protocol 2.
+    let load = load_step(pickle.protocol == 2 && pickle.globals().all(is_plain_weights));
+    let node = pickle.with_store(TensorStore::new(folder, byte_order)).into_node().await?;
+    Ok(node.with_fact(STORAGE, "Format", "PyTorch checkpoint").with_caveat(caveat).reached_by(load))
+}
+
+async fn byte_order(folder: &Folder) -> Result<ByteOrder> {
+    let Some(member) = folder.open("byteorder").await? else { return Ok(ByteOrder::Little) };
+    match &member.source.read_up_to(0, 16).await?[..] {
+        b"little" => Ok(ByteOrder::Little),
+        b"big" => Ok(ByteOrder::Big),
+        _ => Err(Error::malformed("as a PyTorch checkpoint", "its byteorder is neither little nor big")),
+    }
+}
+
+pub(super) fn load_step(weights_only: bool) -> PythonStep {
+    let trust = if weights_only { "" } else { ", weights_only=False" };
     let load =
         PythonStep::new(&["import torch"], "torch.load(", &format!(".open(\"rb\"), map_location=\"cpu\"{trust})"));
-    let node = pickle.with_store(TensorStore::new(folder, byte_order)).into_node().await?;
-    Ok(node.with_fact(STORAGE, "Format", "PyTorch checkpoint").reached_by(load))
+    PythonStep { unpickles: true, steps_forward_only: true, ..load }
 }
 
 /// Whether `torch.load` accepts this class or function without being told to trust the file.

@@ -142,7 +142,7 @@ async fn values(npz: &Npz, key: &str) -> Result<Vec<Value>> {
     let Content::Array(array) = member(npz, key).await?.content else { return Err(malformed(key, "an array")) };
     limits::check_axes(usize::try_from(array.cell_count()).unwrap_or(usize::MAX))?;
     let values = array.values(&array.whole()).await?;
-    array.verify(&[]).await?;
+    array.verify().await?;
     Ok(values)
 }
 

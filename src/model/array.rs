@@ -28,7 +28,7 @@ pub use self::storage::{Block, ChunkGrid, Filling, Profile, Storage};
 pub use self::strided::Strided;
 pub use self::tiling::Tiling;
 use super::{ByteOrder, DType, Value};
-use crate::source::{self, Piece, Relay};
+use crate::source::{self, Inputs, PartialCrcs};
 use crate::task::Started;
 use crate::{Error, Result, limits, task};
 
@@ -56,6 +56,8 @@ pub struct Notes {
     pub batch_axes: usize,
     /// How many bits hold each cell, if the cells are unpacked from bits.
     pub bits: Option<u32>,
+    /// Of a table's column: why the first row that could not be read is among its missing cells.
+    pub unreadable: Option<Error>,
 }
 
 impl Array {
@@ -224,19 +226,13 @@ impl Array {
         stream::unfold((reads, Default::default()), next).boxed_local()
     }
 
-    /// See [`Storage::relay`].
-    pub fn relay(&self) -> Option<&dyn Relay> {
-        self.storage.relay()
+    pub fn inputs(&self) -> Inputs {
+        self.storage.inputs()
     }
 
-    /// See [`source::Source::pieces`].
-    pub fn pieces(&self) -> Vec<Piece> {
-        self.storage.pieces()
-    }
-
-    /// Checks the checksums over the array's bytes. Nothing that covers a whole array is final before this.
-    pub async fn verify(&self, others: &[Piece]) -> Result<()> {
-        self.storage.verify(others).await
+    /// Nothing that covers a whole array is final before this. See [`Inputs::verify`].
+    pub async fn verify(&self) -> Result<()> {
+        self.inputs().verify(&PartialCrcs::default()).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Array, DType, Declared, Field, FieldPath, Items, Kind, Members, Outline, PythonStep, Value};
+use super::{Array, Caveat, DType, Declared, Field, FieldPath, Items, Kind, Members, Outline, PythonStep, Value};
 use crate::source::SourceRef;
 use crate::{Error, Result};
 
@@ -18,6 +18,7 @@ pub struct Node {
     pub label: Option<String>,
     /// Metadata, shown beside the data.
     pub facts: Vec<Fact>,
+    pub caveats: Vec<Caveat>,
     /// How Python gets here from the parent. With no steps, it indexes the parent.
     pub python: Vec<PythonStep>,
     /// Set where several paths can lead to this node, as with an alias or a pickled reference.
@@ -71,7 +72,15 @@ impl Shared {
 
 impl From<Content> for Node {
     fn from(content: Content) -> Self {
-        Self { content, label: None, facts: Vec::new(), python: Vec::new(), shared: None, declared: None }
+        Self {
+            content,
+            label: None,
+            facts: Vec::new(),
+            caveats: Vec::new(),
+            python: Vec::new(),
+            shared: None,
+            declared: None,
+        }
     }
 }
 
@@ -105,6 +114,18 @@ impl Node {
         self
     }
 
+    pub fn with_caveat(mut self, caveat: Option<Caveat>) -> Self {
+        self.caveats.extend(caveat);
+        self
+    }
+
+    /// What its file holds after it.
+    pub fn unread(&self) -> Option<&SourceRef> {
+        self.caveats
+            .iter()
+            .find_map(|caveat| if let Caveat::Unread { bytes, .. } = caveat { Some(bytes) } else { None })
+    }
+
     /// Puts `step` before the node's own steps.
     pub fn reached_by(mut self, step: PythonStep) -> Self {
         self.python.insert(0, step);
@@ -133,7 +154,15 @@ impl Node {
             Content::List(items) | Content::Table(items) => Outline { len: items.known_count(), ..Outline::default() },
         };
         let is_alias = self.shared.as_ref().is_some_and(|shared| shared.anchor.is_some());
-        Outline { kind: self.kind(), is_alias, label: self.label.clone(), declared: self.declared.clone(), ..outline }
+        let caveat = self.caveats.first().map(|caveat| caveat.in_short().into());
+        Outline {
+            kind: self.kind(),
+            is_alias,
+            caveat,
+            label: self.label.clone(),
+            declared: self.declared.clone(),
+            ..outline
+        }
     }
 
     /// The node as an array, if it is one or can be seen as one. For a list, the first call takes a pass.

@@ -32,6 +32,8 @@ pub struct Outline {
     pub declared: Option<Box<Declared>>,
     /// Whether it is written elsewhere, and only named here.
     pub is_alias: bool,
+    /// In short.
+    pub caveat: Option<Box<str>>,
 }
 
 /// What a user's declaration says about a field.

@@ -9,13 +9,17 @@ pub struct PythonStep {
     pub setup: Vec<String>,
     pub before: String,
     pub after: String,
+    /// Whether it can run code from the file.
+    pub unpickles: bool,
+    /// Whether the arrays from here on may refuse a negative step, as PyTorch's and Zarr's do.
+    pub steps_forward_only: bool,
 }
 
 impl PythonStep {
     /// Any text from a file must have gone through [`python_string`].
     pub fn new(setup: &[&str], before: &str, after: &str) -> Self {
         let setup = setup.iter().map(|line| (*line).to_owned()).collect();
-        Self { setup, before: before.to_owned(), after: after.to_owned() }
+        Self { setup, before: before.to_owned(), after: after.to_owned(), ..Self::default() }
     }
 
     /// `X["key"]`

@@ -17,8 +17,8 @@ pub use self::stack::Stack;
 use super::memo::remembered;
 use super::scan::report;
 use super::{Array, Cells, Content, DType, Filling, Items, Profile, Region, Storage, Value};
-use crate::source::Access;
 use crate::source::cache::Shelf;
+use crate::source::{Access, Inputs};
 use crate::{Error, Result, limits, task};
 
 /// An item with more cells is a run by itself, and is left unread until it is needed.
@@ -32,6 +32,7 @@ struct Layout {
     /// Where each run ends, in items.
     ends: Vec<u64>,
     runs: Shelf<Run>,
+    unreadable: Option<Error>,
 }
 
 enum Run {
@@ -60,6 +61,8 @@ struct Survey {
     depth: usize,
     /// Of the text that has been copied. More than a document can hold means that it is repeated by reference.
     copied_bytes: u64,
+    /// See [`super::Notes::unreadable`].
+    unreadable: Option<Error>,
 }
 
 pub async fn as_array(items: &Rc<dyn Items>) -> Result<Option<Array>> {
@@ -68,7 +71,9 @@ pub async fn as_array(items: &Rc<dyn Items>) -> Result<Option<Array>> {
 }
 
 fn array(items: &Rc<dyn Items>, layout: Rc<Layout>) -> Option<Array> {
-    Array::new(layout.mix.dtype(), layout.shape.clone(), Stacked { items: items.clone(), layout }).ok()
+    let unreadable = layout.unreadable.clone();
+    let array = Array::new(layout.mix.dtype(), layout.shape.clone(), Stacked { items: items.clone(), layout }).ok()?;
+    Some(array.with_notes(|notes| notes.unreadable = unreadable))
 }
 
 impl Survey {
@@ -97,7 +102,7 @@ impl Survey {
         }
         let shape = ends.last().zip(item_shape).map(|(count, item)| [vec![*count], item].concat());
         let shape = shape.filter(|_| !mix.is_blank() || items.as_column().is_some());
-        Ok(shape.map(|shape| Rc::new(Layout { mix, shape, ends, runs })))
+        Ok(shape.map(|shape| Rc::new(Layout { mix, shape, ends, runs, unreadable: self.unreadable.clone() })))
     }
 
     /// The run that begins `within`.
@@ -114,7 +119,11 @@ impl Survey {
                 Ok(None) => break,
                 Err(error) if !error.is_about_one_item() => return Err(error),
                 Err(_) if items.as_column().is_none() => return Ok(Found::Uneven),
-                Err(_) => items.count().await.map(|_| Value::Null.into())?,
+                Err(error) => {
+                    items.count().await?;
+                    self.unreadable.get_or_insert_with(|| error.within(format!("row {next}")));
+                    Value::Null.into()
+                }
             };
             let is_again = item.shared.as_ref().is_some_and(|shared| !self.seen.insert(shared.id));
             let array = match item.content {
@@ -197,7 +206,7 @@ impl Stacked {
                 && verify
                 && ends_items
             {
-                item.verify(&[]).await?;
+                item.verify().await?;
             }
             task::pace().await;
         }
@@ -218,5 +227,10 @@ impl Storage for Stacked {
     /// Another worker would have to make the first pass again.
     fn profile(&self) -> Profile {
         Profile { access: Access { in_memory: true, ..self.items.access() }, ..Profile::default() }
+    }
+
+    /// The first pass has verified the list, and each large item is verified as it is read.
+    fn inputs(&self) -> Inputs {
+        Inputs::none()
     }
 }

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 
 use self::records::RecordRows;
 use super::memo::remembered;
-use super::{Content, Items, Node, PythonStep, Row, Scan, Stack, Value, python_string};
+use super::{Content, Items, Node, PythonStep, Row, Scan, Stack, Value, not_a_record, python_string};
 use crate::Result;
 use crate::source::Access;
 
@@ -87,8 +87,8 @@ impl Items for Column {
 
     async fn get(&self, index: u64) -> Result<Option<Node>> {
         let Some(row) = self.rows.get(index).await? else { return Ok(None) };
-        let cell = if let Content::Group(cells) = &row.content { cells.find(&self.name).await? } else { None };
-        Ok(Some(cell.map_or(Value::Null.into(), |cell| Node { python: Vec::new(), ..cell })))
+        let Content::Group(cells) = &row.content else { return Err(not_a_record(index)) };
+        Ok(Some(cells.find(&self.name).await?.map_or(Value::Null.into(), |cell| Node { python: Vec::new(), ..cell })))
     }
 
     fn access(&self) -> Access {

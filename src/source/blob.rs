@@ -17,7 +17,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, DomException, ReadableStreamByobReader};
 use web_time::Instant;
 
-use super::{Access, Cached, Piece, Source, SourceRef};
+use super::{Access, Cached, Inputs, Source, SourceRef};
 use crate::{Error, Result};
 
 /// From this size on, even a lone read is cheaper through a stream's one buffer.
@@ -110,8 +110,12 @@ impl Source for BlobSource {
         delivered.await.unwrap_or(Err(Error::Changed))
     }
 
-    /// There is no checksum, but a fresh read fails if the file has changed under a stream.
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
+    fn inputs(self: Rc<Self>) -> Inputs {
+        Inputs::file(self)
+    }
+
+    /// A fresh read fails if the file has changed under a stream.
+    async fn check_unchanged(&self) -> Result<()> {
         read_slice(&self.blob, 0..self.size.min(1)).await.map(drop)
     }
 }

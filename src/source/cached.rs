@@ -11,7 +11,7 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, WeakShared, try_join_all};
 
 use super::cache::Shelf;
-use super::{Access, Piece, Relay, Source, SourceRef};
+use super::{Access, Inputs, Source, SourceRef};
 use crate::Result;
 
 pub(super) const BLOCK_BYTES: u64 = 64 << 10;
@@ -181,19 +181,7 @@ impl Source for Cached {
         })
     }
 
-    fn relay(&self) -> Option<&dyn Relay> {
-        self.inner.relay()
-    }
-
-    fn pieces(&self) -> Vec<Piece> {
-        self.inner.pieces()
-    }
-
-    async fn check_unchanged(&self) -> Result<()> {
-        self.inner.check_unchanged().await
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        self.inner.verify(others).await
+    fn inputs(self: Rc<Self>) -> Inputs {
+        self.inner.clone().inputs()
     }
 }

@@ -4,13 +4,12 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Relay, Source, SourceRef};
+use super::{Access, Checksum, Inputs, Source, SourceRef};
 use crate::{Error, Result, task};
 
 const STEP_BYTES: u64 = 2 << 20;
@@ -29,15 +28,13 @@ pub struct Crc {
 /// The checksum of one stretch of a source.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Piece {
-    /// The source's name, since an array may be made of several.
-    of: Arc<str>,
     range: Range<u64>,
     sum: u32,
 }
 
 pub struct Checked {
     inner: SourceRef,
-    name: Arc<str>,
+    name: Box<str>,
     crc: &'static Crc,
     expected: u32,
     /// By start. They neither overlap nor touch.
@@ -62,7 +59,6 @@ impl Checked {
         let join = |first: Piece, second: Piece| Piece {
             sum: (self.crc.combine)(first.sum, second.sum, second.range.end - second.range.start),
             range: first.range.start..second.range.end,
-            of: first.of,
         };
         let mut pieces = self.pieces.borrow_mut();
         if let Some(after) = pieces.remove(&piece.range.end) {
@@ -84,7 +80,7 @@ impl Checked {
         while let Some(gap) = self.first_gap(summed_to..range.end) {
             summed_to = gap.end;
             let sum = (self.crc.of)(&bytes[(gap.start - range.start) as usize..(gap.end - range.start) as usize]);
-            self.add(Piece { of: self.name.clone(), range: gap, sum });
+            self.add(Piece { range: gap, sum });
         }
         self.check_if_complete()?;
         Ok(bytes)
@@ -131,23 +127,21 @@ impl Source for Checked {
         self.read_and_sum(range).await
     }
 
-    fn relay(&self) -> Option<&dyn Relay> {
-        self.inner.relay()
+    fn inputs(self: Rc<Self>) -> Inputs {
+        self.inner.clone().inputs().covered_by(self.clone(), self.access().remote)
     }
+}
 
-    fn pieces(&self) -> Vec<Piece> {
+#[async_trait(?Send)]
+impl Checksum for Checked {
+    fn partial_crcs(&self) -> Vec<Piece> {
         self.pieces.borrow().values().cloned().collect()
-    }
-
-    async fn check_unchanged(&self) -> Result<()> {
-        self.inner.check_unchanged().await
     }
 
     async fn verify(&self, others: &[Piece]) -> Result<()> {
         if !others.is_empty() {
             // Where two workers read the same bytes the longer piece wins, and the rest is read again below.
-            let mut all = [others, &self.pieces()].concat();
-            all.retain(|piece| piece.of == self.name);
+            let mut all = [others, &self.partial_crcs()].concat();
             all.sort_unstable_by_key(|piece| std::cmp::Reverse(piece.range.end - piece.range.start));
             self.pieces.borrow_mut().clear();
             for piece in all {

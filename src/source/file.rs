@@ -1,5 +1,6 @@
 //! A file on disk.
 
+use std::cell::Cell;
 use std::fs::{File, Metadata};
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -12,14 +13,15 @@ use std::time::SystemTime;
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::{Access, Cached, Source, SourceRef};
+use super::{Access, Cached, Inputs, Source, SourceRef};
 use crate::{Error, Result};
 
 /// The file that this process is going to replace, and whether it has been opened for reading.
 static REPLACED: OnceLock<(FileStamp, AtomicBool)> = OnceLock::new();
 
 pub struct FileSource {
-    file: File,
+    /// Closed once it has been read whole, since descriptors are few and such a file is kept only to be checked.
+    file: Cell<Option<File>>,
     path: PathBuf,
     stamp: FileStamp,
 }
@@ -47,6 +49,17 @@ impl From<Metadata> for FileStamp {
     }
 }
 
+impl FileStamp {
+    /// When it was last written, or put in its place.
+    pub fn changed(&self) -> Option<SystemTime> {
+        #[cfg(unix)]
+        if let (_, seconds @ 0.., nanoseconds) = self.inode {
+            return SystemTime::UNIX_EPOCH.checked_add(std::time::Duration::new(seconds as u64, nanoseconds as u32));
+        }
+        self.times[0]
+    }
+}
+
 impl FileSource {
     pub fn open(path: &Path) -> Result<SourceRef> {
         // Opening a pipe would block, and it has no ranges to read.
@@ -58,7 +71,7 @@ impl FileSource {
         if let Some((_, was_opened)) = REPLACED.get().filter(|(replaced, _)| *replaced == stamp) {
             was_opened.store(true, Ordering::SeqCst);
         }
-        Ok(Cached::over(Rc::new(Self { file, path: path.to_owned(), stamp })))
+        Ok(Cached::over(Rc::new(Self { file: Some(file).into(), path: path.to_owned(), stamp })))
     }
 
     /// Gives a flag that is set when any thread opens the file `replaced`, by whatever name. One file can lead to
@@ -81,12 +94,21 @@ impl Source for FileSource {
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
         let count = range.end - range.start;
         let mut bytes = Vec::with_capacity(count as usize);
-        (&self.file).seek(SeekFrom::Start(range.start))?;
-        (&self.file).take(count).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 != count || self.stamp != self.file.metadata()?.into() {
+        let mut file = match self.file.take() {
+            Some(file) => file,
+            None => File::open(&self.path).map_err(|_| Error::Changed)?,
+        };
+        file.seek(SeekFrom::Start(range.start))?;
+        (&file).take(count).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 != count || self.stamp != file.metadata()?.into() {
             return Err(Error::Changed);
         }
+        self.file.set((count < self.size()).then_some(file));
         Ok(bytes.into())
+    }
+
+    fn inputs(self: Rc<Self>) -> Inputs {
+        Inputs::file(self)
     }
 
     /// Each worker opens the path for itself, so they have all read one file only if it still leads to this one.

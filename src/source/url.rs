@@ -17,7 +17,7 @@ pub(super) use self::ranges::RemoteFile;
 use self::recheck::Recheck;
 use super::cached::BLOCK_BYTES;
 use super::http::{self, Ask, Contact, Reply};
-use super::{Access, Cached, Piece, Scope, Source, SourceRef};
+use super::{Access, Cached, Inputs, Scope, Source, SourceRef};
 use crate::Result;
 
 /// Read by range, through the block cache.
@@ -65,6 +65,10 @@ impl Source for UrlSource {
         self.file.access()
     }
 
+    fn inputs(self: Rc<Self>) -> Inputs {
+        Inputs::file(self)
+    }
+
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
         let bytes = self.cached.read_within(range.clone()).await?;
         if let Some(scope) = Scope::current().filter(|_| self.file.fingerprints().is_some()) {
@@ -79,7 +83,7 @@ impl Source for UrlSource {
     }
 
     /// Where the host states a version, each response has been checked already.
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
+    async fn check_one_version(&self) -> Result<()> {
         let Some(fingerprints) = self.file.fingerprints() else { return Ok(()) };
         // A job may verify many parts of one file. Until it has read them all, the full check waits for its end.
         let has_more_to_read =

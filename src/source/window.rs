@@ -6,7 +6,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::{Access, Piece, Source, SourceRef};
+use super::{Access, Inputs, Source, SourceRef};
 use crate::Result;
 
 pub struct Window {
@@ -36,15 +36,7 @@ impl Source for Window {
         self.whole.read_within(self.start + range.start..self.start + range.end).await
     }
 
-    fn pieces(&self) -> Vec<Piece> {
-        self.whole.pieces()
-    }
-
-    async fn check_unchanged(&self) -> Result<()> {
-        self.whole.check_unchanged().await
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        self.whole.verify(others).await
+    fn inputs(self: Rc<Self>) -> Inputs {
+        self.whole.clone().inputs().rearranged()
     }
 }

@@ -109,6 +109,9 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
                 </div>
                 <p class="subtitle">{ description.as_deref().map(subtitle) }</p>
             </div>
+            for caveat in description.iter().flat_map(|description| &description.caveats) {
+                <p class="caution caveat" role="note">{ caveat }</p>
+            }
             <Remarks place={place.clone()} description={description.clone()} />
             { landing.error.or(described.error).map(|error| alert(&place, &error)) }
             if let Some(description) = description.clone() {

@@ -6,6 +6,7 @@ mod harness;
 mod support;
 
 mod arrays;
+mod caveats;
 mod changes;
 mod compare;
 mod declared;

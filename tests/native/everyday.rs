@@ -106,7 +106,11 @@ fn a_checkpoint_may_be_saved_without_checksums() {
         "import re
 open('a.pt', 'wb').write(re.sub(b'(?s)(PK\\1\\2.{{12}})....', lambda found: found[1] + bytes(4), open({clean:?}, 'rb').read()))"
     ));
-    assert_eq!(shown(&folder.path("a.pt"), FILES[3].1), shown(&clean, FILES[3].1));
+    let unchecked = shown(&folder.path("a.pt"), FILES[3].1);
+    assert!(
+        unchecked.strip_prefix(&shown(&clean, FILES[3].1)).is_some_and(|note| note.contains("unverified")),
+        "{unchecked}"
+    );
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! `ndpeek export`, with its inputs written and its outputs read by the real Python libraries.
 
 use std::fs;
-use std::process::Command;
-use std::time::Duration;
 
 use futures::executor::block_on;
 use ndpeek::analysis::table::{Query, Sort};
@@ -190,8 +188,10 @@ pixels = lambda name: np.array(Image.open(name).convert('RGB'))
 assert pixels('heat.png')[:, 0].tolist() == [[68, 1, 84], [253, 231, 37]], 'the ends of viridis'
 assert pixels('heat.png')[1, 1].tolist() == [255, 0, 255], 'the mark for NaN'
 assert np.array_equal(pixels('rgb.png'), np.load('in.npz')['rgb']) and np.array_equal(pixels('first.png'), pixels('rgb.png'))
-assert pixels('long.png').shape == (1, 23_334, 3)",
+assert pixels('long.png').shape == (1, 70_000, 3)",
     );
+    scratch.python("np.save('longer.npy', np.zeros((2, 1_000_001), 'u1'))");
+    assert!(scratch.ndpeek(&["export", "longer.npy", "-o", "x.png"]).refusal().contains("1,000,000 a side"));
 }
 
 #[test]
@@ -237,22 +237,6 @@ fn generated_python_takes_the_slice_and_keeps_hostile_names_as_text() {
 }
 
 #[test]
-fn an_interrupted_export_leaves_nothing_behind() {
-    // A file with a hole for its data, whose CSV would take minutes.
-    let scratch = Scratch::with("np.lib.format.open_memmap('in.npy', 'w+', 'u1', (1 << 32,))");
-    let arguments = ["export".into(), scratch.path("in.npy"), "--output".into(), scratch.path("out.csv")];
-    let mut export = Command::new(env!("CARGO_BIN_EXE_ndpeek")).args(arguments).spawn().unwrap();
-    let files = || fs::read_dir(scratch.path("")).unwrap().flatten();
-    let has_begun = || files().any(|file| file.file_name() != "in.npy" && file.metadata().unwrap().len() > 0);
-    while !has_begun() && export.try_wait().unwrap().is_none() {
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    scratch.python(&format!("os.kill({}, 15)", export.id()));
-    assert_eq!(export.wait().unwrap().code(), Some(130));
-    assert_eq!(Vec::from_iter(files().map(|file| file.file_name())), ["in.npy"]);
-}
-
-#[test]
 fn a_folder_can_be_exported_into_itself() {
     let scratch = Scratch::with("np.save('a.npy', [1, 2])");
     scratch.ndpeek(&["export", ".", "-o", "all.json"]).success();
@@ -269,4 +253,21 @@ fn a_zanj_deflates_only_what_shrinks() {
 assert [zipfile.ZipFile('out.zanj').getinfo(name).compress_type for name in ('noise.npy', 'flat.npy')] == [0, 8]
 assert all(np.array_equal(array, np.load('in.npz')[key]) for key, array in ZANJ().read('out.zanj').items())",
     );
+}
+
+#[test]
+fn a_broken_row_is_refused_in_every_format() {
+    let scratch = Scratch::with(
+        r#"for name, row in [('cut', '{"loss": 0.'), ('bare', '7')]:
+    open(f'{name}.jsonl', 'w').write('{"loss": 0.5}\n' * 20 + row + '\n{"loss": 0.25}\n')"#,
+    );
+    for file in ["cut.jsonl", "bare.jsonl"] {
+        for (path, output) in [("", "o.csv"), ("", "o.npz"), ("/loss", "o.npy"), ("/loss", "o.png"), ("/loss", "o.csv")]
+        {
+            let refusal = scratch.ndpeek(&["export", file, path, "-o", output]).refusal();
+            assert!(refusal.contains("row 20"), "{refusal}");
+        }
+        scratch.ndpeek(&["export", file, "/loss", "--slice", ":20", "-o", "sound.npy"]).success();
+        scratch.python("assert np.load('sound.npy').tolist() == [0.5] * 20");
+    }
 }

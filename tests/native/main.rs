@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod bits;
+mod caveats;
 mod declared;
 mod diff;
 mod everyday;
@@ -14,14 +15,17 @@ mod limits;
 mod lists;
 mod mutations;
 mod numpy;
+mod output;
 mod overview;
 mod passes;
+mod python;
 mod relay;
 mod remote;
 mod round_trips;
 mod serve;
 mod share;
 mod slices;
+mod spellings;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;

@@ -157,7 +157,7 @@ for protocol in (0, 4):
     open(f'{protocol}.pkl', 'wb').write(pickle.dumps([length, config], protocol) + pickle.dumps(None))",
     );
     for name in ["0.pkl", "4.pkl"] {
-        for (path, part) in [("/0", "2.5"), ("/1/a", ":1"), ("/1/.a", ":2"), ("", "4 B after the first pickle")] {
+        for (path, part) in [("/0", "2.5"), ("/1/a", ":1"), ("/1/.a", ":2"), ("", "not shown (4 B more)")] {
             assert!(info(&folder, name, path).success().contains(part), "{name} {path}");
         }
     }

@@ -1,11 +1,12 @@
 //! Every case leaves ndpeek in both ways, as a `.zanj` and as generated Python, and real Python must get its values.
 
 use std::fs;
+use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::cases::{Case, cases, field, text};
-use crate::support::{fixture, ndpeek, python};
+use crate::support::{fixture, ndpeek, python, python_with_torch};
 
 /// Those with nothing wrong in them, and read without a declaration.
 fn sound_cases() -> impl Iterator<Item = (Case, String)> {
@@ -46,7 +47,17 @@ fn generated_python_loads_every_field() {
             scripts.push(json!([ndpeek(&[&"info", &case.file, &path, &"--python"]).success(), expectation, path]));
         }
     }
-    fs::write(folder.path().join("scripts.json"), json!(scripts).to_string()).unwrap();
-    let faults = python(folder.path(), "import expected; expected.print_script_faults()");
-    assert!(faults.is_empty(), "{faults}");
+    let (with_torch, others): (Vec<_>, Vec<_>) = scripts.into_iter().partition(needs_torch);
+    assert!(with_torch.len() > 50);
+    for (scripts, python) in [(others, python as fn(&Path, &str) -> String), (with_torch, python_with_torch)] {
+        fs::write(folder.path().join("scripts.json"), json!(scripts).to_string()).unwrap();
+        let faults = python(folder.path(), "import expected; expected.print_script_faults()");
+        assert!(faults.is_empty(), "{faults}");
+    }
+}
+
+/// A pickle of tensors needs it too, and the checkpoints' folder holds those.
+fn needs_torch(entry: &Value) -> bool {
+    let script = entry[0].as_str().unwrap();
+    ["import torch", "safetensors.torch", "checkpoints/"].iter().any(|sign| script.contains(sign))
 }

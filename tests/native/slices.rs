@@ -7,6 +7,7 @@ use ndpeek::model::{
     Array, ByteOrder, Cells, ChunkGrid, DType, Field, Filling, IntType, Profile, Record, Region, Selector, Slice, Span,
     Storage, Strided, Value, c_strides,
 };
+use ndpeek::source::Inputs;
 use ndpeek::{Result, source};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -50,6 +51,10 @@ impl Storage for SparseChunks {
         let (positions, values) = (0..).zip(values).filter(|(_, value)| *value != Value::Int(0)).unzip();
         let fill = Cells::from_values(&I32, vec![Value::Int(0)])?;
         Ok(Filling::Sparse { fill, positions, cells: Cells::from_values(&I32, values)? })
+    }
+
+    fn inputs(&self) -> Inputs {
+        Inputs::none()
     }
 
     fn profile(&self) -> Profile {

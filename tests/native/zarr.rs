@@ -1,6 +1,8 @@
 //! Zarr stores beyond the fixtures: what zarr-python writes at random, what is refused, and what a read costs.
 
+mod changes;
 mod layouts;
+mod settings;
 
 use std::fs;
 use std::path::Path;
@@ -19,7 +21,7 @@ use crate::support::host::{Habit, Host};
 use crate::support::{ndpeek, python};
 
 fn open(store: &Path) -> Result<Node> {
-    block_on(readers::FULL.open(Input::Folder(Folder::new(Directory(store.to_owned())))))
+    block_on(readers::FULL.open(Input::Folder(Folder::new(Directory::new(store.to_owned())))))
 }
 
 fn open_url(url: &str) -> Node {

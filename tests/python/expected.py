@@ -5,16 +5,17 @@ import json
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pickle_cases
 from expect import Check, digest
-from zanj import ZANJ
 
 # Too large to install for the tests. Scripts that import one are run where it happens to be present.
-OPTIONAL_MODULES = {"jax", "polars", "tensorflow", "torch", "xtructure"}
+OPTIONAL_MODULES = {"jax", "tensorflow", "xtructure"}
 
 
 def as_numpy(value: Any) -> Any:
@@ -73,6 +74,8 @@ def checks_of(expectation: str) -> list[Check]:
 
 def print_export_faults() -> None:
     """Entry N of exports.json names the expectations that N.zanj should meet."""
+    from zanj import ZANJ  # PyTorch's environment lacks it.
+
     for number, expectation in json.loads(Path("exports.json").read_text()):
         root, checks = ZANJ().read(f"{number}.zanj"), checks_of(expectation)
         if isinstance(root, dict) and checks[0]["path"] == "" and checks[0].get("kind", "group") != "group":
@@ -106,6 +109,8 @@ def print_script_faults() -> None:
     warnings.simplefilter("ignore")
     # A pickle finds the classes of the script that wrote it only if they are there again.
     vars(sys.modules["__main__"]).update(Point=pickle_cases.Point, Slotted=pickle_cases.Slotted)
+    if find_spec("torch"):
+        vars(sys.modules["__main__"]).update(Tagged=type("Tagged", (import_module("torch").Tensor,), {}))
     for script, expectation, path in json.loads(Path("scripts.json").read_text()):
         names: dict[str, Any] = {}
         try:

@@ -60,9 +60,20 @@ pub fn ndpeek(arguments: &[&dyn AsRef<OsStr>]) -> Ran {
 /// The interpreter is the one that `scripts/setup` makes, and can import what `tests/python` holds.
 #[track_caller]
 pub fn python(folder: &Path, code: &str) -> String {
+    python_in("test", folder, code)
+}
+
+/// As [`python`], with the packages of `tests/requirements-torch.txt`.
+#[track_caller]
+pub fn python_with_torch(folder: &Path, code: &str) -> String {
+    python_in("torch", folder, code)
+}
+
+#[track_caller]
+fn python_in(environment: &str, folder: &Path, code: &str) -> String {
     let cache = env::var_os("XDG_CACHE_HOME").map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
     let modules = env::join_paths([in_project("tests/python"), fixture("make")]).unwrap();
-    let mut command = Command::new(cache.join("ndpeek/python/test/bin/python"));
+    let mut command = Command::new(cache.join(format!("ndpeek/python/{environment}/bin/python")));
     Ran::of(command.args(["-B", "-c", code]).current_dir(folder).env("PYTHONPATH", modules)).success()
 }
 

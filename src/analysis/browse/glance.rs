@@ -71,7 +71,7 @@ impl Glance {
         let fold = scan(&numbers, 0..numbers.tiling().count(), &wanted, async |_, _| Ok(())).await?;
         // A view's checksum may cover far more than the view, which is not worth a download.
         if !is_remote {
-            numbers.verify(&[]).await?;
+            numbers.verify().await?;
         }
         let statistics = fold.statistics().unwrap_or_default();
         let is_complex = matches!(array.dtype(), DType::Complex(_));

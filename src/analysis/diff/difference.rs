@@ -5,8 +5,8 @@ use futures::future::try_join;
 
 use super::arrays::{flat_tiling, is_aligned};
 use crate::analysis::to_f64;
-use crate::model::{Array, Cells, ChunkGrid, DType, FloatType, Profile, Region, Storage, inverse};
-use crate::source::Piece;
+use crate::model::{Array, Cells, ChunkGrid, DType, FloatType, NOT_A_TIME, Profile, Region, Storage, inverse};
+use crate::source::Inputs;
 use crate::{Error, Result, human};
 
 /// Both in the order in which A is stored.
@@ -42,6 +42,10 @@ impl Storage for Difference {
                 let pairs = of_a.bytes().chunks(a.size()).zip(of_b.bytes().chunks(b.size()));
                 pairs.map(|(x, y)| (a.decode(x) - b.decode(y)) as f64).collect()
             }
+            (DType::DateTime(_) | DType::Duration(_), _) if a.dtype() == b.dtype() => {
+                let counts = |cells: &Cells| bytemuck::pod_collect_to_vec::<u8, i64>(cells.bytes());
+                counts(&of_a).into_iter().zip(counts(&of_b)).map(time_between).collect()
+            }
             _ => parts(a, &of_a).into_iter().zip(parts(b, &of_b)).map(subtract).collect(),
         };
         Ok(Cells::Packed(bytemuck::cast_slice(&gaps).to_vec().into()))
@@ -57,8 +61,11 @@ impl Storage for Difference {
         }
     }
 
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
-        self.0[0].verify(&[]).await?;
-        self.0[1].verify(&[]).await
+    fn inputs(&self) -> Inputs {
+        self.0.iter().map(Array::inputs).collect()
     }
+}
+
+fn time_between((a, b): (i64, i64)) -> f64 {
+    if a != b && [a, b].contains(&NOT_A_TIME) { f64::NAN } else { (i128::from(a) - i128::from(b)) as f64 }
 }

@@ -14,6 +14,7 @@ const SMALL_BYTES: u64 = 64 << 10;
 /// Shared objects are compared again at each of their paths, until this many nodes have been visited twice.
 const MOST_REVISITS: u64 = 100_000;
 const FILE_STEP_BYTES: u64 = 1 << 20;
+const UNREAD_KEY: &str = "(rest of the file)";
 
 /// How much is reported.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -97,19 +98,35 @@ impl TreeDiff {
                 if !is_small(a) || !is_small(b) {
                     return self.ready.push_back(Step::Arrays(entry, Box::new([a.clone(), b.clone()])));
                 }
-                let compare = async { compare_cells([a, b], self.tolerance, |tiles| 0..tiles).await };
-                entry.settle(a.verify(&[]).await.and(b.verify(&[]).await).and(compare.await));
+                let gaps = compare_cells([a, b], self.tolerance, |tiles| 0..tiles).await;
+                entry.settle(a.verify().await.and(b.verify().await).and(gaps));
                 self.report(entry, is_quiet);
             }
             (Verdict::Same, _) if is_quiet => {}
             (verdict, _) => self.report(entry(verdict), is_quiet),
         }
-        if let [Some(a), Some(b)] = nodes
-            && are_containers([&a, &b])
-            && limits::check_nesting(path.keys().len()).is_ok()
-        {
+        let [Some(a), Some(b)] = nodes else { return };
+        self.compare_unread(&path, [&a, &b]).await;
+        if are_containers([&a, &b]) && limits::check_nesting(path.keys().len()).is_ok() {
             self.enter(path, [a, b]);
         }
+    }
+
+    /// Byte for byte. A difference gets an entry of its own, beside the one for what is shown.
+    async fn compare_unread(&mut self, path: &FieldPath, nodes: [&Node; 2]) {
+        let unread = nodes.map(Node::unread);
+        let is_same = match unread {
+            [None, None] => return,
+            [Some(a), Some(b)] => same_bytes(a, b).await,
+            _ => Ok(false),
+        };
+        let verdict = match is_same {
+            Ok(true) => return,
+            Ok(false) => Verdict::UnreadDiffers,
+            Err(error) => Verdict::Unreadable(None, error),
+        };
+        let sides = unread.map(|bytes| Some(Node::from(Content::Opaque(bytes?.clone())).outline()));
+        self.report(Entry { path: path.child(UNREAD_KEY), sides, verdict }, false);
     }
 
     /// Of the two nodes themselves, apart from their children.

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::Query;
 use super::filter::Filter;
 use crate::model::{Array, Cells, DType, Datum, Items, Profile, Region, Row, Storage};
-use crate::source::Access;
 use crate::source::cache::Shelf;
+use crate::source::{Access, Inputs};
 use crate::{Error, Result, task};
 
 /// Its rows stay in stored order. A cell that is no number is NaN.
@@ -101,5 +101,10 @@ impl Storage for Numbers {
 
     fn profile(&self) -> Profile {
         Profile { access: Access { in_memory: true, ..self.rows.access() }, ..Profile::default() }
+    }
+
+    /// The pass that found the steps has verified the rows.
+    fn inputs(&self) -> Inputs {
+        Inputs::none()
     }
 }

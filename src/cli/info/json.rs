@@ -34,6 +34,7 @@ pub async fn fields(
         ("value", node.value.as_ref().map(|value| value.to_json())),
         ("stats", statistics.map(figures)),
         ("anchor", text(node.anchor.as_ref().map(ToString::to_string))),
+        ("notes", text(Some(&node.caveats).filter(|caveats| !caveats.is_empty()))),
         ("metadata", text(Some(by_section(&node.facts)).filter(|sections| !sections.is_empty()))),
     ])
 }

@@ -30,13 +30,18 @@ fn summary(says: &Says) -> String {
     match says {
         Says::Node(outline) => {
             let summary = Value::Text(outline.summary()).abbreviated(SUMMARY_CHARACTERS);
-            outline.label.as_ref().map_or_else(|| summary.to_string(), |label| format!("{label} · {summary}"))
+            let parts = [outline.label.clone(), Some(summary.to_string()), outline.caveat.as_deref().map(String::from)];
+            parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
         }
         Says::SameAs(path) => format!("the same as {}", path.name()),
         Says::Failed(error) => format!("error: {error}"),
         Says::More(Some(count)) => format!("{} more", human::count(*count)),
         Says::More(None) => "more".to_owned(),
     }
+}
+
+pub fn caveats(caveats: &[String]) -> impl Iterator<Item = String> {
+    caveats.iter().flat_map(|caveat| [String::new(), format!("Note: {caveat}.")])
 }
 
 pub fn details(node: &Description, statistics: Option<&Statistics>) -> Vec<String> {

@@ -117,7 +117,7 @@ fn parse_range(header: &str, size: u64) -> Option<Range<u64>> {
 
 /// Names appear only percent-encoded, so none can be markup.
 fn index(folder: &Path) -> Result<ResponseBox> {
-    let entries = futures::executor::block_on(Directory(folder.to_owned()).list(""))?;
+    let entries = futures::executor::block_on(Directory::new(folder.to_owned()).list(""))?;
     let targets = entries.iter().map(|entry| encode(&entry.name) + if entry.is_folder { "/" } else { "" });
     let links: String = targets.map(|target| format!("<li><a href=\"{target}\">{target}</a>\n")).collect();
     let page = Response::from_data(format!("<!doctype html>\n<title>Index</title>\n<ul>\n{links}</ul>\n"));

@@ -43,7 +43,7 @@ impl Job for CountCategories {
         let (array, blame) = (engine.array(&self.subject).await?, |error| self.subject.place.blame(error));
         let categories = analysis::categories(&array).await.map_err(blame)?;
         if self.verify {
-            array.verify(&[]).await.map_err(blame)?;
+            array.verify().await.map_err(blame)?;
         }
         Ok(categories)
     }

@@ -9,7 +9,7 @@ use crate::analysis::diff::{Detail, Gaps, Step, TreeDiff, compare_cells};
 use crate::engine::spread::{Load, Share};
 use crate::engine::{Comparison, Engine, Job, News, Updates};
 use crate::model::FieldPath;
-use crate::source::Piece;
+use crate::source::PartialCrcs;
 use crate::task::Throttle;
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
@@ -55,7 +55,7 @@ impl Job for CompareTrees {
 pub struct CompareArrays(pub Comparison, pub Vec<(FieldPath, Share)>);
 
 /// Whole arrays are verified. A share has the pieces of each side's checksum.
-pub type Compared = Result<(Gaps, [Vec<Piece>; 2])>;
+pub type Compared = Result<(Gaps, [PartialCrcs; 2])>;
 
 impl Job for CompareArrays {
     const NAME: &str = "compare arrays";
@@ -76,8 +76,8 @@ async fn compare(engine: &Engine, comparison: &Comparison, path: &FieldPath, sha
     let (a, b) = (engine.array(&a.into()).await?, engine.array(&b.into()).await?);
     let gaps = compare_cells([&a, &b], comparison.tolerance, |tiles| share.tiles(tiles)).await?;
     if share.is_whole() {
-        a.verify(&[]).await?;
-        b.verify(&[]).await?;
+        a.verify().await?;
+        b.verify().await?;
     }
-    Ok((gaps, [a.pieces(), b.pieces()]))
+    Ok((gaps, [a, b].map(|array| array.inputs().partial_crcs())))
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::config::{ConfigLine, config_lines};
 use crate::analysis::{ArrayInfo, is_costly_to_pass};
-use crate::engine::{Document, Engine, Job, Location, Place, Updates};
+use crate::engine::{Document, Engine, Job, Location, Place, Subject, Updates};
 use crate::model::{Content, Fact, FieldPath, Kind, Node, Outline, Value};
 use crate::{Error, Result, task};
 
@@ -23,6 +23,8 @@ pub struct Describe(pub Place);
 pub struct Description {
     pub outline: Outline,
     pub facts: Vec<Fact>,
+    /// Its own and its ancestors'.
+    pub caveats: Vec<String>,
     /// In full, unlike the outline's.
     pub value: Option<Value>,
     /// Also for a list that can be seen as an array.
@@ -57,8 +59,40 @@ impl Job for Describe {
             has_rows: node.rows().await?.is_some(),
             config: config_lines(&node).await,
             facts: node.facts,
+            caveats: caveats(engine, &place).await?,
             anchor,
         })
+    }
+}
+
+async fn caveats(engine: &Engine, Place { document, path }: &Place) -> Result<Vec<String>> {
+    let mut caveats = Vec::new();
+    for depth in 0..=path.keys().len() {
+        let node = engine.node(&document.at(path.ancestor(depth))).await?;
+        caveats.extend(node.caveats.iter().map(ToString::to_string));
+    }
+    Ok(caveats)
+}
+
+/// What should be said along with anything that is made from a subject.
+#[derive(Serialize, Deserialize)]
+pub struct ListCaveats(pub Subject);
+
+impl Job for ListCaveats {
+    const NAME: &str = "list caveats";
+    type Output = Vec<String>;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<String>> {
+        const UNVERIFIED: &str =
+            "this slice is unverified, since the checksum would take a download of the whole array";
+        let mut caveats = caveats(engine, &self.0.place).await?;
+        if engine.node(&self.0.place).await?.kind() == Kind::Array
+            && engine.array(&self.0).await?.inputs().skips_a_checksum()
+        {
+            caveats.push(UNVERIFIED.to_owned());
+        }
+        Ok(caveats)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::analysis::overview::{ArrayRow, Figures, Inventory, are_copies};
 use crate::analysis::{self, Fold, Wanted};
 use crate::engine::spread::{Load, Share};
 use crate::engine::{Engine, Job, Place, Updates};
-use crate::source::Piece;
+use crate::source::PartialCrcs;
 use crate::{Error, Result, task};
 
 #[derive(Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub struct Summarise(pub Vec<(Place, Share)>);
 impl Job for Summarise {
     const NAME: &str = "summarise";
     /// A whole array is verified. A share has its distribution and its checksums' pieces, to be merged with the rest.
-    type Output = Vec<Result<(Figures, Vec<Piece>)>>;
+    type Output = Vec<Result<(Figures, PartialCrcs)>>;
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
@@ -47,10 +47,10 @@ impl Job for Summarise {
     }
 }
 
-async fn summarise(engine: &Engine, place: Place, share: Share) -> Result<(Figures, Vec<Piece>)> {
+async fn summarise(engine: &Engine, place: Place, share: Share) -> Result<(Figures, PartialCrcs)> {
     let array = engine.array(&place.through(ArrayRow::lens())).await?;
     if share.is_whole() {
-        return Ok((analysis::statistics(&array).await?.into(), Vec::new()));
+        return Ok((analysis::statistics(&array).await?.into(), PartialCrcs::default()));
     }
     let tiles = share.tiles(array.tiling().count());
     let (count, wanted) = (tiles.end - tiles.start, Wanted { statistics: true, ..Wanted::default() });
@@ -59,7 +59,7 @@ async fn summarise(engine: &Engine, place: Place, share: Share) -> Result<(Figur
         Ok(())
     };
     let statistics = analysis::scan(&array, tiles, &wanted, report).await?.statistics().unwrap_or_default();
-    Ok((Figures { statistics, bars: Vec::new() }, array.pieces()))
+    Ok((Figures { statistics, bars: Vec::new() }, array.inputs().partial_crcs()))
 }
 
 /// Whether the arrays of each pair, which agree in dtype and shape, hold the same cells.

@@ -9,7 +9,7 @@ use crate::analysis::{self, ArrayInfo, Fold, Patch, Picture, Statistics, Wanted}
 use crate::engine::spread::Share;
 use crate::engine::{Engine, Job, Subject, Updates};
 use crate::model::Array;
-use crate::source::{Baton, Piece};
+use crate::source::{Baton, PartialCrcs};
 use crate::task::Throttle;
 use crate::{Error, Result};
 
@@ -46,7 +46,7 @@ impl Job for PlanScan {
         let (info, tiles) = (ArrayInfo::from(&array), array.tiling().count());
         let (access, bytes) = (info.profile.access, info.cost(&info.whole()).max(array.bytes().min(tiles << 20)));
         let is_worth_opening = engine.is_worth_opening_again(&self.0.place.document, bytes).await?;
-        let sharing = match array.relay() {
+        let sharing = match array.inputs().stream() {
             _ if !is_worth_opening || access.in_memory || access.remote => Sharing::Split(1),
             Some(_) if array.bytes() >= 2 * LEAST_SHARE_BYTES => Sharing::Relay,
             _ if access.sequential => Sharing::Split(1),
@@ -97,12 +97,12 @@ pub struct PartState {
 
 impl Job for ScanPart {
     const NAME: &str = "scan part";
-    type Output = Vec<Piece>;
+    type Output = PartialCrcs;
     type Update = PartNews;
 
-    async fn run(self, engine: &Engine, updates: &Updates<PartNews>) -> Result<Vec<Piece>> {
+    async fn run(self, engine: &Engine, updates: &Updates<PartNews>) -> Result<PartialCrcs> {
         let array = engine.array(&self.subject).await?;
-        let (tiles, next_leg) = match (self.stint, array.relay()) {
+        let (tiles, next_leg) = match (self.stint, array.inputs().stream()) {
             (Stint::Share(share), _) => (Some(share.tiles(array.tiling().count())), None),
             (Stint::Guess(leg), _) => (None, Some(leg)),
             (Stint::Leg { leg, baton, next_leg }, Some(relay)) => {
@@ -118,10 +118,10 @@ impl Job for ScanPart {
         if let Some(tiles) = tiles {
             scan(&array, tiles, &self.wanted, updates).await.map_err(|error| self.subject.place.blame(error))?;
         }
-        if let Some((relay, leg)) = array.relay().zip(next_leg) {
+        if let Some((relay, leg)) = array.inputs().stream().zip(next_leg) {
             relay.guess(leg).await;
         }
-        Ok(array.pieces())
+        Ok(array.inputs().partial_crcs())
     }
 }
 
@@ -143,12 +143,12 @@ async fn scan(array: &Array, tiles: Range<u64>, wanted: &Wanted, updates: &Updat
 #[derive(Serialize, Deserialize)]
 pub struct Verify {
     pub subject: Subject,
-    pub pieces: Vec<Piece>,
+    pub pieces: PartialCrcs,
     pub batons: Vec<Baton>,
 }
 
 impl Verify {
-    pub fn new(subject: Subject, pieces: Vec<Piece>) -> Self {
+    pub fn new(subject: Subject, pieces: PartialCrcs) -> Self {
         Self { subject, pieces, batons: Vec::new() }
     }
 }
@@ -160,9 +160,23 @@ impl Job for Verify {
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<()> {
         let array = engine.array(&self.subject).await?;
-        if let Some(relay) = array.relay() {
+        if let Some(relay) = array.inputs().stream() {
             self.batons.into_iter().for_each(|baton| relay.keep(baton));
         }
-        array.verify(&self.pieces).await.map_err(|error| self.subject.place.blame(error))
+        array.inputs().verify(&self.pieces).await.map_err(|error| self.subject.place.blame(error))
+    }
+}
+
+/// Ends a pass over a part of an array, which is not worth reading the rest for a checksum.
+#[derive(Serialize, Deserialize)]
+pub struct CheckUnchanged(pub Subject);
+
+impl Job for CheckUnchanged {
+    const NAME: &str = "check unchanged";
+    type Output = ();
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<()> {
+        engine.array(&self.0).await?.inputs().check_unchanged().await.map_err(|error| self.0.place.blame(error))
     }
 }

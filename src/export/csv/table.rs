@@ -71,7 +71,7 @@ impl Row<'_> {
                     push_csv(self.text, &value);
                     self.text.push(',');
                 }
-                array.verify(&[]).await?;
+                array.verify().await?;
             }
             _ => self.push_cell(None, Some(row.clone())).await?,
         }

@@ -14,7 +14,7 @@ use super::scope::Scope;
 use crate::format::STORAGE;
 use crate::format::numpy::Descr;
 use crate::model::{Array, ByteOrder, Cells, DType, Node, Profile, Record, Region, Storage, Value, cell_count};
-use crate::source::Access;
+use crate::source::{Access, Inputs};
 use crate::{Error, Result, human, limits, task};
 
 /// How many cells are decoded between pauses.
@@ -208,5 +208,9 @@ impl Storage for Inline {
 
     fn profile(&self) -> Profile {
         Profile { access: Access { in_memory: true, ..Access::default() }, ..Profile::default() }
+    }
+
+    fn inputs(&self) -> Inputs {
+        Inputs::none()
     }
 }

@@ -83,7 +83,7 @@ impl Lines {
 
     pub async fn count(&self) -> Result<u64> {
         self.stretch_with(u64::MAX).await?;
-        self.source.verify(&[]).await?;
+        self.source.verify().await?;
         Ok(self.furthest().row)
     }
 

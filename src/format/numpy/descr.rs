@@ -7,6 +7,30 @@ use super::Literal;
 use crate::model::{ByteOrder, DType, Field, FloatType, IntType, Record, cell_count};
 use crate::{Error, Result, limits};
 
+/// NumPy's codes and names for C's types, with their sizes on 64-bit Linux and macOS.
+const C_TYPES: [(&[&str], &str); 20] = [
+    (&["?", "bool_"], "b1"),
+    (&["b", "byte"], "i1"),
+    (&["B", "ubyte"], "u1"),
+    (&["h", "short"], "i2"),
+    (&["H", "ushort"], "u2"),
+    (&["i", "intc"], "i4"),
+    (&["I", "uintc"], "u4"),
+    (&["l", "q", "n", "p", "int", "long", "longlong", "intp"], "i8"),
+    (&["L", "Q", "N", "P", "uint", "ulong", "ulonglong", "uintp"], "u8"),
+    (&["e", "half"], "f2"),
+    (&["f", "single"], "f4"),
+    (&["d", "float", "double"], "f8"),
+    (&["g", "longdouble"], "f16"),
+    (&["F", "csingle"], "c8"),
+    (&["D", "complex", "cdouble"], "c16"),
+    (&["G", "clongdouble"], "c32"),
+    (&["c"], "S1"),
+    (&["M"], "M8"),
+    (&["m"], "m8"),
+    (&["object_"], "O"),
+];
+
 /// A dtype as it is stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Descr {
@@ -63,11 +87,12 @@ fn plain(text: &str) -> Result<Descr> {
 
 fn from_code(text: &str) -> Option<DType> {
     let code = text.strip_prefix(['<', '>', '|', '=']).unwrap_or(text);
+    let code = C_TYPES.iter().find(|(names, _)| names.contains(&code)).map_or(code, |(_, sized)| sized);
     let (letter, rest) = code.split_at_checked(1)?;
     let size = || if rest.is_empty() { Some(0) } else { rest.parse::<usize>().ok() };
     let unit = || rest.strip_prefix('8')?.trim_start_matches('[').trim_end_matches(']').parse().ok();
     Some(match letter {
-        _ if code == "?" || code == "b1" => DType::Bool,
+        _ if code == "b1" => DType::Bool,
         _ if code.starts_with("StringDType(") => DType::Object,
         // ml_dtypes saves bfloat16 as void with a byte order, which true void never has.
         _ if text == "<V2" || text == ">V2" => DType::Float(FloatType::BF16),

@@ -6,7 +6,7 @@ use super::{Descr, Literal, long_double};
 #[cfg(feature = "full")]
 use crate::format::pickle::Pickle;
 use crate::format::{FileReader, STORAGE};
-use crate::model::{ByteOrder, Content, DType, FloatType, Node, PythonStep, Strided};
+use crate::model::{ByteOrder, Caveat, Content, DType, FloatType, Node, PythonStep, Strided};
 use crate::source::SourceRef;
 use crate::{Error, Result, limits};
 
@@ -40,7 +40,7 @@ pub async fn open(source: SourceRef, named: Option<&DType>) -> Result<Node> {
 /// From a path to what `np.load` returns.
 pub(super) fn load_step(allow_pickle: bool) -> PythonStep {
     let after = if allow_pickle { ".open(\"rb\"), allow_pickle=True)" } else { ".open(\"rb\"))" };
-    PythonStep::new(&["import numpy as np"], "np.load(", after)
+    PythonStep { unpickles: allow_pickle, ..PythonStep::new(&["import numpy as np"], "np.load(", after) }
 }
 
 pub(super) struct Header {
@@ -66,7 +66,7 @@ impl Header {
         limits::check_header(length)?;
         let bytes = source.read(start..start + length).await?;
         let text = match version {
-            3 => String::from_utf8_lossy(&bytes).into_owned(),
+            3 => String::from_utf8(bytes.into()).map_err(|_| malformed("the header is not UTF-8"))?,
             _ => bytes.iter().copied().map(char::from).collect(),
         };
         let fields = Literal::parse(&text).map_err(|error| error.within("the npy header"))?;
@@ -94,13 +94,22 @@ impl Header {
 
     async fn open(self, source: SourceRef) -> Result<Node> {
         limits::check_axes(self.shape.len())?;
-        let node = match self.descr.holds_objects() {
+        let (node, end) = match self.descr.holds_objects() {
             #[cfg(not(feature = "full"))]
             true => return Err(Error::NeedsFullWorker),
             #[cfg(feature = "full")]
-            true => Pickle::read(source, self.data_start).await?.into_node().await?,
-            false => self.descr.array_in(source, self.data_start, self.shape, self.fortran_order).await?,
+            true => {
+                let pickle = Pickle::read(source.clone(), self.data_start).await?;
+                let end = pickle.end;
+                (pickle.into_node().await?, end)
+            }
+            false => {
+                let node = self.descr.array_in(source.clone(), self.data_start, self.shape, self.fortran_order).await?;
+                let end = self.data_start.saturating_add(node.outline().bytes.unwrap_or(0));
+                (node, end)
+            }
         };
+        let node = node.with_caveat(Caveat::unread(&source, end, Some((MAGIC, "a second array"))).await?);
         Ok(node.with_fact(STORAGE, "Format", format!("npy {}.0", self.version)))
     }
 }

@@ -111,7 +111,8 @@ impl Members for Npz {
         let is_pickled = header.descr.holds_objects();
         let node = with_member_facts(header.open_for_python(member.source.clone()).await?, &member);
         let node = node.reached_by(PythonStep::key(&stem));
-        Ok(if is_pickled { node.reached_by(PythonStep::new(&[ALLOW_PICKLE], "allowing_pickles(", ")")) } else { node })
+        let allow = || PythonStep { unpickles: true, ..PythonStep::new(&[ALLOW_PICKLE], "allowing_pickles(", ")") };
+        Ok(if is_pickled { node.reached_by(allow()) } else { node })
     }
 
     fn index_of(&self, key: &str) -> Option<usize> {

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 
 use super::malformed;
-use crate::source::{self, Access, Piece, Source, SourceRef, Window};
+use crate::source::{self, Access, Inputs, Source, SourceRef, Window};
 use crate::{Error, Result, task};
 
 const STEP_BYTES: u64 = 256 << 10;
@@ -132,11 +132,7 @@ impl Source for Latin1 {
         Err(Error::CutShort("an array has fewer bytes than its shape needs".to_owned()))
     }
 
-    fn pieces(&self) -> Vec<Piece> {
-        self.utf8.pieces()
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        self.utf8.verify(others).await
+    fn inputs(self: Rc<Self>) -> Inputs {
+        self.utf8.clone().inputs().rearranged()
     }
 }

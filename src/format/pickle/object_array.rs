@@ -12,7 +12,7 @@ use crate::model::{
     Array, ByteOrder, Cells, DType, Field, Node, Profile, PythonStep, Record, Region, Storage, Value, c_strides,
     cell_count,
 };
-use crate::source::Access;
+use crate::source::{Access, Inputs};
 use crate::{Result, limits, task};
 
 /// With no axes it is the object itself; with containers in it, a list; otherwise an array.
@@ -62,6 +62,10 @@ impl Storage for Scalars {
 
     fn profile(&self) -> Profile {
         Profile { access: Access { in_memory: true, ..Access::default() }, ..Profile::default() }
+    }
+
+    fn inputs(&self) -> Inputs {
+        Inputs::none()
     }
 }
 

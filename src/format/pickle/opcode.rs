@@ -1,8 +1,8 @@
 //! Opcodes and their arguments, as Python's `pickletools` documents them.
 
 use super::blob::{self, Blob};
-use super::malformed;
 use super::object::{Item, Object};
+use super::{changed_line_ends, malformed};
 use crate::format::numpy::unescape;
 use crate::model::Value;
 use crate::{Error, Result};
@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
             b'G' => Op::Push(Item::Float(f64::from_be_bytes(self.fixed()?))),
             b'I' | b'L' => decimal(&self.text_line()?)?,
             b'F' => Op::Push(Item::Float(self.text_line()?.parse().map_err(malformed)?)),
-            b'S' => Op::Make(Object::OldText(Blob::Held(quoted(self.line()?)?))),
+            b'S' => Op::Make(Object::OldText(Blob::Held(quoted(self.plain_line()?)?))),
             b'V' => Op::Make(Object::Text(raw_unicode(self.line()?)?)),
             0x8A => Op::Payload(Payload::Integer, self.unsigned::<1>()?),
             0x8B => Op::Payload(Payload::Integer, self.unsigned::<4>()?),
@@ -160,8 +160,14 @@ impl<'a> Reader<'a> {
         Ok(line)
     }
 
+    /// Only a line of Unicode text can end in a CR of its own.
+    fn plain_line(&mut self) -> Result<&'a [u8], Halt> {
+        let line = self.line()?;
+        if line.ends_with(b"\r") { Err(changed_line_ends().into()) } else { Ok(line) }
+    }
+
     fn text_line(&mut self) -> Result<String, Halt> {
-        Ok(String::from_utf8_lossy(self.line()?).trim_end().to_owned())
+        Ok(str::from_utf8(self.plain_line()?).map_err(malformed)?.trim_end().to_owned())
     }
 }
 

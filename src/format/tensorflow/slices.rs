@@ -6,7 +6,7 @@ use super::malformed;
 use super::messages::{Extent, Slice};
 use crate::Result;
 use crate::model::{Array, Cells, DType, Mosaic, Profile, Region, Storage, Value, cell_count};
-use crate::source::Piece;
+use crate::source::Inputs;
 
 pub fn region(slice: &Slice, shape: &[u64]) -> Result<Region> {
     let range = |(extent, whole): (&Extent, &u64)| {
@@ -90,10 +90,7 @@ impl Storage for Sliced {
         self.parts.first().map(|(_, part)| part.profile()).unwrap_or_default()
     }
 
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
-        for (_, part) in &self.parts {
-            part.verify(&[]).await?;
-        }
-        Ok(())
+    fn inputs(&self) -> Inputs {
+        self.parts.iter().map(|(_, part)| part.inputs()).collect()
     }
 }

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 
 use crate::format::STORAGE;
 use crate::model::{Array, BitLayout, Cells, Content, DType, Node, Profile, PythonStep, Region, Storage, cell_count};
-use crate::source::Piece;
+use crate::source::Inputs;
 use crate::{Error, Result, human};
 
 const UNPACK: &str = "def unpack_bits(rows, bits, shape, dtype, first_bit=0):
@@ -86,8 +86,7 @@ impl Storage for Aggregate {
         Profile { chunks: None, ..self.words.profile() }
     }
 
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
-        self.words.verify(&[]).await?;
-        self.tail.verify(&[]).await
+    fn inputs(&self) -> Inputs {
+        [&self.words, &self.tail].into_iter().map(Array::inputs).collect()
     }
 }

@@ -1,13 +1,14 @@
 //! `!!binary` as a source. The text stays as the file has it, and only what is read is decoded.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use async_trait::async_trait;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
 
-use crate::source::{Access, Source};
+use crate::source::{Access, Inputs, Source};
 use crate::{Error, Result};
 
 /// Base64 in lines of one length, of which the last may be shorter.
@@ -64,6 +65,10 @@ impl Source for Base64 {
 
     fn access(&self) -> Access {
         Access { in_memory: true, ..Access::default() }
+    }
+
+    fn inputs(self: Rc<Self>) -> Inputs {
+        Inputs::none()
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {

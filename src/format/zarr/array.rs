@@ -4,27 +4,27 @@ use std::rc::Rc;
 
 use super::chunks::Chunks;
 use super::document::Document;
+use super::files::Files;
 use super::metadata::Metadata;
+use super::python;
 use super::store::Place;
 use crate::format::STORAGE;
-use crate::model::{Array, Fact, Node, Notes, PythonStep, inverse, permuted};
+use crate::model::{Array, Fact, Node, Notes, inverse, permuted};
 use crate::{Result, human};
 
-/// A larger array is left to Python as a `zarr.Array`, which reads only what is indexed.
-const LOADED_WHOLE_BYTES: u64 = 1 << 30;
-
 pub async fn open(place: Place, document: &Document) -> Result<Node> {
-    let chunks = Chunks::new(place, Metadata::new(document)?).await?;
+    let metadata = Metadata::new(document)?;
+    let chunks = Chunks::new(Files::new(place, document, metadata.keys), metadata).await?;
+    let python = python::steps(&chunks, document);
     let Metadata { shape, dtype, axis_names, .. } = &chunks.metadata;
     let notes = Notes { axis_names: axis_names.clone(), ..Notes::default() };
     let (facts, order) = (facts(&chunks), chunks.layout.chunk.order.clone());
     let mut array = Array::new(dtype.clone(), permuted(shape, &order), chunks)?.transposed(&inverse(&order));
     array.notes = Rc::new(notes);
-    let load = (array.bytes() <= LOADED_WHOLE_BYTES).then(|| PythonStep::new(&[], "", "[...]"));
-    Ok(Node { facts, python: Vec::from_iter(load), ..array.into() })
+    Ok(Node { facts, python, ..array.into() })
 }
 
-fn facts(Chunks { metadata, layout, census, .. }: &Chunks) -> Vec<Fact> {
+fn facts(Chunks { files, metadata, layout, census, .. }: &Chunks) -> Vec<Fact> {
     let grid = |unit: &[u64]| {
         let counts: Vec<u64> = metadata.shape.iter().zip(unit).map(|(whole, length)| whole.div_ceil(*length)).collect();
         format!("{}, in a grid of {}", human::shape(unit), human::shape(&counts))
@@ -40,6 +40,10 @@ fn facts(Chunks { metadata, layout, census, .. }: &Chunks) -> Vec<Fact> {
     storage
         .push(("Chunks", format!("{}; {} each", grid(&layout.chunk.shape), human::bytes(layout.codec.plain_bytes()))));
     storage.push(("Stored", census.presence(if layout.shardings.is_empty() { "chunk" } else { "shard" })));
+    if files.keys() != metadata.keys {
+        let (found, stated) = (files.keys().separator, metadata.keys.separator);
+        storage.push(("Chunk names", format!("separated by {found}, though the metadata has {stated}")));
+    }
     storage.extend(census.compression().map(|text| ("Compression", text)));
     storage.push(("Fill value", metadata.fill.value(&metadata.dtype, 0).abbreviated(200).to_string()));
 

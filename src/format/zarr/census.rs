@@ -2,8 +2,8 @@
 
 use futures::future::join_all;
 
+use super::files::Files;
 use super::metadata::Metadata;
-use super::store::Place;
 use crate::human;
 use crate::model::{DType, Region, cell_count};
 
@@ -25,23 +25,23 @@ pub struct Census {
 }
 
 impl Census {
-    pub async fn take(place: &Place, metadata: &Metadata) -> Self {
-        let Metadata { shape, chunk_shape, dtype, keys, .. } = metadata;
+    pub async fn take(chunks: &Files, metadata: &Metadata) -> Self {
+        let place = &chunks.place;
+        let Metadata { shape, chunk_shape, dtype, .. } = metadata;
         let counts: Vec<u64> = shape.iter().zip(chunk_shape).map(|(whole, length)| whole.div_ceil(*length)).collect();
         let mut census = Self { places: cell_count(&counts).unwrap_or(u64::MAX), ..Self::default() };
         let found: Vec<(Vec<u64>, u64)> = if let Some(files) = place.files() {
             census.looked_at = census.places;
             let named = files.iter().map(|file| (&file.name[place.prefix().len()..], file.size));
             let indexed = named.filter_map(|(name, size)| Some((index_in(name, &counts)?, name, size?)));
-            let chunks = indexed.filter(|(index, name, _)| keys.encode(index).as_str() == *name);
-            chunks.map(|(index, _, size)| (index, size)).collect()
+            let recognised = indexed.filter(|(index, name, _)| chunks.recognises(name, index));
+            recognised.map(|(index, _, size)| (index, size)).collect()
         } else {
             let samples = census.places.min(if place.folder.is_remote() { REMOTE_SAMPLES } else { LOCAL_SAMPLES });
             let looks = (0..samples).map(async |sample| {
                 let position = u128::from(census.places) * u128::from(sample) / u128::from(samples);
                 let index = Region::whole(&counts).index_of(position as u64);
-                let member = place.folder.open(keys.encode(&index).as_str()).await;
-                member.map(|member| Some((index, member?.source.size())))
+                chunks.look_for(&index).await.map(|file| Some((index, file?.size())))
             });
             // A file that cannot be opened is left out, and refuses the array when it is read.
             let looks: Vec<_> = join_all(looks).await.into_iter().flatten().collect();

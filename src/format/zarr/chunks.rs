@@ -9,14 +9,13 @@ use futures::future::{FutureExt, LocalBoxFuture, OptionFuture, WeakShared};
 use futures::stream::{self, StreamExt, TryStreamExt};
 
 use super::census::Census;
+use super::files::Files;
 use super::layout::Layout;
 use super::metadata::Metadata;
 use super::shard::Shard;
-use super::store::Place;
-use crate::container::Folder;
 use crate::model::{Cells, ChunkGrid, Filling, Mosaic, Profile, Region, Storage, Tiling, Value, inverse, permuted};
 use crate::source::cache::Shelf;
-use crate::source::{Access, Piece, SourceRef};
+use crate::source::{Access, Inputs, SourceRef};
 use crate::{Error, Result, limits, task};
 
 /// A pass over a larger array would only push its own chunks out of the cache.
@@ -41,7 +40,7 @@ enum Purpose {
 }
 
 pub struct Chunks {
-    pub place: Place,
+    pub files: Rc<Files>,
     pub metadata: Metadata,
     pub layout: Layout,
     pub census: Census,
@@ -54,11 +53,19 @@ pub struct Chunks {
 }
 
 impl Chunks {
-    pub async fn new(place: Place, metadata: Metadata) -> Result<Self> {
+    pub async fn new(files: Files, metadata: Metadata) -> Result<Self> {
         let layout = Layout::new(&metadata)?;
         let shards = layout.shardings.iter().map(|_| Shelf::default()).collect();
-        let census = Census::take(&place, &metadata).await;
-        Ok(Self { place, metadata, layout, census, decoded: Shelf::default(), shards, opening: RefCell::default() })
+        let census = Census::take(&files, &metadata).await;
+        Ok(Self {
+            files: files.into(),
+            metadata,
+            layout,
+            census,
+            decoded: Shelf::default(),
+            shards,
+            opening: RefCell::default(),
+        })
     }
 
     fn grid(&self) -> ChunkGrid {
@@ -71,9 +78,9 @@ impl Chunks {
         axes.fold(0, |slot, ((at, length), whole)| slot * whole.div_ceil(*length) + at / length)
     }
 
-    fn key(&self, cell: &[u64]) -> String {
-        let index: Vec<u64> = cell.iter().zip(&self.metadata.chunk_shape).map(|(at, length)| at / length).collect();
-        self.metadata.keys.encode(&index).as_str().to_owned()
+    /// Where in the grid of files `cell` lies.
+    fn file_index(&self, cell: &[u64]) -> Vec<u64> {
+        cell.iter().zip(&self.metadata.chunk_shape).map(|(at, length)| at / length).collect()
     }
 
     /// The stored bytes of the chunk around `cell`.
@@ -84,7 +91,7 @@ impl Chunks {
             let Some(inner) = sharding.part(&shard, cell)? else { return Ok(None) };
             part = Some(inner);
         }
-        part_or_file(part, self.place.folder.clone(), self.key(cell)).await
+        part_or_file(part, self.files.clone(), self.file_index(cell)).await
     }
 
     /// The shard around `cell`, which is `part` of an outer one or else a file.
@@ -96,7 +103,7 @@ impl Chunks {
         }
         let under_way = self.opening.borrow().get(&(level, slot)).and_then(WeakShared::upgrade);
         let opening = under_way.unwrap_or_else(|| {
-            let (source, sharding) = (part_or_file(part, self.place.folder.clone(), self.key(cell)), sharding.clone());
+            let (source, sharding) = (part_or_file(part, self.files.clone(), self.file_index(cell)), sharding.clone());
             let open =
                 async move { OptionFuture::from(source.await?.map(|source| sharding.open(source))).await.transpose() };
             open.boxed_local().shared()
@@ -128,9 +135,13 @@ impl Chunks {
         let cells = match self.decoded.get(slot) {
             Some(cells) => cells,
             None => {
-                let within = |error: Error| error.within(format!("chunk {}", self.key(&cell)));
+                let within =
+                    |error: Error| error.within(format!("chunk {}", self.files.keys().name(&self.file_index(&cell))));
                 let cells = Rc::new(self.fetch(&cell, purpose).await.map_err(within)?);
-                if purpose != Purpose::Pass || self.place.folder.is_remote() || self.bytes() <= KEPT_IN_A_PASS_BYTES {
+                if purpose != Purpose::Pass
+                    || self.files.place.folder.is_remote()
+                    || self.bytes() <= KEPT_IN_A_PASS_BYTES
+                {
                     self.decoded.put(slot, cells.clone(), Option::as_ref(&cells).map_or(0, bytes_held));
                 }
                 cells
@@ -142,7 +153,7 @@ impl Chunks {
     }
 
     fn reads_at_once(&self, purpose: Purpose) -> usize {
-        let worthwhile = match self.place.folder.is_remote() {
+        let worthwhile = match self.files.place.folder.is_remote() {
             true => 12,
             false if cfg!(target_arch = "wasm32") => 6,
             false if purpose == Purpose::Mosaic => 32,
@@ -151,13 +162,13 @@ impl Chunks {
         (IN_FLIGHT_BYTES / self.layout.codec.plain_bytes().max(1)).clamp(1, worthwhile) as usize
     }
 
-    fn bytes(&self) -> u64 {
+    pub fn bytes(&self) -> u64 {
         self.metadata.shape.iter().product::<u64>() * self.metadata.dtype.size() as u64
     }
 }
 
-async fn part_or_file(part: Option<SourceRef>, folder: Folder, key: String) -> Result<Option<SourceRef>> {
-    Ok(if part.is_some() { part } else { folder.open(&key).await?.map(|member| member.source) })
+async fn part_or_file(part: Option<SourceRef>, files: Rc<Files>, index: Vec<u64>) -> Result<Option<SourceRef>> {
+    if part.is_some() { Ok(part) } else { files.open(index).await }
 }
 
 #[cfg(not(target_arch = "wasm32"))]
@@ -216,7 +227,7 @@ impl Storage for Chunks {
     }
 
     fn profile(&self) -> Profile {
-        let remote = self.place.folder.is_remote();
+        let remote = self.files.place.folder.is_remote();
         Profile {
             access: Access { remote, ..Access::default() },
             chunks: Some(self.grid()),
@@ -225,12 +236,7 @@ impl Storage for Chunks {
         }
     }
 
-    /// A shard in a zip was read by range, so the zip's CRC has not been checked yet.
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
-        let files = self.place.files().filter(|_| !self.layout.shardings.is_empty()).unwrap_or_default();
-        for file in files {
-            self.place.folder.require(&file.name[self.place.prefix().len()..]).await?.source.verify(&[]).await?;
-        }
-        Ok(())
+    fn inputs(&self) -> Inputs {
+        self.files.inputs(!self.layout.shardings.is_empty())
     }
 }

@@ -15,6 +15,7 @@ use self::checksum::Checksum;
 use self::compressor::Compressor;
 use self::filter::Filter;
 use super::metadata::{settings, unsupported};
+use super::settings::Settings;
 use super::{data_type, malformed};
 use crate::model::{ByteOrder, Cells, DType, Value, cell_count};
 use crate::{Error, Result, human, limits};
@@ -53,7 +54,9 @@ impl ChunkCodec {
             });
         };
         let (before, own, after) = (&codecs[..at], &codecs[at], &codecs[at + 1..]);
-        let byte_order = if settings(own)["endian"] == "big" { ByteOrder::Big } else { ByteOrder::Little };
+        let byte_orders = [("little", ByteOrder::Little), ("big", ByteOrder::Big)];
+        let byte_order = Settings { owner: own.name(), json: &settings(own) }.choice("endian", &byte_orders)?;
+        let byte_order = byte_order.unwrap_or(ByteOrder::Little);
         // The filters of numcodecs work on flat little-endian bytes, wherever in the chain they stand.
         let only_filters = before.iter().all(|codec| matches!(ByteCodec::new(codec, dtype), Ok(ByteCodec::Filter(_))));
         let (serializer, byte_codecs, size) = match (short_name(own), dtype) {
@@ -145,10 +148,11 @@ impl ByteCodec {
         if let Some(compressor) = Compressor::named(short_name(codec)) {
             return Ok(Self::Compressor(compressor));
         }
-        if let Some(filter) = Filter::new(short_name(codec), &settings(codec), dtype)? {
+        let settings = Settings { owner: short_name(codec), json: &settings(codec) };
+        if let Some(filter) = Filter::new(&settings, dtype)? {
             return Ok(Self::Filter(filter));
         }
-        if let Some(checksum) = Checksum::new(short_name(codec), &settings(codec)) {
+        if let Some(checksum) = Checksum::new(&settings)? {
             return Ok(Self::Checksum(checksum));
         }
         zarrs_codec(codec)?;

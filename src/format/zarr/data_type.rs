@@ -8,6 +8,7 @@ use zarrs::metadata::v3::MetadataV3;
 
 use super::malformed;
 use super::metadata::{settings, unsupported};
+use super::settings::Settings;
 use crate::Result;
 use crate::format::numpy::{Descr, Literal};
 use crate::model::{ByteOrder, Cells, DType, Record, Value};
@@ -30,11 +31,14 @@ pub fn from_v3(data_type: &Json, codecs: &[MetadataV3]) -> Result<DType> {
 /// NumPy's spelling of a version 3 data type.
 fn to_descr(data_type: &Json) -> Result<Json> {
     let name = data_type.get("name").unwrap_or(data_type).as_str().unwrap_or_default();
-    let settings = &data_type["configuration"];
-    let length = || settings["length_bytes"].as_u64().ok_or_else(|| malformed(format!("{name} has no length")));
-    let unit = || match settings["unit"].as_str().unwrap_or_default() {
-        "generic" => String::new(),
-        unit => format!("[{}{}]", settings["scale_factor"].as_u64().unwrap_or(1), unit.replace('μ', "u")),
+    let settings = Settings { owner: name, json: &data_type["configuration"] };
+    let length = |unit_bytes: u64| {
+        let bytes: u64 = settings.required_number("length_bytes")?;
+        bytes.is_multiple_of(unit_bytes).then(|| bytes / unit_bytes).ok_or_else(|| settings.refusal("length_bytes"))
+    };
+    let unit = || match settings.json["unit"].as_str().ok_or_else(|| settings.refusal("unit"))? {
+        "generic" => Result::<_>::Ok(String::new()),
+        unit => Ok(format!("[{}{}]", settings.number("scale_factor")?.unwrap_or(1_u64), unit.replace('μ', "u"))),
     };
     let field = |field: &Json| {
         let (name, data_type) = (field.get("name").unwrap_or(&field[0]), field.get("data_type").unwrap_or(&field[1]));
@@ -43,14 +47,21 @@ fn to_descr(data_type: &Json) -> Result<Json> {
     let raw_bits = name.strip_prefix('r').and_then(|bits| bits.parse::<u64>().ok()).filter(|bits| bits % 8 == 0);
     Ok(Json::String(match name {
         "string" | "bytes" | "variable_length_bytes" => "O".to_owned(),
-        "fixed_length_utf32" => format!("U{}", length()? / 4),
-        "null_terminated_bytes" => format!("S{}", length()?),
-        "raw_bytes" => format!("V{}", length()?),
-        "numpy.datetime64" => format!("M8{}", unit()),
-        "numpy.timedelta64" => format!("m8{}", unit()),
+        "fixed_length_utf32" => format!("U{}", length(4)?),
+        "null_terminated_bytes" => format!("S{}", length(1)?),
+        "raw_bytes" => format!("V{}", length(1)?),
+        "numpy.datetime64" => format!("M8{}", unit()?),
+        "numpy.timedelta64" => format!("m8{}", unit()?),
         "complex_float32" => "c8".to_owned(),
         "complex_float64" => "c16".to_owned(),
-        "struct" | "structured" => return settings["fields"].as_array().into_iter().flatten().map(field).collect(),
+        "struct" | "structured" => {
+            return settings.json["fields"]
+                .as_array()
+                .ok_or_else(|| settings.refusal("fields"))?
+                .iter()
+                .map(field)
+                .collect();
+        }
         _ if DType::from_name(name).is_some() => name.to_owned(),
         _ => format!("V{}", raw_bits.ok_or_else(|| unsupported("data type", name))? / 8),
     }))
@@ -82,16 +93,20 @@ pub fn fill(dtype: &DType, json: &Json) -> Result<Cells> {
     let misfit = || malformed(format!("the fill value {:.80} does not fit {dtype}", json.to_string()));
     let value = match (dtype, json) {
         (DType::Unicode(_) | DType::Object, Json::String(text)) => Value::Text(text.clone()),
-        (DType::Object, _) => Value::Text(String::new()),
+        (DType::Object, _) if is_unset(json) => Value::Text(String::new()),
+        (DType::Object, _) => return Err(misfit()),
         (DType::DateTime(_) | DType::Duration(_), Json::Null) => Value::Null,
-        // zarr-python 2 writes 0 for any dtype when it is given no fill value.
-        _ if json.is_null() || *json == 0 => return Ok(Cells::Packed(vec![0; dtype.size()].into())),
+        _ if is_unset(json) => return Ok(Cells::Packed(vec![0; dtype.size()].into())),
         (DType::Bytes(_) | DType::Void(_) | DType::Record(_), Json::String(text)) => {
             Value::Bytes(BASE64_STANDARD.decode(text).map_err(|_| misfit())?)
         }
         (DType::Void(_), Json::Array(_)) => Value::Bytes(Vec::deserialize(json).map_err(|_| misfit())?),
         (DType::Record(record), Json::Object(_)) => Value::Bytes(record_fill(record, json)?),
         (DType::DateTime(_) | DType::Duration(_), _) if json == "NaT" => Value::Null,
+        // N5's writers put numbers in quotes.
+        (_, Json::String(text)) if let Ok(plain @ (Json::Number(_) | Json::Bool(_))) = text.parse() => {
+            return fill(dtype, &plain);
+        }
         (_, Json::Bool(flag)) => Value::Bool(*flag),
         (_, Json::Number(number)) => match (number.as_i128(), number.as_f64().unwrap_or_default()) {
             (Some(integer), _) => Value::Int(integer),
@@ -110,12 +125,17 @@ pub fn fill(dtype: &DType, json: &Json) -> Result<Cells> {
     Cells::from_values(dtype, vec![value]).map_err(|_| misfit())
 }
 
+/// zarr-python 2 writes 0 for any dtype when it is given no fill value.
+fn is_unset(fill: &Json) -> bool {
+    fill.is_null() || *fill == 0
+}
+
 /// As [`fill`], for bytes of any length.
 pub fn fill_of_bytes(json: &Json) -> Result<Cells> {
     let bytes = match json {
         Json::String(text) => BASE64_STANDARD.decode(text).ok(),
         Json::Array(_) => Vec::deserialize(json).ok(),
-        _ => Some(Vec::new()),
+        _ => is_unset(json).then(Vec::new),
     };
     let bytes = bytes.ok_or_else(|| malformed(format!("the fill value {:.80} is not bytes", json.to_string())))?;
     Ok(Cells::Objects(vec![Value::Bytes(bytes)]))
@@ -125,7 +145,8 @@ pub fn fill_of_bytes(json: &Json) -> Result<Cells> {
 fn record_fill(record: &Record, json: &Json) -> Result<Vec<u8>> {
     let mut cell = Vec::new();
     for field in &record.fields {
-        let mut bytes = fill(&field.dtype, &json[&field.name])?.bytes().to_vec();
+        let own = json.get(&field.name).ok_or_else(|| malformed(format!("the fill value lacks {:?}", field.name)))?;
+        let mut bytes = fill(&field.dtype, own)?.bytes().to_vec();
         if field.byte_order == ByteOrder::Big {
             field.dtype.swap_bytes(&mut bytes);
         }

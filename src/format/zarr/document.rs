@@ -6,19 +6,25 @@ use futures::join;
 use serde_json::{Map, Value as Json};
 
 use super::malformed;
+use super::metadata::unsupported;
 use crate::container::Folder;
 use crate::format::signs::zarr::NODE_FILES;
 use crate::format::{STORAGE, json};
 use crate::model::{Node, Value};
+use crate::source::SourceRef;
 use crate::{Error, Result, limits};
 
 const ATTRIBUTE_CHARACTERS: usize = 20_000;
+const DRAFT: &str = "this store follows a draft of Zarr 3, with meta/ and data/ folders, which ndpeek does not read; \
+    copy it to a version 2 store with zarr-python 2";
 
 #[derive(Clone, Default)]
 pub struct Document {
     /// As in `zarr.json`, `.zarray` or `.zgroup`, less the attributes.
     pub fields: Map<String, Json>,
     pub attributes: Map<String, Json>,
+    /// The file that holds the fields, unless they come from consolidated metadata.
+    pub source: Option<SourceRef>,
 }
 
 /// The nodes under a group, by their paths from it.
@@ -30,7 +36,7 @@ impl Document {
         let mut refusal = None;
         for name in NODE_FILES {
             let found = match name {
-                "zarr.json" => read_object(folder, name).await.map(|fields| fields.map(Self::from_v3)),
+                "zarr.json" => Self::read_v3(folder, name).await,
                 ".zmetadata" => Self::read_consolidated_v2(folder).await.map(|mut all| all.as_mut()?.remove("")),
                 _ => Self::read_v2(folder, name).await,
             };
@@ -48,17 +54,29 @@ impl Document {
 
     async fn read_v2(folder: &Folder, name: &str) -> Result<Option<Self>> {
         let (fields, has_attributes) = join!(read_object(folder, name), folder.contains(".zattrs"));
-        let Some(fields) = fields? else { return Ok(None) };
+        let Some((fields, source)) = fields? else { return Ok(None) };
+        if name == ".zarray" && !fields.contains_key("shape") {
+            return Err(malformed(".zarray has no shape"));
+        }
         let attributes = if has_attributes? { read_object(folder, ".zattrs").await? } else { None };
-        Ok(Some(Self { fields, attributes: attributes.unwrap_or_default() }))
+        Ok(Some(Self {
+            fields,
+            attributes: attributes.map(|(json, _)| json).unwrap_or_default(),
+            source: Some(source),
+        }))
+    }
+
+    async fn read_v3(folder: &Folder, name: &str) -> Result<Option<Self>> {
+        let Some((fields, source)) = read_object(folder, name).await? else { return Ok(None) };
+        Ok(Some(Self { source: Some(source), ..Self::from_v3(fields) }))
     }
 
     fn from_v3(mut fields: Map<String, Json>) -> Self {
-        Self { attributes: object(fields.remove("attributes")), fields }
+        Self { attributes: object(fields.remove("attributes")), fields, source: None }
     }
 
     async fn read_consolidated_v2(folder: &Folder) -> Result<Option<Consolidated>> {
-        let Some(mut whole) = read_object(folder, ".zmetadata").await? else { return Ok(None) };
+        let Some((mut whole, _)) = read_object(folder, ".zmetadata").await? else { return Ok(None) };
         let mut nodes = Consolidated::new();
         for (key, json) in object(whole.remove("metadata")) {
             let (path, file) = key.rsplit_once('/').unwrap_or(("", &key));
@@ -79,6 +97,23 @@ impl Document {
         let nodes = self.fields.get("consolidated_metadata").and_then(|inline| inline["metadata"].as_object());
         let node = |(path, json): (&String, &Json)| (path.clone(), Self::from_v3(object(Some(json.clone()))));
         Ok(nodes.map(|nodes| nodes.iter().map(node).collect()))
+    }
+
+    /// Anything else would show as a group with nothing in it. A folder with no metadata is a group.
+    pub fn check_kind(&self) -> Result<()> {
+        let unknown = |key: &str, known: [Json; 2]| self.fields.get(key).filter(|value| !known.contains(value));
+        match (unknown("zarr_format", [2.into(), 3.into()]), unknown("node_type", ["array".into(), "group".into()])) {
+            (Some(Json::String(url)), _) if url.contains("/protocol/core/3") => {
+                Err(Error::Unsupported(DRAFT.to_owned()))
+            }
+            (Some(version), _) => Err(unsupported("version", &version.to_string())),
+            (_, Some(kind)) => Err(unsupported("node type", kind.as_str().unwrap_or_default())),
+            (None, None) => Ok(()),
+        }
+    }
+
+    pub fn has_grid_of(&self, other: &Self) -> bool {
+        ["shape", "chunks", "chunk_grid"].iter().all(|key| self.fields.get(*key) == other.fields.get(*key))
     }
 
     pub fn is_v2(&self) -> bool {
@@ -106,12 +141,12 @@ fn object(json: Option<Json>) -> Map<String, Json> {
     if let Some(Json::Object(fields)) = json { fields } else { Map::new() }
 }
 
-async fn read_object(folder: &Folder, name: &str) -> Result<Option<Map<String, Json>>> {
+async fn read_object(folder: &Folder, name: &str) -> Result<Option<(Map<String, Json>, SourceRef)>> {
     let Some(member) = folder.open(name).await? else { return Ok(None) };
     limits::check_header(member.source.size())?;
     let parsed = json::parse(member.source.read_whole("metadata").await?).await;
     match to_standard(&parsed.map_err(|error| error.within(name))?) {
-        Json::Object(fields) => Ok(Some(fields)),
+        Json::Object(fields) => Ok(Some((fields, member.source))),
         _ => Err(malformed(format!("{name} does not hold an object"))),
     }
 }

@@ -2,12 +2,12 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
-use zarrs::array::chunk_key_encoding::V2ChunkKeyEncoding;
-use zarrs::array::{ArrayMetadataV2, ArrayMetadataV3, ChunkKeyEncoding, ChunkShape};
+use zarrs::array::{ArrayMetadataV2, ArrayMetadataV3, ChunkShape};
 use zarrs::metadata::v2::{ArrayMetadataV2Order, MetadataV2};
 use zarrs::metadata::v3::MetadataV3;
 
 use super::document::Document;
+use super::keys::ChunkKeys;
 use super::{data_type, malformed};
 use crate::model::{ByteOrder, Cells, DType};
 use crate::{Error, Result, limits};
@@ -19,7 +19,7 @@ pub struct Metadata {
     pub fill: Cells,
     /// Of what one file holds, which may be a shard.
     pub chunk_shape: Vec<u64>,
-    pub keys: ChunkKeyEncoding,
+    pub keys: ChunkKeys,
     /// In the order of writing.
     pub codecs: Vec<MetadataV3>,
     pub axis_names: Vec<Option<String>>,
@@ -41,7 +41,8 @@ impl Metadata {
     }
 
     fn from_v3(document: &Document) -> Result<Self> {
-        let json = Json::from(document.fields.clone());
+        let mut json = Json::from(document.fields.clone());
+        as_list(&mut json["shape"]);
         let array: ArrayMetadataV3 = typed(&json)?;
         let extensions = array.additional_fields.iter().filter(|(_, field)| field.must_understand());
         let transformers = array.storage_transformers.iter().map(MetadataV3::name);
@@ -60,7 +61,7 @@ impl Metadata {
             dtype,
             shape: array.shape,
             chunk_shape,
-            keys: ChunkKeyEncoding::from_metadata(&array.chunk_key_encoding).map_err(malformed)?,
+            keys: ChunkKeys::new(array.chunk_key_encoding.name(), &settings(&array.chunk_key_encoding)["separator"])?,
             codecs: array.codecs,
             axis_names: Vec::new(),
         })
@@ -70,7 +71,8 @@ impl Metadata {
         let mut json = Json::from(document.fields.clone());
         // zarrs knows fewer dtypes than NumPy does.
         let descr = data_type::from_v2(&std::mem::replace(&mut json["dtype"], "|u1".into()))?;
-        json["dimension_separator"] = json["dimension_separator"].as_str().unwrap_or(".").into();
+        let keys = ChunkKeys::new("v2", &std::mem::replace(&mut json["dimension_separator"], ".".into()))?;
+        as_list(&mut json["shape"]);
         json["chunks"] = chunk_shape(&json["chunks"], &json["shape"])?.into();
         let holds_bytes = json["filters"][0]["id"] == "vlen-bytes";
         let fill = fill(&descr.dtype, holds_bytes, &std::mem::take(&mut json["fill_value"]))?;
@@ -92,10 +94,17 @@ impl Metadata {
             dtype: descr.dtype,
             fill,
             chunk_shape: lengths(&array.chunks),
-            keys: V2ChunkKeyEncoding::new(array.dimension_separator).into(),
+            keys,
             codecs,
             axis_names: Vec::new(),
         })
+    }
+}
+
+/// R's writers leave the brackets off a single length.
+fn as_list(lengths: &mut Json) {
+    if lengths.is_number() {
+        *lengths = json!([lengths]);
     }
 }
 
@@ -105,7 +114,9 @@ fn fill(dtype: &DType, holds_bytes: bool, json: &Json) -> Result<Cells> {
 
 /// zarr-python lets an axis with no cells have chunks with none.
 fn chunk_shape(written: &Json, shape: &Json) -> Result<Vec<u64>> {
-    let lengths = typed::<Vec<u64>>(written)?.into_iter().enumerate();
+    let mut written = written.clone();
+    as_list(&mut written);
+    let lengths = typed::<Vec<u64>>(&written)?.into_iter().enumerate();
     let length = |(axis, length): (usize, u64)| (length > 0 || shape[axis] == 0).then_some(length.max(1));
     lengths.map(length).collect::<Option<_>>().ok_or_else(|| malformed("a chunk's lengths must be nonzero"))
 }

@@ -62,6 +62,7 @@ async fn python_step(root: &Folder) -> PythonStep {
 
 impl Place {
     pub async fn open(self, document: &Document) -> Result<Node> {
+        document.check_kind()?;
         let node = match document.is_array() {
             true => array::open(self, document).await?,
             false => group::open(self, document).await?,

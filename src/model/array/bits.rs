@@ -9,7 +9,7 @@ use bytes::Bytes;
 
 use super::{Array, Cells, Region, Strided, c_strides, cell_count};
 use crate::model::{ByteOrder, DType, IntType, Value};
-use crate::source::{Access, Piece, Source};
+use crate::source::{Access, Inputs, Source};
 use crate::{Error, Result, human};
 
 /// The kernel loads and stores whole words, and so runs this far past both ends.
@@ -147,12 +147,8 @@ impl Source for Unpacked {
         Ok(unpacked.into())
     }
 
-    fn pieces(&self) -> Vec<Piece> {
-        self.rows.pieces()
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        self.rows.verify(others).await
+    fn inputs(self: Rc<Self>) -> Inputs {
+        self.rows.inputs().rearranged()
     }
 }
 

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::gather::{Step, gather};
 use super::{Array, BLOCK_BYTES, Cells, Profile, Region, Storage, Tiling, c_strides, inverse, permuted};
 use crate::model::Field;
-use crate::source::{Piece, Relay};
+use crate::source::Inputs;
 use crate::{Result, task};
 
 struct RecordField {
@@ -55,15 +55,7 @@ impl Storage for RecordField {
         profile
     }
 
-    fn relay(&self) -> Option<&dyn Relay> {
-        self.records.relay()
-    }
-
-    fn pieces(&self) -> Vec<Piece> {
-        self.records.pieces()
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        self.records.verify(others).await
+    fn inputs(&self) -> Inputs {
+        self.records.inputs()
     }
 }

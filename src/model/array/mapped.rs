@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use super::{Array, Cells, Filling, Profile, Region, Storage};
 use crate::Result;
 use crate::model::DType;
-use crate::source::{Piece, Relay};
+use crate::source::Inputs;
 
 struct Mapped<F> {
     inner: Rc<dyn Storage>,
@@ -40,15 +40,7 @@ impl<F: Fn(Cells) -> Result<Cells>> Storage for Mapped<F> {
         self.inner.profile()
     }
 
-    fn relay(&self) -> Option<&dyn Relay> {
-        self.inner.relay()
-    }
-
-    fn pieces(&self) -> Vec<Piece> {
-        self.inner.pieces()
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        self.inner.verify(others).await
+    fn inputs(&self) -> Inputs {
+        self.inner.inputs()
     }
 }

@@ -42,6 +42,11 @@ impl Span {
         self.start.wrapping_add_signed(self.step.wrapping_mul(at as i64))
     }
 
+    /// The same items, from the lowest.
+    pub fn rising(self) -> Self {
+        if self.step < 0 { Self { start: self.place(self.count - 1), step: -self.step, ..self } } else { self }
+    }
+
     /// Which of its items is at `place` on the whole axis, if any is.
     pub fn position_of(&self, place: u64) -> Option<u64> {
         let (ahead, step) = (i128::from(place) - i128::from(self.start), i128::from(self.step));

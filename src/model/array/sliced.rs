@@ -9,7 +9,7 @@ use super::{
     Array, BLOCK_BYTES, Cells, ChunkGrid, Filling, Profile, Region, Slice, Span, Storage, c_strides, inverse, permuted,
 };
 use crate::model::DType;
-use crate::source::Piece;
+use crate::source::Inputs;
 use crate::{Result, task};
 
 /// Reading this many cells for each one wanted is still cheaper than splitting the read.
@@ -107,15 +107,7 @@ impl Storage for Sliced {
         Profile { chunks, pass_bytes: inner.pass_bytes.map(|bytes| (bytes as f64 * self.share) as u64), ..inner }
     }
 
-    fn pieces(&self) -> Vec<Piece> {
-        self.inner.pieces()
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        // The checksum is over the whole, and a part is asked for so as not to download that.
-        if self.share < 1.0 && self.inner.profile().access.remote {
-            return Ok(());
-        }
-        self.inner.verify(others).await
+    fn inputs(&self) -> Inputs {
+        if self.share < 1.0 { self.inner.inputs().in_part() } else { self.inner.inputs().rearranged() }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cells, Region};
 use crate::Result;
 use crate::model::DType;
-use crate::source::{Access, Piece, Relay};
+use crate::source::{Access, Inputs};
 
 /// Cells in C order over the storage's own axes. Regions asked for are within bounds and not empty.
 #[async_trait(?Send)]
@@ -22,19 +22,8 @@ pub trait Storage {
 
     fn profile(&self) -> Profile;
 
-    /// Of its source, if its cells lie evenly through all of that in their own order.
-    fn relay(&self) -> Option<&dyn Relay> {
-        None
-    }
-
-    /// See [`crate::source::Source::pieces`].
-    fn pieces(&self) -> Vec<Piece> {
-        Vec::new()
-    }
-
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
-        Ok(())
-    }
+    /// What its cells are read from.
+    fn inputs(&self) -> Inputs;
 }
 
 /// How a storage is best read, and what that costs.
@@ -123,5 +112,9 @@ impl Storage for Objects {
 
     fn profile(&self) -> Profile {
         Profile { access: Access { in_memory: true, ..Access::default() }, ..Profile::default() }
+    }
+
+    fn inputs(&self) -> Inputs {
+        Inputs::none()
     }
 }

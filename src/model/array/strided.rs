@@ -7,7 +7,7 @@ use futures::stream::{self, StreamExt};
 use super::gather::{Step, gather};
 use super::{Array, Cells, Profile, Region, Storage, c_strides, inverse, permuted};
 use crate::model::{ByteOrder, DType};
-use crate::source::{Piece, Relay, SourceRef};
+use crate::source::{Inputs, SourceRef};
 use crate::{Error, Result, task};
 
 /// The most that is read at once in order to pick scattered cells from it.
@@ -138,15 +138,8 @@ impl Storage for Strided {
         Profile { access: self.source.access(), reads_at_once: READS_AT_ONCE, ..Profile::default() }
     }
 
-    fn relay(&self) -> Option<&dyn Relay> {
-        self.source.relay().filter(|_| self.fills_source)
-    }
-
-    fn pieces(&self) -> Vec<Piece> {
-        self.source.pieces()
-    }
-
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
-        self.source.verify(others).await
+    fn inputs(&self) -> Inputs {
+        let inputs = self.source.clone().inputs();
+        if self.fills_source { inputs } else { inputs.rearranged() }
     }
 }

@@ -83,7 +83,7 @@ impl Items for RecordRows {
 
     async fn scan(&self, start: u64, scan: &mut Scan) -> Result<u64> {
         if start >= self.array.cell_count() {
-            self.array.verify(&[]).await?;
+            self.array.verify().await?;
             return Ok(0);
         }
         let size = self.record.size;

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use super::recheck::Recheck;
 use super::validator::Validator;
 use crate::source::http::{self, Ask, Contact, Reply};
-use crate::source::{Access, Piece, Source, SourceRef};
+use crate::source::{Access, Inputs, Source, SourceRef};
 use crate::{Error, Result};
 
 pub struct Download {
@@ -76,6 +76,10 @@ impl Source for Download {
         self.file.bytes.access()
     }
 
+    fn inputs(self: Rc<Self>) -> Inputs {
+        Inputs::file(self)
+    }
+
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
         self.file.bytes.read_within(range).await
     }
@@ -86,7 +90,7 @@ impl Source for Download {
     }
 
     /// One response is of one version.
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
+    async fn check_one_version(&self) -> Result<()> {
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -11,7 +12,7 @@ use super::fingerprints::Fingerprints;
 use super::validator::Validator;
 use crate::source::cached::BLOCK_BYTES;
 use crate::source::http::{self, Ask, Contact, Reply};
-use crate::source::{Access, Source};
+use crate::source::{Access, Inputs, Source};
 use crate::{Error, Result, task};
 
 /// Long reads are split into parts, which are fetched side by side and retried alone.
@@ -137,6 +138,10 @@ impl Source for RemoteFile {
 
     fn access(&self) -> Access {
         Access { remote: !self.is_local, ..Access::default() }
+    }
+
+    fn inputs(self: Rc<Self>) -> Inputs {
+        Inputs::file(self)
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {

@@ -46,7 +46,14 @@ fn row(scene: &Scene, name: &str, layer: &Loaded<Layer>, framing: &Framing, is_w
         (None, _) => html! { <td colspan="10" /> },
     };
     let is_partial = layer.current().is_some() && !layer.is_final;
-    html! { <tr class={classes!((!layer.is_final).then_some("partial"))}><th scope="row">{ name }{ is_partial.then_some(" so far") }</th>{ cells }</tr> }
+    // Only the pass over the whole array checks its checksum.
+    let is_unverified = !is_whole && framing.info.has_checksum && scene.layers.whole_cost.is_some();
+    html! {
+        <tr class={classes!((!layer.is_final).then_some("partial"))}>
+            <th scope="row">{ name }{ is_partial.then_some(" so far") }{ is_unverified.then_some(", unverified") }</th>
+            { cells }
+        </tr>
+    }
 }
 
 fn cells(scene: &Scene, statistics: &Statistics, framing: &Framing, is_public: bool) -> Html {

@@ -1,8 +1,8 @@
 //! The codecs that put four bytes of checksum at one end of a chunk.
 
 use bytes::Bytes;
-use serde_json::Value as Json;
 
+use crate::format::zarr::settings::Settings;
 use crate::{Error, Result};
 
 pub const BYTES: usize = 4;
@@ -13,16 +13,17 @@ pub struct Checksum {
 }
 
 impl Checksum {
-    /// `None` if `name` is not a checksum.
-    pub fn new(name: &str, settings: &Json) -> Option<Self> {
-        let (of, usual_end): (fn(&[u8]) -> u32, _) = match name {
-            "adler32" => (|bytes| zlib_rs::adler32::adler32(1, bytes), "start"),
-            "crc32" => (crate::source::CRC_32.of, "start"),
-            "crc32c" => (crc32c::crc32c, "end"),
-            "fletcher32" => (fletcher32, "end"),
-            _ => return None,
+    /// `None` if these are not a checksum's.
+    pub fn new(settings: &Settings) -> Result<Option<Self>> {
+        let (of, is_usually_first): (fn(&[u8]) -> u32, _) = match settings.owner {
+            "adler32" => (|bytes| zlib_rs::adler32::adler32(1, bytes), true),
+            "crc32" => (crate::source::CRC_32.of, true),
+            "crc32c" => (crc32c::crc32c, false),
+            "fletcher32" => (fletcher32, false),
+            _ => return Ok(None),
         };
-        Some(Self { of, is_first: settings["location"].as_str().unwrap_or(usual_end) == "start" })
+        let is_first = settings.choice("location", &[("start", true), ("end", false)])?;
+        Ok(Some(Self { of, is_first: is_first.unwrap_or(is_usually_first) }))
     }
 
     pub fn decode(&self, stored: &Bytes, name: &str) -> Result<Bytes> {

@@ -3,13 +3,16 @@
 use serde_json::Value as Json;
 
 use crate::format::numpy::Descr;
+use crate::format::zarr::data_type;
 use crate::format::zarr::metadata::unsupported;
-use crate::format::zarr::{data_type, malformed};
+use crate::format::zarr::settings::Settings;
 use crate::model::{ByteOrder, DType, FloatType, IntType};
 use crate::{Result, limits};
 
 /// Numbers are converted this many at a time, so that the wide copy stays in cache.
 const BATCH: usize = 4096;
+/// What a shuffle that names none takes.
+const NUMCODECS_ITEM_BYTES: usize = 4;
 
 pub enum Filter {
     /// Numbers of the type `stored` become numbers of the type `plain`.
@@ -31,13 +34,19 @@ pub enum Step {
 }
 
 impl Filter {
-    /// `None` if `name` is not a filter. `dtype` is the array's.
-    pub fn new(name: &str, settings: &Json, dtype: &DType) -> Result<Option<Self>> {
-        let number = |key: &str| settings[key].as_f64().ok_or_else(|| malformed(format!("{name} has no {key}")));
+    /// `None` if these are not a filter's. `dtype` is the array's.
+    pub fn new(settings: &Settings, dtype: &DType) -> Result<Option<Self>> {
+        let name = settings.owner;
+        let number = |key: &str| settings.required_number::<f64>(key);
         let (step, plain, stored) = match name {
             "packbits" => return Ok(Some(Self::PackBits)),
             "shuffle" => {
-                let item_bytes = settings["elementsize"].as_u64().unwrap_or(4).clamp(1, limits::WHOLE_BYTES) as usize;
+                let item_bytes = match settings.number("elementsize")? {
+                    None => NUMCODECS_ITEM_BYTES,
+                    // netCDF leaves it to the dtype, as HDF5's filter does.
+                    Some(0) => dtype.size().max(1),
+                    Some(size) => limits::check_whole("a shuffle's elementsize", size)?,
+                };
                 return Ok(Some(Self::Shuffle { item_bytes }));
             }
             "astype" => (Step::Cast, "decode_dtype", "encode_dtype"),
@@ -48,7 +57,10 @@ impl Filter {
             }
             _ => return Ok(None),
         };
-        let typed = |key: &str, default: Descr| match &settings[key] {
+        let typed = |key: &str, default: Descr| match &settings.json[key] {
+            Json::Null if (name, key) == ("astype", stored) || (name, key) == ("delta", plain) => {
+                Err(settings.refusal(key))
+            }
             Json::Null => Ok(default),
             descr => data_type::from_v2(descr),
         };

@@ -241,6 +241,6 @@ impl Framing {
 /// The settings that open an array, which is not the selection yet, on one of its cells.
 pub fn showing_cell(dtype: &DType, shape: &[u64], index: &[u64]) -> Vec<Change> {
     let (order, profile, notes) = ((0..shape.len()).collect(), Default::default(), Default::default());
-    let info = ArrayInfo { dtype: dtype.clone(), shape: shape.to_vec(), order, profile, notes };
+    let info = ArrayInfo { dtype: dtype.clone(), shape: shape.to_vec(), order, profile, notes, has_checksum: false };
     Framing::new(&info, Layout::for_shape(shape), &Slice::default(), Vec::new(), Part::default()).go_to(index)
 }

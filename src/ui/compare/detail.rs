@@ -17,8 +17,11 @@ pub fn detail(standing: &Standing, offer: Option<Html>) -> Html {
     let (merged, path) = (standing.merged.0.borrow(), standing.selection());
     let places = standing.comparison.places_of(&path);
     let found = merged.number_of(&path).map(|number| (number, &merged.branches[number]));
-    let is_absent =
-        |side: usize| found.is_some_and(|(_, branch)| branch.entry.verdict == [Verdict::Added, Verdict::Removed][side]);
+    let is_absent = |side: usize| match found.map(|(_, branch)| &branch.entry.verdict) {
+        Some(Verdict::Added) => side == 0,
+        Some(Verdict::Removed) => side == 1,
+        verdict => verdict == Some(&Verdict::UnreadDiffers),
+    };
     let open =
         |side: usize| button(&format!("Open in {}", SIDES[side]), "", leave_for(&standing.store, places[side].clone()));
     html! {

@@ -1,4 +1,6 @@
 // Runs in the page before its own scripts, so that times are taken where they are seen and not across a socket.
+/* global stopwatch: writable, drawnAt: writable, longestTask: writable */
+/* exported stopwatch, drawnAt */
 
 Object.assign(window, { has, centreOf, isPainted, watchTasks, run, arm, stopwatch: null, drawnAt: 0, longestTask: 0 });
 

@@ -1,7 +1,8 @@
 // Lets a page that was shared as one file find the viewer and the data inside itself. It runs before boot.js.
 // See src/export/share/page.rs.
+/* global ndpeek */
 
-globalThis.ndpeek = (() => {
+globalThis.standaloneSite = (() => {
   /** @type {Map<string, Blob>} */
   const site = new Map();
   /** @type {File[]} */
@@ -14,17 +15,24 @@ globalThis.ndpeek = (() => {
   }
 
   const unpacked = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve)).then(() => {
-    for (const block of document.querySelectorAll("[data-site]")) site.set(block.dataset.site, take(block));
+    for (const block of document.querySelectorAll("[data-site]")) {
+      site.set(block.getAttribute("data-site") ?? "", take(block));
+    }
+    /** @type {Map<string, Blob[]>} */
     const parts = new Map();
     for (const block of document.querySelectorAll("[data-file]")) {
-      const name = decodeURIComponent(block.dataset.file);
+      const name = decodeURIComponent(block.getAttribute("data-file") ?? "");
       parts.set(name, [...(parts.get(name) ?? []), take(block)]);
     }
     for (const [name, blobs] of parts) files.push(new File(blobs, name));
   });
 
-  // Only the full worker is carried.
-  const carried = (/** @type {string} */ name) => site.get(name.replace("worker-light", "worker-full"));
+  /** Only the full worker is carried. @param {string} name */
+  function carried(name) {
+    const blob = site.get(name.replace("worker-light", "worker-full"));
+    if (!blob) throw new Error(`this page is cut short, and lacks ${name}`);
+    return blob;
+  }
 
   return {
     files,

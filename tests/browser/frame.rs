@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::{Page, in_each_browser, key};
+use crate::harness::{Page, in_each_browser, key, site};
 use crate::support::{fixture, python};
 
 #[test]
@@ -122,4 +122,14 @@ fn a_phone_needs_no_sideways_scrolling() {
         false
     );
     assert!(page.eval("document.querySelector('.picture canvas').clientHeight").as_u64().unwrap() > 150);
+}
+
+#[test]
+fn the_site_says_that_it_needs_a_server_when_it_is_opened_from_disk() {
+    in_each_browser(|page| {
+        page.go_to(&format!("file://{}/index.html", site().canonicalize().unwrap().display()));
+        page.wait_for_text("[role=alert]", "needs a web server");
+        // Chromium logs its refusal to fetch.
+        assert!(page.driver.errors().iter().all(|error| error.contains("page.wasm")));
+    });
 }

@@ -53,6 +53,11 @@ pub trait Container {
         false
     }
 
+    /// Whether it is read again whenever it changes.
+    fn is_watched(&self) -> bool {
+        false
+    }
+
     /// Whether it has room for checksums that its writer left out.
     fn lacks_checksums(&self) -> bool {
         false
@@ -128,6 +133,10 @@ impl Folder {
 
     pub fn is_remote(&self) -> bool {
         self.container.is_remote()
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.container.is_watched()
     }
 
     pub fn lacks_checksums(&self) -> bool {

@@ -1,6 +1,6 @@
 //! One module a format, each building the model. The tables in [`readers`] pick one by content.
 
-mod folder;
+pub mod folder;
 mod foreign;
 mod gzip;
 pub mod json;
@@ -132,7 +132,8 @@ impl Readers {
                 return Ok(folder::reached_through(node, &top, &names));
             }
             match folder.list().await?.as_slice() {
-                [only] if only.is_folder && names.len() < 4 => {
+                // A watched folder may gain a second entry, and its paths must not change then.
+                [only] if only.is_folder && names.len() < 4 && !top.is_watched() => {
                     if signs::zarr::is_implicit_group(&folder, &only.name).await {
                         return folder::open(self.deeper()?, top).await;
                     }

@@ -150,6 +150,10 @@ impl Container for WebFolder {
         }
     }
 
+    fn is_watched(&self) -> bool {
+        self.is_local.get()
+    }
+
     fn is_remote(&self) -> bool {
         !self.is_local.get()
     }

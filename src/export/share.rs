@@ -14,6 +14,7 @@ pub use self::page::{PAGE_FILES, Site, opening_on, write_page};
 use super::archive::{Archive, confined};
 use super::{Sink, zanj};
 use crate::container::Folder;
+use crate::format::folder::MARKER;
 use crate::model::{FieldPath, Fields, Node};
 use crate::source::SourceRef;
 use crate::{Error, Result, human, limits, link, task};
@@ -31,7 +32,7 @@ pub enum Contents {
     /// Byte for byte.
     File(SourceRef),
     /// As a stored zip, which any host can serve by range without having to list it.
-    Folder(Folder),
+    Folder { folder: Folder, is_plain: bool },
     /// As a ZANJ that holds the keys that lead to it, and nothing else.
     Subtree(FieldPath, Box<Node>),
 }
@@ -42,7 +43,7 @@ impl Parcel {
         let original = inert(original);
         let name = match &contents {
             Contents::File(_) => original,
-            Contents::Folder(_) => format!("{original}.zip"),
+            Contents::Folder { .. } => format!("{original}.zip"),
             Contents::Subtree(..) => {
                 format!("{}.part.zanj", original.rsplit_once('.').map_or(&*original, |(stem, _)| stem))
             }
@@ -53,7 +54,7 @@ impl Parcel {
     pub async fn write(&self, sink: &mut dyn Sink) -> Result<()> {
         match &self.contents {
             Contents::File(source) => copy(source, sink).await,
-            Contents::Folder(folder) => write_zip(folder, sink).await,
+            Contents::Folder { folder, is_plain } => write_zip(folder, *is_plain, sink).await,
             Contents::Subtree(path, node) => {
                 let enclose = |node: Node, key: &String| Node::group(Fields::from([(key.clone(), node.into())]));
                 let root = path.keys().iter().rev().fold(Node::clone(node), enclose);
@@ -96,17 +97,24 @@ async fn copy(source: &SourceRef, sink: &mut dyn Sink) -> Result<()> {
     Ok(())
 }
 
-async fn write_zip(top: &Folder, sink: &mut dyn Sink) -> Result<()> {
+async fn write_zip(top: &Folder, is_plain: bool, sink: &mut dyn Sink) -> Result<()> {
     let mut archive = Archive::stored(sink);
     let (mut folders, mut members) = (vec![top.clone()], 0);
+    if is_plain && !top.list().await?.iter().any(|entry| entry.name == MARKER) {
+        archive.start(MARKER)?;
+    }
     while let Some(folder) = folders.pop() {
         limits::check_nesting(folder.prefix().matches('/').count())?;
-        for entry in folder.list().await? {
+        let entries = folder.list().await?;
+        if entries.is_empty() && !folder.prefix().is_empty() {
+            archive.start(&confined(folder.prefix()))?;
+        }
+        // Last first, so that they come off the stack in their order.
+        folders.extend(entries.iter().rev().filter(|entry| entry.is_folder).map(|entry| folder.subfolder(&entry.name)));
+        for entry in entries {
             members += 1;
             limits::check_members(members)?;
-            if entry.is_folder {
-                folders.push(folder.subfolder(&entry.name));
-            } else {
+            if !entry.is_folder {
                 let member = folder.require(&entry.name).await?;
                 archive.start(&confined(&member.name))?;
                 copy(&member.source, &mut archive).await.map_err(|error| error.within(&member.name))?;

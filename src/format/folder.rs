@@ -8,6 +8,10 @@ use crate::Result;
 use crate::container::{Entry, Folder};
 use crate::model::{Kind, Members, Node, Outline, PythonStep};
 
+/// An empty file, never shown, by which a zip opens as the plain folder that it was made from. Without it, the zip might
+/// pass for an `.npz`, or for a wrapping around its one entry, and its paths would change.
+pub const MARKER: &str = ".ndpeek-folder";
+
 struct Listing {
     readers: Readers,
     folder: Folder,
@@ -17,6 +21,7 @@ struct Listing {
 pub async fn open(readers: Readers, folder: Folder) -> Result<Node> {
     let mut entries = IndexMap::new();
     let mut listed = folder.list().await?;
+    listed.retain(|entry| entry.name != MARKER);
     listed.sort_by_key(|entry| !entry.is_folder);
     for entry in listed {
         // In a zip, a file can have the name of a folder.
@@ -28,12 +33,18 @@ pub async fn open(readers: Readers, folder: Folder) -> Result<Node> {
     Ok(if is_whole_zip { node.reached_by(open_zip()) } else { node })
 }
 
+/// Whether `root`, which `folder` has opened as, is the plain list of its entries.
+pub async fn is_plain(readers: Readers, folder: &Folder, root: &Node) -> Result<bool> {
+    Ok(root.enclosing.is_empty() && readers.folder_reader(folder).await?.is_none())
+}
+
 fn open_zip() -> PythonStep {
     PythonStep::new(&["import zipfile"], "zipfile.Path(", ".open(\"rb\"))")
 }
 
 /// Notes the enclosing folders that were passed over on the way to `node`.
 pub fn reached_through(mut node: Node, top: &Folder, folders: &[String]) -> Node {
+    node.enclosing = folders.to_vec();
     if !folders.is_empty() && top.all_files().is_none() {
         node = node.reached_by(PythonStep::member(&folders.join("/")));
     }

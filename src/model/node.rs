@@ -25,6 +25,8 @@ pub struct Node {
     pub shared: Option<Shared>,
     /// Set where a user's declaration names this field.
     pub declared: Option<Box<Declared>>,
+    /// The folders that were passed over on the way here, the outermost first. A path may name them or not.
+    pub enclosing: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -80,6 +82,7 @@ impl From<Content> for Node {
             python: Vec::new(),
             shared: None,
             declared: None,
+            enclosing: Vec::new(),
         }
     }
 }
@@ -245,7 +248,11 @@ impl Node {
     pub async fn step_to(&self, path: &FieldPath) -> Result<Self> {
         let (Some(parent), Some(key)) = (path.parent(), path.last()) else { return Ok(self.clone()) };
         let child = self.child(key).await.map_err(|error| error.within(path))?;
-        child.ok_or_else(|| Error::NoSuchField { parent: parent.to_string(), key: key.to_owned() })
+        let inside = || match self.enclosing.split_first() {
+            Some((folder, enclosing)) if folder == key => Some(Self { enclosing: enclosing.to_vec(), ..self.clone() }),
+            _ => None,
+        };
+        child.or_else(inside).ok_or_else(|| Error::NoSuchField { parent: parent.to_string(), key: key.to_owned() })
     }
 
     pub async fn resolve(&self, path: &FieldPath) -> Result<Self> {

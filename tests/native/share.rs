@@ -100,6 +100,39 @@ fn a_folder_and_an_index_open_as_they_did() {
 }
 
 #[test]
+fn a_shared_folder_has_the_paths_of_the_folder() {
+    let desk = Desk::new();
+    let folders = "import numpy as np, os, zarr
+for store in ('wrapped/a.zarr', 'bare/inner', 'spaced/a.zarr'):
+    zarr.open_group(store).create_array('x', shape=(3,), dtype='i4')[:] = 5
+for folder in ('one', 'two', 'deep/down', 'spaced/empty', 'nothing'):
+    os.makedirs(folder)
+for name in ('one/a', 'two/a', 'two/b', 'deep/down/a'):
+    np.save(name, [1])";
+    python(desk.0.path(), folders);
+    let cases: [(&str, &[&str]); 7] = [
+        ("one", &["/a.npy"]),
+        ("two", &["/b.npy"]),
+        ("deep", &["/down/a.npy"]),
+        ("wrapped", &["/x", "/a.zarr/x"]),
+        ("bare", &["/inner/x"]),
+        ("spaced", &["/a.zarr/x", "/empty"]),
+        ("nothing", &[]),
+    ];
+    for (folder, paths) in cases {
+        desk.share(&[folder, "--output", &format!("{folder}-site/")]).success();
+        for path in [""].iter().chain(paths) {
+            let [original, shared] = [folder.to_owned(), format!("{folder}-site/data/{folder}.zip")].map(|file| {
+                let info = ndpeek(&[&"info", &desk.at(&file), path, &"--json"]).success();
+                let info: serde_json::Value = serde_json::from_str(&info).unwrap();
+                ["kind", "keys", "shape"].map(|key| info[key].clone())
+            });
+            assert_eq!(shared, original, "{folder}{path}");
+        }
+    }
+}
+
+#[test]
 fn names_cannot_become_markup() {
     let (desk, name) = (Desk::new(), "\"><img src=x>.json");
     fs::write(desk.at(name), r#"{"</script><img src=x>": 1}"#).unwrap();
@@ -122,7 +155,7 @@ fn no_name_makes_the_data_a_page_of_the_site_or_leads_out_of_its_zip() {
     fs::write(desk.at("run/..\\..\\up.json"), "1").unwrap();
     desk.share(&["run", "--output", "site/"]).success();
     let members = python(desk.0.path(), "import zipfile; print(*zipfile.ZipFile('site/data/run.zip').namelist())");
-    assert_eq!(members, ".._.._up.json\n");
+    assert_eq!(members, ".ndpeek-folder .._.._up.json\n");
 }
 
 #[test]

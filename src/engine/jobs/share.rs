@@ -9,13 +9,18 @@ use crate::container::Member;
 use crate::engine::{Engine, Job, Place, Updates};
 use crate::export::share::{self, Contents, Parcel, Site};
 use crate::format::Input;
+use crate::format::folder::is_plain;
 use crate::link::Pairs;
+use crate::model::FieldPath;
 
 async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
     let location = &place.document.location;
     let contents = if place.path.is_root() {
         match engine.input(&place.document).await? {
-            Input::Folder(folder) => Some(Contents::Folder(folder)),
+            Input::Folder(folder) => {
+                let root = engine.node(&place.document.as_stored().at(FieldPath::default())).await?;
+                Some(Contents::Folder { is_plain: is_plain(engine.readers, &folder, &root).await?, folder })
+            }
             Input::File(file) => (!needs_neighbours(engine, place, &file).await).then_some(Contents::File(file.source)),
         }
     } else {

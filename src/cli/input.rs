@@ -25,7 +25,7 @@ pub struct Field {
 
 pub fn schema(argument: &str) -> Result<Schema, Infallible> {
     let (file, class) = Schema::split(argument);
-    Ok(Schema { location: Location::parse(file.as_ref()), class: class.unwrap_or(ClassChoice::Only) })
+    Ok(Schema { location: Location::parse(file.as_ref()), revision: 0, class: class.unwrap_or(ClassChoice::Only) })
 }
 
 impl Field {

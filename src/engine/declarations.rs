@@ -40,7 +40,7 @@ pub async fn classes(engine: &Engine, document: &Document, location: &Location) 
     classes.await.map_err(|error| error.within(location.name()))
 }
 
-async fn declaration(host: &dyn Host, Schema { location, class }: &Schema, root: &Node) -> Result<Declaration> {
+async fn declaration(host: &dyn Host, Schema { location, class, .. }: &Schema, root: &Node) -> Result<Declaration> {
     let declared = async { schema::declare(&source(host, location).await?, class, root).await };
     declared.await.map_err(|error| error.within(location.name()))
 }

@@ -20,6 +20,8 @@ pub enum Location {
     Held {
         id: u32,
         name: String,
+        /// How many open files before it have the same name.
+        namesakes: u32,
     },
 }
 
@@ -37,6 +39,8 @@ pub struct Document {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Schema {
     pub location: Location,
+    /// Raised to read the same location afresh.
+    pub revision: u32,
     pub class: ClassChoice,
 }
 
@@ -72,6 +76,14 @@ impl Location {
             Self::Path(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
             Self::Url(url) => Address::parse(url).map_or_else(|_| url.clone(), |address| address.name()),
             Self::Held { name, .. } => name.clone(),
+        }
+    }
+
+    /// The name, numbered if another open file has it too. It is for the screen, since no file is called that.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Held { name, namesakes: earlier @ 1.., .. } => format!("{name} ({})", earlier + 1),
+            _ => self.name(),
         }
     }
 }
@@ -110,6 +122,11 @@ impl Place {
 
     pub fn parent(&self) -> Option<Self> {
         Some(self.document.at(self.path.parent()?))
+    }
+
+    /// In any revision of the file, and whatever is laid over it.
+    pub fn is_same_field(&self, other: &Self) -> bool {
+        self.document.location == other.document.location && self.path == other.path
     }
 
     pub fn through(&self, lens: Lens) -> Subject {

@@ -11,10 +11,11 @@ use std::time::Duration;
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures::channel::oneshot::{self, Receiver};
+use futures::future::LocalBoxFuture;
 use js_sys::{Object, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Blob, DomException, ReadableStreamByobReader};
+use web_sys::{Blob, DomException, ReadableStreamByobReader, WorkerGlobalScope};
 use web_time::Instant;
 
 use super::{Access, Cached, Inputs, Source, SourceRef};
@@ -32,8 +33,20 @@ const MOST_TRAILS: usize = 4;
 /// A browser notices that a file has changed only as a stream starts, so an older one is not used again.
 const STREAM_LIFETIME: Duration = Duration::from_millis(300);
 
+thread_local! {
+    /// WebKit loads all of a blob as soon as it is asked for a stream, and nothing cancels that.
+    static HAS_LAZY_STREAMS: bool = {
+        let agent = js_sys::global().unchecked_into::<WorkerGlobalScope>().navigator().user_agent().unwrap_or_default();
+        !agent.contains("AppleWebKit") || agent.contains("Chrome/")
+    };
+}
+
+/// Reads all of a blob on behalf of a worker that cannot.
+pub type Proxy = fn(Blob) -> LocalBoxFuture<'static, Result<Uint8Array>>;
+
 pub struct BlobSource {
     blob: Blob,
+    proxy: Option<Proxy>,
     size: u64,
     /// The latest first.
     trails: RefCell<Vec<Trail>>,
@@ -58,8 +71,13 @@ struct Stream {
 }
 
 impl BlobSource {
-    pub fn open(blob: Blob) -> SourceRef {
-        Cached::over(Rc::new(Self { size: blob.size() as u64, blob, trails: RefCell::default() }))
+    pub fn open(blob: Blob, proxy: Option<Proxy>) -> SourceRef {
+        Cached::over(Rc::new(Self { size: blob.size() as u64, blob, proxy, trails: RefCell::default() }))
+    }
+
+    /// All of a blob at once.
+    pub async fn read_all(blob: &Blob) -> Result<Uint8Array> {
+        Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.map_err(refusal)?))
     }
 
     /// Adds `range` to a trail. If that is long enough to stream, this gives what its last read will leave.
@@ -85,6 +103,9 @@ impl Source for BlobSource {
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
+        if self.proxy.is_some() || !HAS_LAZY_STREAMS.with(|has| *has) {
+            return read_slice(&self.blob, range, self.proxy).await;
+        }
         if range.end - range.start >= LEAST_LONE_STREAM_BYTES
             && let Some(mut stream) = Stream::open(&self.blob, range.clone())
         {
@@ -93,7 +114,7 @@ impl Source for BlobSource {
         let ((leave, left), (deliver, delivered)) = (oneshot::channel(), oneshot::channel());
         let Some(before) = self.follow(&range, left) else {
             drop(leave);
-            return read_slice(&self.blob, range).await;
+            return read_slice(&self.blob, range, None).await;
         };
         // A task of its own, since the next read waits for this one even if its caller has lost interest.
         let (blob, rest) = (self.blob.clone(), range.start..self.size);
@@ -103,7 +124,7 @@ impl Source for BlobSource {
                 Some(mut stream) => stream.read(range).await.inspect(|_| drop(leave.send(stream))),
                 None => {
                     drop(leave);
-                    read_slice(&blob, range).await
+                    read_slice(&blob, range, None).await
                 }
             });
         });
@@ -116,18 +137,21 @@ impl Source for BlobSource {
 
     /// A fresh read fails if the file has changed under a stream.
     async fn check_unchanged(&self) -> Result<()> {
-        read_slice(&self.blob, 0..self.size.min(1)).await.map(drop)
+        read_slice(&self.blob, 0..self.size.min(1), self.proxy).await.map(drop)
     }
 }
 
-async fn read_slice(blob: &Blob, range: Range<u64>) -> Result<Bytes> {
+async fn read_slice(blob: &Blob, range: Range<u64>, proxy: Option<Proxy>) -> Result<Bytes> {
     let slice = blob.slice_with_f64_and_f64(range.start as f64, range.end as f64).map_err(refusal)?;
-    let bytes = Uint8Array::new(&JsFuture::from(slice.array_buffer()).await.map_err(refusal)?).to_vec();
+    let bytes = match proxy {
+        Some(proxy) => proxy(slice).await?.to_vec(),
+        None => BlobSource::read_all(&slice).await?.to_vec(),
+    };
     if bytes.len() as u64 == range.end - range.start { Ok(bytes.into()) } else { Err(Error::Changed) }
 }
 
 impl Stream {
-    /// `None` in a browser whose blobs cannot be read into a given buffer, such as Safari.
+    /// `None` in a browser whose blobs cannot be read into a given buffer.
     fn open(blob: &Blob, range: Range<u64>) -> Option<Self> {
         let slice = blob.slice_with_f64_and_f64(range.start as f64, range.end as f64).ok()?;
         let reader = ReadableStreamByobReader::new(&slice.stream()).ok()?;

@@ -30,7 +30,7 @@ pub fn App() -> Html {
     use_effect_with(title(&store), |title| gloo::utils::document().set_title(title));
 
     let split = store.get(&keys::SPLIT).filter(|split| SPLITS.contains(split)).unwrap_or(DEFAULT_SPLIT);
-    let content = match store.document().filter(|_| store.awaited.is_empty()) {
+    let content = match store.document() {
         None => html! { <><Welcome /><Rehearsal /></> },
         Some(_) if let Some(comparison) = comparison(&store) => compare_screen(&store, comparison, split),
         Some(document) => panes(&store, document, split),
@@ -59,7 +59,7 @@ pub fn panes(store: &Store, document: Document, split: u64) -> Html {
 
 fn title(state: &State) -> String {
     let field = state.place().and_then(|place| place.path.last().map(str::to_owned));
-    let parts = field.into_iter().chain(state.document().map(|document| document.location.name()));
+    let parts = field.into_iter().chain(state.document().map(|document| document.location.label()));
     parts.chain(["ndpeek".to_owned()]).collect::<Vec<_>>().join(" · ")
 }
 

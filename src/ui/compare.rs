@@ -15,7 +15,7 @@ use self::detail::detail;
 pub use self::setup::compare_button;
 use self::setup::setup_bar;
 use self::tree::MergedTree;
-use super::hooks::{Found, redrawing, use_reading, use_task};
+use super::hooks::{Count, Found, redrawing, use_reading, use_task};
 use super::keys;
 use super::pane::Main;
 use super::setting::Change;
@@ -45,6 +45,11 @@ impl Standing {
         let top = &self.comparison.places[0].path;
         let path = self.store.place().map(|place| place.path).filter(|path| path.starts_with(top));
         path.map(|path| path.keys()[top.keys().len()..].iter().cloned().collect()).unwrap_or_default()
+    }
+
+    /// Of a list that is made from the merged tree.
+    fn count(&self, items: usize) -> Count {
+        Count { items: items as u64, is_final: self.is_final }
     }
 
     fn selector<T: 'static>(&self, path: &FieldPath, changes: Vec<Change>) -> Callback<T> {

@@ -17,7 +17,7 @@ const MOST_CRUMBS: usize = 10;
 pub fn alert(place: &Place, error: &Error) -> Html {
     html! {
         <div class="alert" role="alert">
-            <strong>{ place.document.location.name() }</strong>{ ": " }{ error.to_string() }
+            <strong>{ place.document.location.label() }</strong>{ ": " }{ error.to_string() }
             { super::remote::download_offer(&place.document.location, error) }
         </div>
     }

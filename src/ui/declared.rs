@@ -13,7 +13,7 @@ use yew::prelude::*;
 use self::batch::BatchRemark;
 use self::dataclass::DataclassButton;
 use self::faults::{FaultCount, Faults};
-pub use self::settings::{is_python, schema, taking, unpackings};
+pub use self::settings::{is_python, keeping, schema, taking, unpackings};
 use super::controls::link;
 use super::keys;
 use super::state::{Store, use_store};

@@ -8,6 +8,7 @@ use gloo::utils::window;
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
+use super::embed;
 use super::hooks::use_window_event;
 use super::state::{Action, Store};
 use crate::link::{self, Pairs};
@@ -25,6 +26,8 @@ struct Writer {
     written_at: f64,
     pending: Option<Timeout>,
     is_behind: bool,
+    /// A frame's steps would go into the history of the page around it.
+    makes_steps: bool,
     /// The link as it was last read or written. If the address bar differs, the user has changed it since.
     known: String,
 }
@@ -51,6 +54,7 @@ pub fn use_history(store: &Store) {
         move |_: Event| follow()
     });
     let is_step = store.is_step;
+    writer.borrow_mut().makes_steps = !embed::is_embedded(store) && !is_framed();
     use_effect_with(store.pairs(), move |pairs| {
         record(&writer, pairs.clone(), is_step);
         // A change made while the page was starting had no listener.
@@ -66,20 +70,35 @@ fn record(shared: &Rc<RefCell<Writer>>, pairs: Pairs, is_step: bool) {
     changed_keys.dedup();
     let is_gesture = changed_keys == writer.changed_keys && now - writer.changed_at < GESTURE_MS;
     let is_move = changed_keys.iter().any(|key| link::names_source(key) || key == "path" || key == "view");
-    let is_new_step = is_step && (is_move || !is_gesture);
+    let is_new_step = writer.makes_steps && is_step && (is_move || !is_gesture);
     if is_new_step && writer.is_behind {
         writer.write(false);
     }
     (writer.pairs, writer.changed_keys, writer.changed_at) = (pairs, changed_keys, now);
     if is_new_step || !is_step || now - writer.written_at > WRITE_INTERVAL_MS {
-        return writer.write(is_new_step);
+        writer.write(is_new_step);
+    } else {
+        writer.is_behind = true;
     }
-    writer.is_behind = true;
+    catch_up(shared, writer);
+}
+
+/// Writes the link once the interval is over, and again for as long as the browser refuses it.
+fn catch_up(shared: &Rc<RefCell<Writer>>, writer: &mut Writer) {
     let shared = Rc::downgrade(shared);
-    let catch_up = move || {
-        shared.upgrade().filter(|writer| writer.borrow().is_behind).map(|writer| writer.borrow_mut().write(false))
+    let write = move || {
+        if let Some(shared) = shared.upgrade().filter(|writer| writer.borrow().is_behind) {
+            let writer = &mut *shared.borrow_mut();
+            writer.write(false);
+            catch_up(&shared, writer);
+        }
     };
-    writer.pending = Some(Timeout::new((writer.written_at + WRITE_INTERVAL_MS - now) as u32, move || _ = catch_up()));
+    let wait = writer.written_at + WRITE_INTERVAL_MS - js_sys::Date::now();
+    writer.pending = writer.is_behind.then(|| Timeout::new(wait as u32, write));
+}
+
+fn is_framed() -> bool {
+    window().top().ok().flatten().is_some_and(|top| top != window())
 }
 
 impl Writer {
@@ -93,6 +112,8 @@ impl Writer {
             true => history.push_state_with_url(&JsValue::NULL, "", Some(&hash)),
             false => history.replace_state_with_url(&JsValue::NULL, "", Some(&hash)),
         };
-        self.known = current_hash();
+        let written = current_hash();
+        self.is_behind = written == self.known;
+        self.known = written;
     }
 }

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::controls::link;
-use super::hooks::{Direction, Scroll, use_scroll, use_scroll_keys};
+use super::hooks::{Count, Direction, Scroll, use_scroll, use_scroll_keys};
 
 /// Also that of the headings.
 pub const ROW_HEIGHT: f64 = 26.0;
@@ -11,9 +11,9 @@ pub const ROW_HEIGHT: f64 = 26.0;
 pub struct Ledger(pub Scroll);
 
 #[hook]
-pub fn use_ledger(count: usize) -> Ledger {
+pub fn use_ledger(count: Count) -> Ledger {
     let node = use_node_ref();
-    let scroll = use_scroll(&node, Direction::Down, count as u64, ROW_HEIGHT, ROW_HEIGHT);
+    let scroll = use_scroll(&node, Direction::Down, count, ROW_HEIGHT, ROW_HEIGHT);
     use_scroll_keys(&scroll);
     Ledger(scroll)
 }

@@ -5,29 +5,50 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::hooks::use_window_event;
-use super::state::{Action, use_store};
+use super::state::{Action, Store, use_store};
 use crate::engine::Location;
 use crate::web::held;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Open,
+    Compare,
+}
+
+/// Takes files that the page has just come to hold.
+pub fn give(store: &Store, locations: Vec<Location>, purpose: Purpose) {
+    let store = store.clone();
+    wasm_bindgen_futures::spawn_local(async move {
+        // What is given to compare with A is not A, however alike they are.
+        let a = store.document().filter(|_| purpose == Purpose::Compare).map(|a| a.location);
+        held::note_versions(&locations, &store.locations(), a.as_ref()).await;
+        store.dispatch(match purpose {
+            Purpose::Open => Action::Open(locations),
+            Purpose::Compare => Action::Compare(locations),
+        });
+    });
+}
 
 #[derive(PartialEq, Properties)]
 pub struct FilePickerProps {
     pub text: &'static str,
     #[prop_or_default]
     pub takes_folder: bool,
-    /// In place of opening the files.
     #[prop_or_default]
-    pub on_pick: Option<Callback<Vec<Location>>>,
+    pub purpose: Purpose,
 }
 
 #[component]
-pub fn FilePicker(FilePickerProps { text, takes_folder, on_pick }: &FilePickerProps) -> Html {
-    let open = use_store().on(Action::Open);
-    let onchange = on_pick.as_ref().unwrap_or(&open).reform(|event: Event| {
+pub fn FilePicker(FilePickerProps { text, takes_folder, purpose }: &FilePickerProps) -> Html {
+    let store = use_store();
+    let purpose = *purpose;
+    let onchange = Callback::from(move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         let locations = input.files().map(|files| held::hold_picked(&files)).unwrap_or_default();
         // So that picking the same file again is a change too.
         input.set_value("");
-        locations
+        give(&store, locations, purpose);
     });
     html! {
         <label class={classes!("button", takes_folder.then_some("for-folders"))}>
@@ -67,7 +88,7 @@ pub fn DropZone() -> Html {
         dropped.set(false);
         if let Some(transfer) = event.data_transfer().filter(|_| has_files(&event) && !event.default_prevented()) {
             event.prevent_default();
-            store.dispatch(Action::Open(held::hold_dropped(&transfer)));
+            give(&store, held::hold_dropped(&transfer), Purpose::Open);
         }
     });
     html! { if *is_over { <div class="drop-zone"><span>{ "Drop to open" }</span></div> } }

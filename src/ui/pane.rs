@@ -99,7 +99,7 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
     html! {
         <>
             <div class="title">
-                { breadcrumbs(&document.location.name(), &place.path, &|path| store.selector(document.at(path))) }
+                { breadcrumbs(&document.location.label(), &place.path, &|path| store.selector(document.at(path))) }
                 <div class="actions">
                     { description.as_ref().map(|description| declared::actions(&store, &place, description)).unwrap_or_default() }
                     if let Some(description) = description.clone() {

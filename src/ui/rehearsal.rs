@@ -22,7 +22,7 @@ const NAME: &str = ".rehearsal";
 
 #[component]
 pub fn Rehearsal() -> Html {
-    let is_first = use_memo((), |()| held::named(NAME).is_none());
+    let is_first = use_memo((), |()| held::named(NAME).is_empty());
     let shown = use_task(is_first.then_some(()), |(), _| async {
         when_idle(async || ()).await;
         Ok(())

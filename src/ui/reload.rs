@@ -1,5 +1,5 @@
-//! Local files that change while they are open. Under `ndpeek FILE` one is read afresh, and the old view stays until
-//! the new file opens. One that the user gave the page can only be refused.
+//! Local files and declarations that change while they are open. Under `ndpeek FILE` one is read afresh, and the old
+//! view stays until the new file opens. One that the user gave the page can only be refused.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -36,7 +36,7 @@ pub fn served_url(location: &Location) -> Option<&str> {
 pub fn use_reload(store: &Store) -> Option<String> {
     let latest = use_mut_ref(|| store.clone());
     *latest.borrow_mut() = store.clone();
-    let mut served: Vec<Location> = store.documents().into_iter().map(|document| document.location).collect();
+    let mut served = store.locations();
     use_refusing_changed(store, served.clone());
     served.retain(|location| served_url(location).is_some());
     let notice = use_task(Some(served), |served, publisher| async move {
@@ -61,10 +61,12 @@ pub fn use_reload(store: &Store) -> Option<String> {
 fn use_refusing_changed(store: &Store, open: Vec<Location>) {
     let reload = store.on(Action::Reload);
     use_task(Some(open), |open, _| async move {
+        let mut counts = vec![0; open.len()];
         while open.iter().any(|location| matches!(location, Location::Held { .. })) {
             TimeoutFuture::new(HELD_POLL_MS).await;
-            for location in &open {
-                if held::has_changed(location).await {
+            for (location, known) in open.iter().zip(&mut counts) {
+                let count = held::count_changes(location).await;
+                if std::mem::replace(known, count) != count {
                     reload.emit(location.clone());
                 }
             }
@@ -117,6 +119,9 @@ impl Watch {
     async fn reload(&mut self, store: &Rc<RefCell<Store>>) -> Result<()> {
         let store = store.borrow().clone();
         let Some(old) = store.documents().into_iter().find(|open| open.location == self.location) else {
+            // It is the declaration. If that is now refused, the refusal is its verdict.
+            self.shown = Some(self.latest.clone());
+            store.dispatch(Action::Reload(self.location.clone()));
             return Ok(());
         };
         let new = Document { revision: old.revision + 1, ..old.clone() };

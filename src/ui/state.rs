@@ -1,35 +1,40 @@
 //! The page's one state, and the reducer that changes it.
 
+mod files;
 mod store;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use yew::prelude::*;
 
+use self::files::Files;
+pub use self::files::{modified_pair, unnumbered};
 pub use self::store::{Store, use_store};
 use super::setting::{Change, Key, Scope, Setting};
 use super::tree::branches;
-use super::{declared, keys};
+use super::{declared, embed, keys};
 use crate::engine::{Document, Location, Place};
 use crate::link;
 use crate::model::FieldPath;
-use crate::web::{carried, held};
+use crate::web::carried;
 
 type Settings = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
-    files: Vec<Document>,
+    files: Files,
+    /// Of files and declarations. They outlast closing, since what the page has kept of a file may be out of date.
+    revisions: HashMap<Location, u32>,
     /// Which of the files the selection is in.
     selected: usize,
     /// `None` until it is known where the file opens.
     path: Option<FieldPath>,
     settings: Settings,
-    /// The files that the link names but that only the user can give, by dropping them.
-    pub awaited: Vec<String>,
-    /// How many Python files have been dropped. One that the link awaits changes nothing else here.
-    declarations: usize,
+    /// The class that the page has picked for the selection's file, where the link names none.
+    likeliest_class: Option<String>,
+    /// In an embed, which has no history to go back in, the settings of each field on the way to the selection.
+    settings_above: Vec<(FieldPath, Settings)>,
     /// The selected array's shape, once it is known.
     shape: Option<Vec<u64>>,
     /// The last array's shape and settings, until the shape of the new selection is known.
@@ -46,7 +51,7 @@ pub enum Action {
     /// Opens files, to compare the last with the first, or with the selection's file if it is the only one.
     Compare(Vec<Location>),
     Close(Location),
-    /// Reads the file afresh, keeping the view.
+    /// Reads the file or the declaration afresh, keeping the view.
     Reload(Location),
     /// With any settings for the new selection.
     Select(Place, Vec<Change>),
@@ -55,6 +60,8 @@ pub enum Action {
     Land(FieldPath),
     /// The selection has been read, and has this shape if it is an array.
     Arrive(Option<Vec<u64>>),
+    /// The declaration has been read, and this is its class that is most like the data.
+    Suggest(String),
 }
 
 impl State {
@@ -62,11 +69,31 @@ impl State {
         Self::default().following(hash)
     }
 
+    /// There are none while any file is awaited.
     pub fn documents(&self) -> Vec<Document> {
-        let (schema, unpackings) = (declared::schema(self), declared::unpackings(self));
-        let overlaid =
-            |file: &Document| Document { schema: schema.clone(), unpackings: unpackings.clone(), ..file.clone() };
-        self.files.iter().map(overlaid).collect()
+        let schema = declared::schema(self);
+        let unpackings = declared::unpackings(self);
+        let document = |location: &Location| Document {
+            location: location.clone(),
+            revision: self.revision(location),
+            schema: schema.clone(),
+            unpackings: unpackings.clone(),
+        };
+        if self.awaited().is_empty() { self.files.locations().map(document).collect() } else { Vec::new() }
+    }
+
+    /// The names of the files that the link names but that only the user can give, by dropping them.
+    pub fn awaited(&self) -> Vec<&str> {
+        self.files.awaited()
+    }
+
+    /// Of the open files, and last of their declaration.
+    pub fn locations(&self) -> Vec<Location> {
+        self.files.locations().cloned().chain(declared::schema(self).map(|schema| schema.location)).collect()
+    }
+
+    pub fn revision(&self, location: &Location) -> u32 {
+        self.revisions.get(location).copied().unwrap_or(0)
     }
 
     pub fn document(&self) -> Option<Document> {
@@ -86,99 +113,110 @@ impl State {
         T::from_text(self.settings.get(&key.name())?)
     }
 
-    pub fn pairs(&self) -> Vec<(String, String)> {
-        let source = |document: &Document| match &document.location {
-            Location::Url(url) => ("src", url.clone()),
-            held => carried::data_of(held).map_or_else(|| ("file", held.name()), |data| ("data", data)),
-        };
-        let mut pairs: Vec<(&str, String)> = self.files.iter().map(source).collect();
-        pairs.extend(declared::schema(self).and_then(|schema| Some(("data", carried::data_of(&schema.location)?))));
-        pairs.extend(self.awaited.iter().map(|name| ("file", name.clone())));
-        pairs.extend((self.selected > 0).then(|| ("in", self.selected.to_string())));
-        pairs.extend(self.path.as_ref().map(|path| ("path", path.to_string())));
-        pairs.into_iter().map(|(key, text)| (key.to_owned(), text)).chain(self.settings.clone()).collect()
+    pub fn pairs(&self) -> link::Pairs {
+        let declaration = declared::schema(self).and_then(|schema| carried::data_of(&schema.location));
+        let own = [
+            ("data", declaration),
+            ("in", (self.selected > 0).then(|| self.selected.to_string())),
+            ("path", self.path.as_ref().map(FieldPath::to_string)),
+        ];
+        let own = own.into_iter().filter_map(|(key, text)| Some((key.to_owned(), text?)));
+        self.files.pairs().into_iter().chain(own).chain(self.settings.clone()).collect()
     }
 
     fn following(&self, hash: &str) -> Self {
-        let mut state = Self::default();
-        for (key, text) in carried::completed(link::parse(hash)) {
+        let pairs = carried::completed(link::parse(hash));
+        let mut state =
+            Self { files: self.files.following(&pairs), revisions: self.revisions.clone(), ..Self::default() };
+        for (key, text) in pairs.into_iter().filter(|(key, _)| !link::names_source(key)) {
             match key.as_str() {
-                "src" => state.files.push(self.document_at(Location::Url(absolute(&text)))),
-                "file" => match held::named(&text) {
-                    Some(location) => state.files.push(self.document_at(location)),
-                    None => state.awaited.push(text),
-                },
-                "data" => {
-                    let file = Some(carried::hold_data(&text)).filter(|location| !declared::is_python(location));
-                    state.files.extend(file.map(|location| self.document_at(location)));
-                }
-                "in" => state.selected = text.parse().unwrap_or(0),
+                "in" => state.selected = text.parse().ok().filter(|file| *file < state.files.count()).unwrap_or(0),
                 "path" => state.path = Some(FieldPath::typed(&text)),
                 _ => drop(state.settings.insert(key, text)),
             }
         }
-        if state.awaited.is_empty() && state.selected >= state.files.len() {
-            state.selected = 0;
-        }
         state.shape = self.shape.clone().filter(|_| state.place() == self.place());
+        state.likeliest_class = self.likeliest_class.clone().filter(|_| state.document() == self.document());
         state
     }
 
-    fn document_at(&self, location: Location) -> Document {
-        self.files.iter().find(|file| file.location == location).cloned().unwrap_or_else(|| Document::new(location))
+    fn raise_revision(&mut self, location: &Location) {
+        *self.revisions.entry(location.clone()).or_default() += 1;
     }
 
-    fn index_of(&self, location: &Location) -> Option<usize> {
-        self.files.iter().position(|file| file.location == *location)
-    }
-
-    fn open(&mut self, mut locations: Vec<Location>) {
-        for python in locations.extract_if(.., |location| declared::is_python(location)) {
-            self.change(declared::taking(self, &python));
-            self.declarations += 1;
+    /// Another class might fit what is read next, and then its verdict would pass for that of the class in view.
+    fn keep_class(&mut self) {
+        if let Some(class) = self.likeliest_class.take() {
+            self.change(declared::keeping(self, &class));
         }
-        let Some(first) = locations.first().cloned() else { return };
-        let names: Vec<String> = locations.iter().map(Location::name).collect();
-        let was_awaited = self.awaited.iter().any(|name| names.contains(name));
-        self.awaited.retain(|name| was_awaited && !names.contains(name));
-        let mut keeps_view = was_awaited;
-        for location in locations {
-            // Only a held file that has changed gives up its name, and it does so to its new version.
-            let is_earlier = |file: &Document| match (&file.location, &location) {
-                (Location::Held { name, .. }, Location::Held { name: new, .. }) => name == new,
-                (own, _) => *own == location,
-            };
-            match self.files.iter_mut().enumerate().find(|(_, file)| is_earlier(file)) {
-                Some((index, file)) => {
-                    (file.location, file.revision) = (location, file.revision + 1);
-                    keeps_view |= index == self.selected;
-                }
-                None => self.files.push(Document::new(location)),
+    }
+
+    fn reload(&mut self, location: &Location) {
+        // With several files, each has its own likeliest class.
+        if self.files.count() == 1 || self.files.number_of(location).is_none() {
+            self.keep_class();
+        }
+        self.raise_revision(location);
+    }
+
+    /// Takes in declarations and files, and gives the numbers of the files.
+    fn add(&mut self, mut locations: Vec<Location>) -> Vec<usize> {
+        for python in locations.extract_if(.., |location| declared::is_python(location)) {
+            self.reload(&python);
+            self.change(declared::taking(self, &python));
+        }
+        let count = self.files.count();
+        for location in &locations {
+            if self.files.add(location) < count {
+                self.reload(location);
             }
         }
-        if !keeps_view {
-            self.select(self.index_of(&first).unwrap_or(0), None);
+        locations.iter().filter_map(|location| self.files.number_of(location)).collect()
+    }
+
+    fn open(&mut self, locations: Vec<Location>) {
+        let count = self.files.count();
+        let was_waiting = !self.awaited().is_empty();
+        let numbers = self.add(locations);
+        let Some(&first) = numbers.first() else { return };
+        if numbers.iter().any(|number| *number < count && (was_waiting || *number == self.selected)) {
+            return;
+        }
+        self.select(first, None);
+        // The user has turned to something other than what the link asks for.
+        while let Some(number) = self.files.last_awaited() {
+            self.close(number);
         }
     }
 
     fn compare(&mut self, locations: Vec<Location>) {
-        let (selected, count) = (self.selected, self.files.len());
-        self.open(locations);
-        if self.files.len() > count {
-            self.select(if self.files.len() > count + 1 { count } else { selected }, Some(FieldPath::default()));
-            let fields = [0, 1].map(|side| keys::FIELD.numbered(side).reset());
-            self.change([&fields[..], &[keys::COMPARE.to(self.files.len() - 1)]].concat());
-        }
+        let numbers = self.add(locations);
+        let is_side = |number: &usize| *number == self.selected || Some(*number) == self.get(&keys::COMPARE);
+        let (a, b) = match numbers[..] {
+            // They are read afresh, each on its own side.
+            _ if numbers.iter().all(is_side) => return,
+            [only] => (self.selected, only),
+            _ if numbers.contains(&self.selected) => {
+                (self.selected, numbers.iter().copied().rfind(|number| !is_side(number)).unwrap_or(self.selected))
+            }
+            [first, .., last] => (first, last),
+            [] => return,
+        };
+        self.select(a, Some(FieldPath::default()));
+        let fields = [0, 1].map(|side| keys::FIELD.numbered(side).reset());
+        self.change([&fields[..], &[keys::COMPARE.to(b)]].concat());
     }
 
-    fn close(&mut self, index: usize) {
-        self.files.remove(index);
+    fn close(&mut self, number: usize) {
+        self.files.remove(number);
         // They name files by number.
-        self.change(vec![keys::OPEN.reset(), keys::CLOSED.reset()]);
-        if index == self.selected {
+        let b = self.get(&keys::COMPARE).filter(|b| *b != number && self.selected != number);
+        let b = b.map(|b| b - usize::from(b > number));
+        self.change(vec![keys::OPEN.reset(), keys::CLOSED.reset(), keys::COMPARE.to(b)]);
+        if number == self.selected {
             self.path = None;
-            self.select(index.saturating_sub(1), None);
-        } else if index < self.selected {
+            self.select(number.saturating_sub(1), None);
+        } else if number < self.selected {
             self.selected -= 1;
         }
     }
@@ -189,6 +227,8 @@ impl State {
         }
         let next = self.documents().get(file).map(|document| document.at(path.clone().unwrap_or_default()));
         self.change(next.map(|next| branches::before_selecting(self, &next)).unwrap_or_default());
+        let returned = self.settings_on_return(path.as_ref());
+        self.likeliest_class.take_if(|_| file != self.selected);
         (self.selected, self.path) = (file, path);
         let by_shape = self.settings.iter().filter(|(name, _)| keys::scope(name) == Scope::Shape);
         let by_shape: Settings = by_shape.map(|(name, text)| (name.clone(), text.clone())).collect();
@@ -196,6 +236,18 @@ impl State {
         if let Some(shape) = self.shape.take().filter(|_| !by_shape.is_empty()) {
             self.carried = Some((shape, by_shape));
         }
+        if let Some(settings) = returned {
+            self.settings = settings;
+            self.carried = None;
+        }
+    }
+
+    /// Notes the settings of the selection, and gives those that `next` had if an embed is going back up to it.
+    fn settings_on_return(&mut self, next: Option<&FieldPath>) -> Option<Settings> {
+        let next = next.filter(|_| embed::is_embedded(self))?;
+        self.settings_above.extend(self.path.clone().map(|path| (path, self.settings.clone())));
+        self.settings_above.retain(|(path, _)| next.starts_with(path));
+        self.settings_above.pop_if(|(path, _)| path == next).map(|(_, settings)| settings)
     }
 
     fn change(&mut self, changes: Vec<Change>) {
@@ -229,16 +281,16 @@ impl Reducible for State {
         let mut state = (*self).clone();
         match action {
             Action::Follow(hash) => state = self.following(&hash),
-            Action::Open(locations) if self.get(&keys::COMPARE).is_none() || !self.awaited.is_empty() => {
+            Action::Open(locations) if self.get(&keys::COMPARE).is_none() || !self.awaited().is_empty() => {
                 state.open(locations)
             }
             Action::Open(locations) | Action::Compare(locations) => state.compare(locations),
-            Action::Close(location) => self.index_of(&location).into_iter().for_each(|index| state.close(index)),
-            Action::Reload(location) => {
-                self.index_of(&location).into_iter().for_each(|index| state.files[index].revision += 1)
+            Action::Close(location) => {
+                self.files.number_of(&location).into_iter().for_each(|number| state.close(number))
             }
+            Action::Reload(location) => state.reload(&location),
             Action::Select(Place { document, path }, changes) => {
-                state.select(self.index_of(&document.location).unwrap_or(self.selected), Some(path));
+                state.select(self.files.number_of(&document.location).unwrap_or(self.selected), Some(path));
                 state.carried.take_if(|_| !changes.is_empty());
                 state.change(changes);
             }
@@ -249,6 +301,11 @@ impl Reducible for State {
                 state.settings.extend(kept.into_iter().flat_map(|(_, settings)| settings));
                 state.shape = shape;
             }
+            Action::Suggest(class) => state.likeliest_class = Some(class),
+        }
+        let open = state.locations();
+        for closed in self.locations().iter().filter(|location| !open.contains(location)) {
+            state.raise_revision(closed);
         }
         if state == *self { self } else { Rc::new(State { is_step, ..state }) }
     }

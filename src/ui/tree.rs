@@ -6,17 +6,15 @@ pub mod listing;
 mod moves;
 mod row;
 
-use std::cell::Cell;
-
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use self::glances::use_glances;
 use self::listing::{Listed, use_listing};
-use self::moves::Mover;
+use self::moves::{Mover, Position};
 use self::row::{ROW_HEIGHT, row_id, tree_row};
 use super::controls::{input_value, toggle};
-use super::hooks::use_event;
+use super::hooks::{use_event, use_revealing};
 use super::keys;
 use super::shortcuts::use_shortcuts;
 use super::state::use_store;
@@ -35,10 +33,12 @@ pub fn Tree() -> Html {
     };
     let listed = use_listing(listing, &scroller, ROW_HEIGHT, 0.0);
     use_glances(&listed.visible());
-    let cursor = use_memo((), |()| Cell::new(None));
-    use_memo((store.place(), text.clone(), folds_names), |_| cursor.set(None));
-    let mover = Mover { store: store.clone(), listed: listed.clone(), is_search, cursor, redraw: use_force_update() };
-    use_following(&mover, &text);
+    // Without its revision, since a file that is read afresh moves neither the cursor nor the view.
+    let selection = store.place().map(|place| (place.document.location, place.path));
+    let position = use_memo((text.clone(), folds_names), |_| Position::default());
+    use_memo(selection.clone(), |_| position.follow(store.place().as_ref()));
+    let mover = Mover { store: store.clone(), listed: listed.clone(), is_search, position, redraw: use_force_update() };
+    use_following(&mover, &text, (selection, text.clone(), folds_names));
 
     let search = store.setter(|text: String| [keys::SEARCH.to((!text.is_empty()).then_some(text))]);
     use_shortcuts({
@@ -101,24 +101,18 @@ pub fn Tree() -> Html {
     }
 }
 
-/// Brings the selection into view whenever it moves or the list is a new one, and a new search to its top.
+/// Brings the selection into view whenever `subject` changes, and a new search to its top.
 #[hook]
-fn use_following(mover: &Mover, search: &str) {
-    let is_due =
-        use_memo((mover.store.place(), search.to_owned(), mover.store.get(&keys::FOLD_NAMES)), |_| Cell::new(true));
-    let scroll = mover.listed.scroll.clone();
-    use_effect_with(search.to_owned(), move |_| scroll.move_to(0.0));
-    let mover = mover.clone();
-    use_effect(move || {
-        let Listed { loaded, scroll, .. } = &mover.listed;
-        if let Some(number) = loaded.current().and_then(|rows| rows.selected)
-            && scroll.view > 0.0
-            && is_due.replace(false)
-        {
-            scroll.reveal(number);
-        }
-        mover.arrive();
+fn use_following<S: PartialEq + 'static>(mover: &Mover, search: &str, subject: S) {
+    let Listed { loaded, scroll, .. } = mover.listed.clone();
+    use_effect_with(search.to_owned(), {
+        let scroll = scroll.clone();
+        move |_| scroll.move_to(0.0)
     });
+    // A key that is held may have gone far ahead of the selection, and the view stays with the key.
+    use_revealing(&scroll, subject, loaded.current().and_then(|rows| rows.selected).filter(|_| !mover.is_moving()));
+    let mover = mover.clone();
+    use_effect(move || mover.arrive());
 }
 
 fn focus(node: &NodeRef) -> bool {

@@ -13,6 +13,8 @@ const SAMPLES: &str = include_str!("../../www/samples/index.tsv");
 #[component]
 pub fn Welcome() -> Html {
     let store = use_store();
+    let awaited = store.awaited();
+    let names = counted_names(&awaited);
     let sample = |line: &str| {
         let [file, path, title, description] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
         let href = link::format(&[("src".to_owned(), format!("samples/{file}")), ("path".to_owned(), path.to_owned())]);
@@ -23,12 +25,15 @@ pub fn Welcome() -> Html {
     html! {
         <main class="welcome">
             <div class="drop-target">
-                if store.awaited.is_empty() {
+                if awaited.is_empty() {
                     <h1>{ "Drop an archive of arrays anywhere" }</h1>
                     <p>{ "See its fields, pictures, exact values and metadata at once. Nothing is uploaded, and any size opens." }</p>
                 } else {
-                    <h1>{ format!("Drop {} to see this view", store.awaited.join(" and ")) }</h1>
+                    <h1>{ format!("Drop {} to see this view", names.join(" and ")) }</h1>
                     <p>{ "This link holds a view of a local file, but not the file itself." }</p>
+                    if names.len() < awaited.len() {
+                        <p>{ "Files of one name are told apart by when they were written, or else by the order of dropping." }</p>
+                    }
                 }
                 if let Some(schema) = super::declared::schema(&store) {
                     <p>{ format!("It will be checked against {}.", schema.location.name()) }</p>
@@ -46,4 +51,13 @@ pub fn Welcome() -> Html {
             <ul class="samples">{ for SAMPLES.lines().filter_map(sample) }</ul>
         </main>
     }
+}
+
+/// Each name once, as in `a.npz` or `2 files named b.npz`.
+fn counted_names(names: &[&str]) -> Vec<String> {
+    let counted = |name: &str| match names.iter().filter(|other| **other == name).count() {
+        1 => name.to_owned(),
+        count => format!("{count} files named {name}"),
+    };
+    (0..).zip(names).filter(|(at, name)| !names[..*at].contains(name)).map(|(_, name)| counted(name)).collect()
 }

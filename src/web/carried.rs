@@ -58,7 +58,7 @@ pub fn hold_data(data: &str) -> Location {
 
 /// The `data` that brought this file, if a link did.
 pub fn data_of(location: &Location) -> Option<String> {
-    IN_LINKS.with_borrow(|links| Some(links.iter().find(|(_, held)| held == location)?.0.clone()))
+    IN_LINKS.with_borrow(|links| Some(links.iter().find(|(_, own)| held::id(own) == held::id(location))?.0.clone()))
 }
 
 /// The viewer's own files, for a shared page.

@@ -6,12 +6,14 @@ use gloo::events::EventListener;
 use js_sys::{Array, ArrayBuffer, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{MessageEvent, MessagePort, Worker};
+use web_sys::{Blob, MessageEvent, MessagePort, Worker};
 
 use super::question::{Answer, Question};
 use super::{held, parcel};
-use crate::Error;
+use crate::container::Entry;
 use crate::engine::{Inbox, Pool, Port, Spawner, wire};
+use crate::source::BlobSource;
+use crate::{Error, Result};
 
 /// Each has memory of its own, and more would mostly wait for the disk.
 const MOST_WORKERS: usize = 6;
@@ -85,11 +87,20 @@ impl Drop for WebWorker {
 }
 
 async fn answer(message: Array) {
-    let found = async { held::look_up(wire::decode::<Question>(&Uint8Array::from(message.get(0)).to_vec())?.0).await };
-    let (answer, file): (Answer, _) = match found.await {
-        Ok((entries, file)) => (Ok(entries), file),
-        Err(error) => (Err(error), None),
+    let (answer, object): (Answer, _) = match reply_to(message.get(0)).await {
+        Ok((entries, object)) => (Ok(entries), object),
+        Err(error) => (Err(error), JsValue::NULL),
     };
     let bytes = Uint8Array::from(&wire::encode(&answer).unwrap_or_default()[..]);
-    let _ = message.get(1).unchecked_into::<MessagePort>().post_message(&Array::of2(&bytes, &file.into()));
+    let transfer: Array = object.dyn_ref::<Uint8Array>().map(Uint8Array::buffer).into_iter().collect();
+    let port: MessagePort = message.get(1).unchecked_into();
+    let _ = port.post_message_with_transferable(&Array::of2(&bytes, &object), &transfer);
+}
+
+async fn reply_to(question: JsValue) -> Result<(Vec<Entry>, JsValue)> {
+    if let Some(blob) = question.dyn_ref::<Blob>() {
+        return Ok((Vec::new(), BlobSource::read_all(blob).await?.into()));
+    }
+    let (entries, file) = held::look_up(wire::decode::<Question>(&Uint8Array::from(question).to_vec())?.0).await?;
+    Ok((entries, file.into()))
 }

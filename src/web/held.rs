@@ -1,9 +1,10 @@
 //! The files and folders that the user has given the page, by their handles. One that changes on disk is refused.
 
 mod dropped;
+mod versions;
 mod witness;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -11,6 +12,7 @@ use js_sys::{Date, Reflect};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry};
 
+pub use self::versions::{newest, note_versions};
 use self::witness::Witness;
 use super::question::{About, Question};
 use crate::container::Entry;
@@ -31,6 +33,17 @@ struct Held {
     /// Of the first files that were read.
     witnesses: RefCell<Vec<(About, Witness)>>,
     changed: RefCell<Vec<About>>,
+    /// The id under which the user has given it again, rewritten or not.
+    successor: Cell<Option<u32>>,
+}
+
+impl Held {
+    fn note_change(&self, about: About) {
+        let mut changed = self.changed.borrow_mut();
+        if !changed.contains(&about) {
+            changed.push(about);
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -45,30 +58,45 @@ thread_local! {
     static HELD: RefCell<Vec<Rc<Held>>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn named(name: &str) -> Option<Location> {
-    let id = HELD.with_borrow(|held| held.iter().rposition(|held| held.name == name))?;
-    Some(Location::Held { id: id as u32, name: name.to_owned() })
+/// The files and folders of that name in the order of giving, each in its newest version.
+pub fn named(name: &str) -> Vec<Location> {
+    let is_wanted = |held: &Held| held.name == name && held.successor.get().is_none();
+    HELD.with_borrow(|all| {
+        (0..).zip(all).filter(|(_, held)| is_wanted(held)).map(|(id, _)| location(id, name)).collect()
+    })
+}
+
+fn location(id: u32, name: &str) -> Location {
+    Location::Held { id, name: name.to_owned(), namesakes: 0 }
+}
+
+pub fn id(location: &Location) -> Option<u32> {
+    if let Location::Held { id, .. } = location { Some(*id) } else { None }
+}
+
+/// When the file was last written, in milliseconds since 1970. Only one from disk has such a time.
+pub fn modified(location: &Location) -> Option<u64> {
+    Some(at(location)?.file.as_ref()?.dyn_ref::<File>()?.last_modified() as u64)
 }
 
 fn at(location: &Location) -> Option<Rc<Held>> {
-    let Location::Held { id, .. } = location else { return None };
-    HELD.with_borrow(|held| held.get(*id as usize).cloned())
+    HELD.with_borrow(|held| held.get(id(location)? as usize).cloned())
 }
 
 pub fn is_file(location: &Location) -> bool {
     at(location).is_some_and(|held| held.file.is_some())
 }
 
-/// Whether something that was read from `location` has changed on disk since this was last asked.
-pub async fn has_changed(location: &Location) -> bool {
-    let Some(held) = at(location) else { return false };
-    let (witnesses, before) = (held.witnesses.borrow().clone(), held.changed.borrow().len());
+/// How many of the files that were read from `location` have changed on disk.
+pub async fn count_changes(location: &Location) -> usize {
+    let Some(held) = at(location) else { return 0 };
+    let witnesses = held.witnesses.borrow().clone();
     for (about, witness) in witnesses {
         if !held.changed.borrow().contains(&about) && witness.sees_change().await {
-            held.changed.borrow_mut().push(about);
+            held.note_change(about);
         }
     }
-    held.changed.borrow().len() > before
+    held.changed.borrow().len()
 }
 
 pub fn hold_blob(name: &str, blob: Blob) -> Location {
@@ -111,15 +139,19 @@ fn hold_files(files: Vec<File>) -> Vec<Location> {
     files.into_iter().map(|file| hold(&file.name(), Some(file.into()), neighbours.clone())).collect()
 }
 
-/// A link tells held files apart by name, so a second one of the same name is numbered, unless the first has changed.
 fn hold(name: &str, file: Option<Blob>, members: Members) -> Location {
-    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} ({number})")));
-    let is_free =
-        |name: &String| named(name).as_ref().and_then(at).is_none_or(|held| !held.changed.borrow().is_empty());
-    let (name, (witnesses, changed)) = (names.find(is_free).unwrap_or_default(), Default::default());
-    HELD.with_borrow_mut(|held| {
-        held.push(Rc::new(Held { name: name.clone(), file, members, since: Date::now(), witnesses, changed }));
-        Location::Held { id: held.len() as u32 - 1, name }
+    let held = Held {
+        name: name.to_owned(),
+        file,
+        members,
+        since: Date::now(),
+        witnesses: RefCell::default(),
+        changed: RefCell::default(),
+        successor: Cell::default(),
+    };
+    HELD.with_borrow_mut(|all| {
+        all.push(Rc::new(held));
+        location(all.len() as u32 - 1, name)
     })
 }
 
@@ -134,7 +166,7 @@ pub(super) async fn look_up(Question { id, about }: Question) -> Result<(Vec<Ent
             let file = dropped::file(top, name).await?;
             // It is handed over as it is now, and must not be mixed with members that were read earlier.
             if file.as_ref().is_some_and(|file| (held.since..Date::now()).contains(&file.last_modified())) {
-                held.changed.borrow_mut().push(about);
+                held.note_change(about);
                 return Err(Error::Changed);
             }
             file.map(Into::into)

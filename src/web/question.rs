@@ -1,7 +1,8 @@
 //! What a worker asks the page about a held file. A dropped folder cannot be posted to a worker, so the page looks
 //! up each member as it is wanted.
 //!
-//! A question is posted as `[bytes, port]`, and answered on that port with `[bytes, file]`.
+//! A question is posted as `[bytes, port]`, and answered on that port with `[bytes, file]`. A worker that cannot read
+//! posts `[blob, port]`, and gets `[bytes, contents]`.
 
 use serde::{Deserialize, Serialize};
 

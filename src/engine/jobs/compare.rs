@@ -27,7 +27,7 @@ impl Job for CompareTrees {
     async fn run(self, engine: &Engine, updates: &Updates<Vec<News>>) -> Result<bool> {
         let Self(Comparison { places, tolerance }, detail) = self;
         let open = async |side: usize| {
-            engine.node(&places[side]).await.map_err(|error| error.within(places[side].document.location.name()))
+            engine.node(&places[side]).await.map_err(|error| error.within(places[side].document.location.label()))
         };
         let mut walk = TreeDiff::new([open(0).await?, open(1).await?], tolerance, detail);
         let (mut news, mut shareable, throttle) = (Vec::new(), 0_u64, Throttle::new(UPDATE_INTERVAL, UPDATE_INTERVAL));

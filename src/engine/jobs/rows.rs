@@ -47,6 +47,8 @@ pub struct Rows {
     pub is_partial: bool,
     /// Whether any open branch has dotted names that are folded.
     pub has_folds: bool,
+    /// How many branches are yet to be read or counted. Meanwhile they are closed, or of a guessed length.
+    pub unread_branches: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,7 +71,7 @@ pub struct Row {
 
 impl Row {
     fn new(place: Place, index: Option<u64>) -> Self {
-        let name = place.path.last().map_or_else(|| place.document.location.name(), str::to_owned);
+        let name = place.path.last().map_or_else(|| place.document.location.label(), str::to_owned);
         let (is_fold, is_open, opens_itself) = Default::default();
         Self { place, is_fold, name, outline: None, index, depth: 0, parent: None, is_open, opens_itself }
     }

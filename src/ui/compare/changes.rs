@@ -58,7 +58,7 @@ pub fn Changes(ChangesProps { standing, top }: &ChangesProps) -> Html {
     let (merged, store) = (standing.merged.0.borrow(), &standing.store);
     let ranking = store.get(&keys::RANKING).unwrap_or_default();
     let ranked = use_memo((standing.clone(), *top), |_| merged.ranked(*top, |gaps| ranking.of(gaps)));
-    let ledger = use_ledger(ranked.len());
+    let ledger = use_ledger(standing.count(ranked.len()));
     let sorting = Ranking::OPTIONS.iter().map(|&(own, _, name)| {
         let (class, falls) = (if own == Ranking::Cells { "words" } else { "" }, own != Ranking::Cosine);
         sorting_head(class, name, (own == ranking).then_some(falls), store.setter(move |_| [keys::RANKING.to(own)]))
@@ -111,7 +111,7 @@ pub fn ChangedRows(ChangesProps { standing, top }: &ChangesProps) -> Html {
     let is_changed_row =
         |number: &usize| merged.branches[*number].parent == Some(*top) && merged.branches[*number].differences > 0;
     let rows = use_memo((standing.clone(), *top), |_| Vec::from_iter((*top..table.end).filter(is_changed_row)));
-    let ledger = use_ledger(rows.len());
+    let ledger = use_ledger(standing.count(rows.len()));
     let columns = table.rows.as_ref().map_or(&[][..], |rows| &rows.columns[..rows.columns.len().min(MOST_COLUMNS)]);
     let heads = columns.iter().map(|(name, count)| head("words", format!("{name} ({})", human::count(*count))));
     let row = |place: u64| {

@@ -7,7 +7,7 @@ use crate::engine::{Comparison, Place};
 use crate::model::FieldPath;
 use crate::ui::controls::{icon_button, select, text_box};
 use crate::ui::keys;
-use crate::ui::opening::FilePicker;
+use crate::ui::opening::{FilePicker, Purpose, give};
 use crate::ui::setting::{Change, Key, Setting};
 use crate::ui::state::{Action, Store};
 use crate::web::held;
@@ -25,10 +25,12 @@ pub fn compare_button(store: &Store) -> Option<Html> {
             store.on(move |_| Action::Select(own.at(FieldPath::default()), vec![keys::COMPARE.to(other)]))
         }
     };
-    let ondrop = store.on(|event: DragEvent| {
+    let store = store.clone();
+    let ondrop = move |event: DragEvent| {
         event.prevent_default();
-        Action::Compare(event.data_transfer().map(|transfer| held::hold_dropped(&transfer)).unwrap_or_default())
-    });
+        let dropped = event.data_transfer().map(|transfer| held::hold_dropped(&transfer));
+        give(&store, dropped.unwrap_or_default(), Purpose::Compare);
+    };
     Some(html! {
         <button
             type="button" class="compare" title="Compare with another file or field, or drop a file here"
@@ -47,7 +49,7 @@ pub fn leave_for(store: &Store, place: Place) -> Callback<MouseEvent> {
 pub fn setup_bar(store: &Store, Comparison { places, tolerance }: &Comparison) -> Html {
     let documents = store.documents();
     let files: Vec<_> =
-        documents.iter().enumerate().map(|(number, file)| (number.to_string(), file.location.name())).collect();
+        documents.iter().enumerate().map(|(number, file)| (number.to_string(), file.location.label())).collect();
     let number_of = |place: &Place| documents.iter().position(|file| *file == place.document).unwrap_or(0);
     let numbers = places.each_ref().map(number_of);
     let paths = places.each_ref().map(|place| place.path.clone());
@@ -89,7 +91,7 @@ pub fn setup_bar(store: &Store, Comparison { places, tolerance }: &Comparison) -
             { side(0) }
             { icon_button("⇄", "Swap A and B", compare.reform(move |_| swapped.clone())) }
             { side(1) }
-            <FilePicker text="Add a file as B" on_pick={store.on(Action::Compare)} />
+            <FilePicker text="Add a file as B" purpose={Purpose::Compare} />
             <span class="axis" title="Numbers are equal if |A − B| ≤ atol + rtol × |B|">
                 <span class="aside">{ "Tolerance" }</span>
                 { size_box("rtol", keys::RTOL, tolerance.rtol) }

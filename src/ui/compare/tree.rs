@@ -7,7 +7,7 @@ use crate::analysis::diff::{Branch, Merged, Verdict};
 use crate::human;
 use crate::model::FieldPath;
 use crate::ui::controls::switch;
-use crate::ui::hooks::{Direction, use_event, use_scroll};
+use crate::ui::hooks::{Direction, use_event, use_revealing, use_scroll};
 use crate::ui::keys;
 
 const ROW_HEIGHT: f64 = 26.0;
@@ -45,13 +45,10 @@ pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
     let changes_only = standing.store.get(&keys::CHANGES_ONLY) == Some(true);
     let numbers =
         use_memo((standing.clone(), (*toggled).clone()), |_| shown(&merged, &selection, &toggled, changes_only));
-    let scroll = use_scroll(&scroller, Direction::Down, numbers.len() as u64, ROW_HEIGHT, 0.0);
+    let scroll = use_scroll(&scroller, Direction::Down, standing.count(numbers.len()), ROW_HEIGHT, 0.0);
     let place_of = |number: usize| numbers.binary_search(&number).ok();
     let selected = merged.number_of(&selection).and_then(place_of);
-    use_effect_with((selection.clone(), selected.is_some(), scroll.view > 0.0), {
-        let scroll = scroll.clone();
-        move |_| selected.into_iter().for_each(|place| scroll.reveal(place as u64))
-    });
+    use_revealing(&scroll, (selection.clone(), changes_only), selected.map(|place| place as u64));
     let toggle = {
         let toggled = toggled.clone();
         Callback::from(move |path: FieldPath| {

@@ -12,9 +12,9 @@ use crate::engine::{Document, Place, Schema};
 use crate::model::FieldPath;
 use crate::schema::{ClassChoice, Fault};
 use crate::ui::controls::{button, icon_button, link, select};
-use crate::ui::hooks::{Loaded, use_job, use_task};
+use crate::ui::hooks::{Loaded, use_task};
 use crate::ui::keys;
-use crate::ui::state::use_store;
+use crate::ui::state::{Action, use_store};
 use crate::web::pool;
 use crate::{Result, human};
 
@@ -101,9 +101,14 @@ pub struct FaultsProps {
 }
 
 #[component]
-pub fn Faults(FaultsProps { place, schema: Schema { location, class } }: &FaultsProps) -> Html {
+pub fn Faults(FaultsProps { place, schema: Schema { location, revision, class } }: &FaultsProps) -> Html {
     let (store, steps, findings) = (use_store(), use_state(|| 1), use_findings(&place.document));
-    let classes = use_job(Some(ListClasses { document: place.document.as_stored(), declaration: location.clone() }));
+    let list = ListClasses { document: place.document.as_stored(), declaration: location.clone() };
+    let classes = use_task(Some((list, *revision)), |(list, _), _| async move { pool().run(&list).await });
+    use_effect_with(classes.ready().map(|classes| classes.1.clone()), {
+        let suggest = store.on(Action::Suggest);
+        move |likeliest| likeliest.iter().for_each(|class| suggest.emit(class.clone()))
+    });
     let menu = classes.ready().map(|classes| {
         let (names, likeliest) = &**classes;
         let chosen = if let ClassChoice::Named(name) = class { name } else { likeliest };

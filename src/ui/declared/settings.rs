@@ -4,27 +4,38 @@ use crate::engine::{Location, Schema};
 use crate::schema::{ClassChoice, Unpacking};
 use crate::ui::keys;
 use crate::ui::setting::Change;
-use crate::ui::state::{State, absolute};
+use crate::ui::state::{State, absolute, unnumbered};
 use crate::web::held;
 
 pub fn is_python(location: &Location) -> bool {
-    // A second held file of one name is numbered, as in `fields.py (2)`.
-    let name = location.name().to_ascii_lowercase();
-    held::is_file(location)
-        && name.rsplit_once(".py").is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with(" ("))
+    held::is_file(location) && location.name().to_ascii_lowercase().ends_with(".py")
 }
 
 pub fn schema(state: &State) -> Option<Schema> {
     let (held, url) = (state.get(&keys::SCHEMA_FILE), state.get(&keys::SCHEMA));
     let (file, class) = Schema::split(held.as_ref().or(url.as_ref())?);
-    let location = if held.is_some() { held::named(file)? } else { Location::Url(absolute(file)) };
-    Some(Schema { location, class: class.unwrap_or(ClassChoice::Likeliest) })
+    let location = if held.is_some() { held::named(unnumbered(file)).pop()? } else { Location::Url(absolute(file)) };
+    Some(Schema { revision: state.revision(&location), location, class: class.unwrap_or(ClassChoice::Likeliest) })
 }
 
-/// Makes a dropped file the declaration. If it is the one that the link awaits, the link's class stands.
+/// Makes a dropped file the declaration. If it has the name of the one in the link, the link's class stands.
 pub fn taking(state: &State, python: &Location) -> Vec<Change> {
-    let is_awaited = state.get(&keys::SCHEMA_FILE).is_some_and(|text| Schema::split(&text).0 == python.name());
-    if is_awaited { Vec::new() } else { vec![keys::SCHEMA_FILE.to(python.name()), keys::SCHEMA.reset()] }
+    let name = python.name();
+    let class_for = |text: String, name_of: fn(&str) -> String| match Schema::split(&text) {
+        (file, Some(ClassChoice::Named(class))) if name_of(file) == name => Some(format!(":{class}")),
+        _ => None,
+    };
+    let class = match state.get(&keys::SCHEMA_FILE) {
+        Some(text) => class_for(text, |file| unnumbered(file).to_owned()),
+        None => state.get(&keys::SCHEMA).and_then(|text| class_for(text, |url| Location::Url(absolute(url)).name())),
+    };
+    vec![keys::SCHEMA_FILE.to(format!("{name}{}", class.unwrap_or_default())), keys::SCHEMA.reset()]
+}
+
+/// Makes the link name `class`, unless it names one already.
+pub fn keeping(state: &State, class: &str) -> Vec<Change> {
+    let unnamed = schema(state).filter(|schema| schema.class == ClassChoice::Likeliest);
+    unnamed.into_iter().flat_map(|schema| choosing(&schema.location, class)).collect()
 }
 
 pub fn choosing(location: &Location, class: &str) -> [Change; 1] {

@@ -24,11 +24,26 @@ pub enum Direction {
     Down,
 }
 
+/// How many items there are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Count {
+    pub items: u64,
+    /// Until then, a place beyond the last item is kept, since it may come back.
+    pub is_final: bool,
+}
+
+impl From<u64> for Count {
+    fn from(items: u64) -> Self {
+        Self { items, is_final: true }
+    }
+}
+
 #[derive(Clone)]
 pub struct Scroll {
     pub node: NodeRef,
     direction: Direction,
     pub count: u64,
+    is_counted: bool,
     item: f64,
     header: f64,
     /// The size of the view, in pixels.
@@ -40,18 +55,24 @@ pub struct Scroll {
 
 /// `item` is the size of each item and `header` that of anything fixed before them, in pixels.
 #[hook]
-pub fn use_scroll(node: &NodeRef, direction: Direction, count: u64, item: f64, header: f64) -> Scroll {
-    let (view, position) = (use_size(node)[direction as usize], use_memo((), |()| Cell::default()));
-    let scroll =
-        Scroll { node: node.clone(), direction, count, item, header, view, position, redraw: use_force_update() };
+pub fn use_scroll(node: &NodeRef, direction: Direction, count: Count, item: f64, header: f64) -> Scroll {
+    let scroll = Scroll {
+        node: node.clone(),
+        direction,
+        count: count.items,
+        is_counted: count.is_final,
+        item,
+        header,
+        view: use_size(node)[direction as usize],
+        position: use_memo((), |()| Cell::default()),
+        redraw: use_force_update(),
+    };
     use_event(node, "scroll", {
         let scroll = scroll.clone();
         move |_: Event| {
             let offset = scroll.offset();
             if offset != scroll.position.get().1 {
-                let is_at_end = f64::from(offset) >= scroll.travel() - 1.0;
-                let share = if is_at_end { 1.0 } else { f64::from(offset) / scroll.travel() };
-                scroll.position.set((share * scroll.last_position(), offset));
+                scroll.position.set((scroll.position_at(offset.into()), offset));
                 scroll.redraw.force_update();
             }
         }
@@ -74,9 +95,43 @@ pub fn use_scroll(node: &NodeRef, direction: Direction, count: u64, item: f64, h
     // The same items stay in view when their number changes.
     use_effect_with(count, {
         let scroll = scroll.clone();
-        move |_| scroll.move_to(scroll.first())
+        move |count| scroll.set_position(if count.is_final { scroll.first() } else { scroll.position.get().0 })
     });
     scroll
+}
+
+/// Keeps a view that is at the end of a list there as the list grows. `list` tells one list from another.
+/// While a list fits in the view, that view is at both ends, so it follows only if new items `come_last`.
+#[hook]
+pub fn use_following_end<L: PartialEq + 'static>(scroll: &Scroll, list: L, come_last: bool) {
+    // The last final count, and the position from which its end was in view.
+    let known = use_memo(list, |_| Cell::new(None::<(u64, f64)>));
+    let scroll = scroll.clone();
+    use_effect(move || {
+        if !scroll.is_counted || scroll.view == 0.0 {
+            return;
+        }
+        let mut end = scroll.last_position();
+        match known.get() {
+            // A notice above the list takes some of the view for a while, and moves the end.
+            Some((count, earlier)) if count == scroll.count => end = end.min(earlier),
+            Some((_, earlier)) if scroll.first() > earlier - 1.0 && (earlier > 0.0 || come_last) => scroll.move_to(end),
+            _ => {}
+        }
+        known.set(Some((scroll.count, end)));
+    });
+}
+
+/// Brings an item into view once for each `reason`, as soon as its `index` is known.
+#[hook]
+pub fn use_revealing<R: PartialEq + 'static>(scroll: &Scroll, reason: R, index: Option<u64>) {
+    let is_due = use_memo(reason, |_| Cell::new(true));
+    let scroll = scroll.clone();
+    use_effect(move || {
+        if let Some(index) = index.filter(|_| scroll.view > 0.0 && is_due.replace(false)) {
+            scroll.reveal(index);
+        }
+    });
 }
 
 /// For a scroller with no cursor of its own. Past the cap, the browser's own steps would leap over items.
@@ -140,8 +195,13 @@ impl Scroll {
 
     /// Puts the item at `position` first.
     pub fn move_to(&self, position: f64) {
-        let (position, before) = (position.clamp(0.0, self.last_position()), self.position.get().0);
-        let offset = if position > 0.0 { position / self.last_position() * self.travel() } else { 0.0 };
+        self.set_position(position.clamp(0.0, self.last_position()));
+    }
+
+    fn set_position(&self, position: f64) {
+        let before = self.position.get().0;
+        let first = position.min(self.last_position());
+        let offset = if first > 0.0 { first / self.last_position() * self.travel() } else { 0.0 };
         match (self.node.cast::<Element>(), self.direction) {
             (Some(element), Direction::Across) => element.set_scroll_left(offset.round() as i32),
             (Some(element), Direction::Down) => element.set_scroll_top(offset.round() as i32),
@@ -150,6 +210,16 @@ impl Scroll {
         self.position.set((position, self.offset()));
         if position != before {
             self.redraw.force_update();
+        }
+    }
+
+    fn position_at(&self, offset: f64) -> f64 {
+        if offset >= self.travel() - 1.0 {
+            self.last_position()
+        } else if self.is_scaled() {
+            offset / self.travel() * self.last_position()
+        } else {
+            offset / self.item
         }
     }
 

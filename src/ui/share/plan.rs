@@ -6,8 +6,8 @@ use crate::link::{self, Pairs};
 use crate::model::FieldPath;
 use crate::schema::ClassChoice;
 use crate::ui::reload::served_url;
-use crate::ui::state::State;
-use crate::web::{carried, download, pool};
+use crate::ui::state::{State, modified_pair};
+use crate::web::{carried, download, held, pool};
 use crate::{Result, human};
 
 #[derive(Clone, PartialEq)]
@@ -38,7 +38,7 @@ impl Plan {
     }
 
     pub fn names(&self) -> String {
-        self.documents.iter().map(|document| document.location.name()).collect::<Vec<_>>().join(", ")
+        self.documents.iter().map(|document| document.location.label()).collect::<Vec<_>>().join(", ")
     }
 
     /// Whether others can reach the data where it is.
@@ -61,7 +61,14 @@ impl Plan {
             Some(url) => ("src".to_owned(), url.to_owned()),
             None => ("file".to_owned(), location.name()),
         };
-        on_this_viewer(self.documents.iter().map(source).chain(self.settings.clone()).collect())
+        let locations = || self.documents.iter().map(|document| &document.location);
+        let time = |location: &Location| {
+            let has_namesake = locations().any(|other| other != location && other.name() == location.name());
+            held::modified(location).filter(|_| has_namesake)
+        };
+        let times: Vec<_> = locations().filter(|location| public_url(location).is_none()).map(time).collect();
+        let sources = self.documents.iter().map(source).chain(modified_pair(&times));
+        on_this_viewer(sources.chain(self.settings.clone()).collect())
     }
 
     pub async fn link_with_data(self) -> Result<Option<String>> {

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use crate::Error;
 use crate::engine::jobs::{ListRows, Listing, Row, Rows};
-use crate::ui::hooks::{Direction, Loaded, Scroll, use_scroll, use_task};
+use crate::ui::hooks::{Count, Direction, Loaded, Scroll, use_scroll, use_task};
 use crate::web::pool;
 
 /// Rows are fetched this far ahead of the view, so that scrolling seldom meets a blank one.
@@ -25,21 +25,35 @@ pub struct Listed {
 #[hook]
 pub fn use_listing(listing: Listing, scroller: &NodeRef, row_height: f64, header_height: f64) -> Listed {
     let range = use_state_eq(|| 0..3 * MARGIN_ROWS);
-    let loaded = use_task(Some(ListRows { listing, range: (*range).clone() }), |job, publisher| async move {
-        let publish = async |rows| {
-            publisher.publish(rows);
-            Ok(())
-        };
-        match pool().run_on(0, &job, &publish).await {
-            // Some other job has most likely killed the worker, and the tree is the way to the other fields.
-            Err(Error::WorkerDied(_)) => pool().run_on(0, &job, &publish).await,
-            outcome => outcome,
+    let shown = use_mut_ref(Rc::<Rows>::default);
+    let loaded = use_task(Some(ListRows { listing, range: (*range).clone() }), |job, publisher| {
+        let shown = shown.clone();
+        async move {
+            let publish = async |rows: Rows| {
+                let has_collapsed = has_collapsed(&rows, &shown.borrow());
+                if !has_collapsed {
+                    publisher.publish(rows);
+                }
+                Ok(())
+            };
+            match pool().run_on(0, &job, &publish).await {
+                // Some other job has most likely killed the worker, and the tree is the way to the other fields.
+                Err(Error::WorkerDied(_)) => pool().run_on(0, &job, &publish).await,
+                outcome => outcome,
+            }
         }
     });
     let rows = loaded.latest.clone().unwrap_or_default();
-    let scroll = use_scroll(scroller, Direction::Down, rows.count, row_height, header_height);
+    shown.replace(rows.clone());
+    let count = Count { items: rows.count, is_final: loaded.current().is_some_and(|rows| rows.unread_branches == 0) };
+    let scroll = use_scroll(scroller, Direction::Down, count, row_height, header_height);
     use_effect_with(around(scroll.visible()), move |wanted| range.set(wanted.clone()));
     Listed { loaded, rows, scroll }
+}
+
+/// Whether branches that were open are being read again, as by a new worker or from a rewritten file.
+fn has_collapsed(rows: &Rows, shown: &Rows) -> bool {
+    rows.count < shown.count && rows.unread_branches > shown.unread_branches
 }
 
 fn around(visible: Range<u64>) -> Range<u64> {

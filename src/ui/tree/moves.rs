@@ -1,6 +1,6 @@
 //! What clicks and keys do in the tree.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use yew::prelude::*;
@@ -9,7 +9,8 @@ use super::branches::toggled;
 use super::glances::outline;
 use super::listing::Listed;
 use super::row::Click;
-use crate::engine::jobs::Row;
+use crate::engine::Place;
+use crate::engine::jobs::{Row, leads_through};
 use crate::model::Kind;
 use crate::ui::state::Store;
 
@@ -18,11 +19,30 @@ const LONGEST_OPENED_LIST: u64 = 100;
 
 /// Where the keyboard is, when that is not on the selection.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Cursor {
+enum Cursor {
     /// Folds cannot be selected.
     OnFold(u64),
     /// To be selected as soon as it has arrived.
     Awaiting(u64),
+}
+
+/// What the tree knows before the state and the rows do.
+#[derive(Default)]
+pub struct Position {
+    cursor: Cell<Option<Cursor>>,
+    /// The row that the tree has last selected, and its number at the time.
+    chosen: RefCell<Option<(Place, u64)>>,
+}
+
+impl Position {
+    /// Starts afresh, unless it is the tree itself that has moved the selection.
+    pub fn follow(&self, selection: Option<&Place>) {
+        let is_own = self.chosen.borrow().as_ref().zip(selection).is_some_and(|((own, _), new)| own.is_same_field(new));
+        if !is_own {
+            self.cursor.take();
+            self.chosen.take();
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -30,22 +50,39 @@ pub struct Mover {
     pub store: Store,
     pub listed: Listed,
     pub is_search: bool,
-    pub cursor: Rc<Cell<Option<Cursor>>>,
+    pub position: Rc<Position>,
     pub redraw: UseForceUpdateHandle,
 }
 
 impl Mover {
     /// The number of the selection's row.
     pub fn selected(&self) -> Option<u64> {
-        let (rows, place) = (&self.listed.rows, self.store.place()?);
-        let in_view = (rows.first..).zip(&rows.rows).find(|(_, row)| !row.is_fold && row.place == place);
-        in_view.map(|(number, _)| number).or(self.listed.loaded.current()?.selected)
+        let place = self.store.place()?;
+        let in_view = self.find(|row| !row.is_fold && row.place.is_same_field(&place));
+        in_view.or_else(|| self.listed.loaded.current()?.selected)
+    }
+
+    /// The number of the closed branch that hides the selection.
+    fn hiding_selection(&self) -> Option<u64> {
+        let place = self.store.place().filter(|_| !self.is_search)?;
+        self.find(|row| !row.is_open && leads_through(&place, &row.branch()))
+    }
+
+    fn find(&self, matches: impl Fn(&Row) -> bool) -> Option<u64> {
+        let rows = &self.listed.rows;
+        (rows.first..).zip(&rows.rows).find(|(_, row)| matches(row)).map(|(number, _)| number)
     }
 
     pub fn active(&self) -> Option<u64> {
-        match self.cursor.get() {
-            Some(Cursor::OnFold(number) | Cursor::Awaiting(number)) => Some(number),
-            None => self.selected(),
+        if let Some(Cursor::OnFold(number) | Cursor::Awaiting(number)) = self.position.cursor.get() {
+            return Some(number);
+        }
+        let listed = || self.selected().or_else(|| self.hiding_selection());
+        match &*self.position.chosen.borrow() {
+            // A second key can come before the page is drawn for the first.
+            Some((chosen, number)) if self.store.place().is_none_or(|own| !own.is_same_field(chosen)) => Some(*number),
+            Some((_, number)) => listed().or(Some(*number)),
+            None => listed(),
         }
     }
 
@@ -85,25 +122,34 @@ impl Mover {
             "End" => u64::MAX,
             _ => return None,
         };
-        self.go_to(target);
+        // A step from a row whose number is not known yet would be taken from the top.
+        let is_lost = active.is_none() && !self.is_search && self.listed.loaded.is_stale;
+        if !is_lost || matches!(key, "Home" | "End") {
+            self.go_to(target);
+        }
         Some(())
     }
 
     pub fn go_to(&self, number: u64) {
         let number = number.min(self.listed.rows.count.saturating_sub(1));
         self.listed.scroll.reveal(number);
-        self.cursor.set(Some(Cursor::Awaiting(number)));
+        self.position.cursor.set(Some(Cursor::Awaiting(number)));
         self.arrive();
+    }
+
+    pub fn is_moving(&self) -> bool {
+        matches!(self.position.cursor.get(), Some(Cursor::Awaiting(_)))
     }
 
     /// Selects the awaited row, if it is there.
     pub fn arrive(&self) {
-        let Some(Cursor::Awaiting(number)) = self.cursor.get() else { return };
+        let Some(Cursor::Awaiting(number)) = self.position.cursor.get() else { return };
         // A search's rows of a moment ago are not what Enter was pressed for.
         let is_stale = self.is_search && self.listed.loaded.is_stale;
         let Some(row) = self.listed.rows.get(number).filter(|_| !is_stale) else { return };
-        self.cursor.set(row.is_fold.then_some(Cursor::OnFold(number)));
+        self.position.cursor.set(row.is_fold.then_some(Cursor::OnFold(number)));
         if !row.is_fold {
+            self.position.chosen.replace(Some((row.place.clone(), number)));
             self.store.select(row.place.clone());
         }
         self.redraw.force_update();
@@ -111,7 +157,7 @@ impl Mover {
 
     fn toggle(&self, row: &Row) {
         if !self.is_search && outline(row).and_then(Result::ok).is_some_and(|outline| outline.has_children()) {
-            self.cursor.set(self.cursor.get().filter(|_| row.is_fold));
+            self.position.cursor.set(self.position.cursor.get().filter(|_| row.is_fold));
             self.store.set(toggled(&self.store, row));
         }
     }

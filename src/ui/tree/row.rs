@@ -29,7 +29,7 @@ pub fn tree_row(store: &Store, number: u64, row: &Row, is_active: bool, found: b
     let note: Vec<&str> = [&*glance.note, &glance.bytes].into_iter().filter(|part| !part.is_empty()).collect();
     let has_children = !found && outline.is_some_and(Outline::has_children);
     let is_root = row.place.path.is_root();
-    let is_selected = !row.is_fold && store.place().as_ref() == Some(&row.place);
+    let is_selected = !row.is_fold && store.place().is_some_and(|place| place.is_same_field(&row.place));
     let (kind, summary) = match &read {
         Some(Ok(outline)) => (outline.kind.name(), outline.summary()),
         Some(Err(error)) => ("failed", error.cause().to_string()),

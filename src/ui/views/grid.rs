@@ -88,8 +88,8 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
     let gutter = pixels(if is_labelled { 20 } else { heading(1, counts[1] - 1).len().max(heading(1, 0).len()).max(2) });
     let width =
         pixels(characters(&if framing.is_reduced() { framing.dtype() } else { framing.info.dtype.clone() }, counts[0]));
-    let across = use_scroll(&scroller, Direction::Across, counts[0], width, gutter);
-    let down = use_scroll(&scroller, Direction::Down, counts[1], ROW_HEIGHT, ROW_HEIGHT);
+    let across = use_scroll(&scroller, Direction::Across, counts[0].into(), width, gutter);
+    let down = use_scroll(&scroller, Direction::Down, counts[1].into(), ROW_HEIGHT, ROW_HEIGHT);
 
     let visible = [across.visible(), down.visible()];
     let ranges = [0, 1].map(|side| {

@@ -15,7 +15,7 @@ use crate::analysis::overview::{ArrayRow, Measure, families, findings};
 use crate::engine::{Overview, Place};
 use crate::model::Kind;
 use crate::ui::controls::{alert, link};
-use crate::ui::hooks::{Found, use_reading, use_task};
+use crate::ui::hooks::{Count, Found, use_following_end, use_reading, use_task};
 use crate::ui::keys;
 use crate::ui::ledger::{cell, head, sorting_head, use_ledger};
 use crate::ui::setting::{Choice, Setting};
@@ -52,7 +52,8 @@ impl Choice for Measure {
 fn OverviewView(ViewProps { selected }: &ViewProps) -> Html {
     let (store, place) = (use_store(), &selected.place);
     let listed = use_task(Some(place.clone()), |place, _| list(place));
-    let overview = listed.ready().map(|overview| Rc::<Overview>::clone(overview));
+    // That of a file's last revision stays until the next is listed.
+    let overview = listed.latest.as_deref().cloned();
     let with_load =
         use_memo(overview.clone().map(Found), |found| found.clone().map(|Found(own)| (own.clone(), own.load())));
     let reading = use_reading("Read the arrays", (*with_load).clone(), |overview: Rc<Overview>, redraw| async move {
@@ -65,7 +66,9 @@ fn OverviewView(ViewProps { selected }: &ViewProps) -> Html {
         let inventory = found.as_ref()?.0.inventory();
         Some((findings(&inventory, kin.as_deref()?), inventory.sorted(order)))
     });
-    let ledger = use_ledger(overview.as_ref().map_or(0, |overview| overview.inventory().rows.len()));
+    let items = overview.as_ref().map_or(0, |overview| overview.inventory().rows.len() as u64);
+    let ledger = use_ledger(Count { items, is_final: listed.is_final });
+    use_following_end(&ledger.0, order, order.is_none());
 
     let inventory = overview.as_ref().map(|overview| overview.inventory());
     let rows = inventory.as_ref().map_or(&[][..], |inventory| &inventory.rows);

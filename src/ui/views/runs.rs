@@ -47,7 +47,7 @@ fn Runs(ViewProps { selected }: &ViewProps) -> Html {
     });
 
     let left_out = lengths()
-        .filter_map(|(place, length)| Some(format!("{}: {}", place.document.location.name(), length.as_ref().err()?)));
+        .filter_map(|(place, length)| Some(format!("{}: {}", place.document.location.label(), length.as_ref().err()?)));
     let left_out = left_out.collect::<Vec<_>>().join("; ");
     let (axis, scale) = (
         IndexAxis { name: String::new(), span: Span::of(0..longest), labels: None },
@@ -87,6 +87,6 @@ async fn curve(place: Place, length: u64, (start, end): (f64, f64)) -> Result<Cu
     let read = if region.cell_count() == length { request.subject.clone() } else { request.within(&region) };
     let survey = survey(&pool(), &read, &request.wanted, &|_| ())
         .await
-        .map_err(|error| error.within(place.document.location.name()))?;
-    Ok(Curve { name: place.document.location.name(), layer: Layer { request, survey }.into(), panel: Vec::new() })
+        .map_err(|error| error.within(place.document.location.label()))?;
+    Ok(Curve { name: place.document.location.label(), layer: Layer { request, survey }.into(), panel: Vec::new() })
 }

@@ -19,7 +19,10 @@ use crate::engine::jobs::{GlanceAtTable, ReadRows, SelectRows, SummariseTable};
 use crate::human;
 use crate::model::Kind;
 use crate::ui::controls::{alert, assign, button};
-use crate::ui::hooks::{Direction, Loaded, use_job, use_scroll, use_scroll_keys, use_size, use_task};
+use crate::ui::hooks::{
+    Count, Direction, Loaded, use_following_end, use_job, use_revealing, use_scroll, use_scroll_keys, use_size,
+    use_task,
+};
 use crate::ui::keys;
 use crate::ui::state::{Store, use_store};
 use crate::web::pool;
@@ -56,16 +59,19 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
     let (store, scroller, is_approved) = (use_store(), use_node_ref(), use_state(|| false));
     let query = settings::query(&store);
     let glanced = use_job(Some(GlanceAtTable(place.clone())));
-    let (glance, worker) = glanced.ready().map(|glanced| (&glanced.0, glanced.1)).unzip();
+    // What was read of a file's last revision stays until the next replaces it, and so the view keeps its place.
+    let (glance, worker) = glanced.latest.as_ref().map(|glanced| (&glanced.0, glanced.1)).unzip();
     let unasked_bytes = glance.and_then(|glance| glance.costly_bytes).filter(|_| !*is_approved);
     let may_pass = glance.is_some() && unasked_bytes.is_none();
     let summary = use_summary(worker.filter(|_| may_pass).map(|worker| (place.clone(), worker)));
-    let selected = use_job(may_pass.then(|| SelectRows { place: place.clone(), query: query.clone() }));
+    let select = may_pass.then(|| SelectRows { place: place.clone(), query: query.clone() });
+    let selected = use_task(select, |job, _| async move { Ok((pool().run(&job).await?, job.query)) });
 
     let is_plain = query == Query::default();
     let guess = glance.filter(|_| is_plain).map_or(0, |glance| glance.estimated_count);
-    let count = selected.ready().map_or(if may_pass { guess } else { guess.min(UNASKED_ROWS) }, |count| **count);
-    let names: Vec<&String> = match (summary.current(), glance) {
+    let counted = selected.latest.as_ref().filter(|selected| selected.1 == query).map(|selected| selected.0);
+    let count = counted.unwrap_or(if may_pass { guess } else { guess.min(UNASKED_ROWS) });
+    let names: Vec<&String> = match (&summary.latest, glance) {
         (Some(summary), _) => summary.columns.iter().map(|(name, _)| name).collect(),
         (None, glance) => glance.iter().flat_map(|glance| &glance.columns).collect(),
     };
@@ -74,21 +80,23 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
         names.into_iter().enumerate().filter(|(_, name)| !hidden.contains(name)).collect();
 
     let gutter =
-        26.0 + 7.5 * human::count(guess.max(summary.current().map_or(count, |all| all.rows))).len().max(2) as f64;
+        26.0 + 7.5 * human::count(guess.max(summary.latest.as_ref().map_or(count, |all| all.rows))).len().max(2) as f64;
     let room = (use_size(&scroller)[0] - gutter) / columns.len().max(1) as f64;
     let width = room.floor().clamp(COLUMN_WIDTH.start, COLUMN_WIDTH.end);
-    let across = use_scroll(&scroller, Direction::Across, columns.len() as u64, width, gutter);
-    let down = use_scroll(&scroller, Direction::Down, count, ROW_HEIGHT, HEADER_HEIGHT);
+    let column_count = Count { items: columns.len() as u64, is_final: summary.is_final };
+    let across = use_scroll(&scroller, Direction::Across, column_count, width, gutter);
+    let row_count = Count { items: count, is_final: selected.is_final };
+    let down = use_scroll(&scroller, Direction::Down, row_count, ROW_HEIGHT, HEADER_HEIGHT);
     use_scroll_keys(&down);
-    let (target, last_query) = (store.get(&keys::ROW), use_mut_ref(Query::default));
-    use_effect_with((target, query.clone(), down.view > 0.0, selected.is_final, count > 0), {
+    use_effect_with(query.clone(), {
         let down = down.clone();
-        move |(target, new, ..)| match target {
-            Some(target) => down.reveal(*target),
-            None if last_query.replace(new.clone()) != *new => down.move_to(0.0),
-            None => {}
-        }
+        move |_| down.move_to(0.0)
     });
+    use_following_end(&down, query.clone(), query.sort.is_none());
+    let target = store.get(&keys::ROW);
+    // Once on the estimated count, and once more on the true one.
+    use_revealing(&down, (target, query.clone()), target.filter(|_| count > 0));
+    use_revealing(&down, (target, query.clone()), target.filter(|_| selected.is_final));
 
     let in_view = |range: &Range<u64>| &columns[range.start as usize..(range.end as usize).min(columns.len())];
     let [wide, tall] = [(&across, BLOCK[0]), (&down, BLOCK[1])].map(|(scroll, block)| {
@@ -99,13 +107,8 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
     let job = ReadRows { place: place.clone(), query: query.clone(), range: tall, columns: wanted };
     let page = use_task((count > 0).then_some(job), |job, _| async move { Ok((pool().run(&job).await?, job)) });
 
-    let sheet = Sheet {
-        store,
-        place: place.clone(),
-        query,
-        summary: summary.current().cloned(),
-        is_summarised: summary.is_final,
-    };
+    let sheet =
+        Sheet { store, place: place.clone(), query, summary: summary.latest.clone(), is_summarised: summary.is_final };
     let (shown, rows_are_nodes) = (in_view(&across.visible()), description.outline.kind != Kind::Array);
     let line = |position: u64| {
         let page = page.latest.as_deref().filter(|(_, job)| job.query == sheet.query);
@@ -134,7 +137,7 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
             <div class="toolbar">
                 { sheet.controls(&hidden) }
                 { unasked_bytes.map(approve).unwrap_or_default() }
-                <output>{ sheet.status(selected.ready().map(|count| **count), guess) }</output>
+                <output>{ sheet.status(selected.ready().map(|selected| selected.0), guess) }</output>
             </div>
             { error.map(|error| alert(place, error)).unwrap_or_default() }
             if may_pass { { sheet.plot() } }

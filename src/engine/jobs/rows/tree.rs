@@ -48,6 +48,7 @@ pub async fn list(
         layout.rows = Rows { first: layout.range.start, ..Rows::default() };
         documents.iter().for_each(|document| layout.add_root(document.at(FieldPath::default()), &wanted));
         layout.nodes.values().try_for_each(needs_no_other_worker)?;
+        layout.rows.unread_branches = layout.awaited.len();
         let rows = std::mem::take(&mut layout.rows).outlined(engine, updates).await?;
         if layout.awaited.is_empty() {
             return Ok(rows);

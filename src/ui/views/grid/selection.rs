@@ -73,7 +73,11 @@ impl Selection {
         let step = if is_command { u64::MAX } else { u64::from(self.corners.is_some()) };
         let target = match key.key().as_str() {
             _ if key.alt_key() => return,
-            "c" if is_command => return copy.emit(()),
+            "c" if is_command => {
+                // WebKit's own copy would change the clipboard first, and it then refuses ours.
+                event.prevent_default();
+                return copy.emit(());
+            }
             "Escape" => return self.scene.store.set([keys::CELL.reset(), keys::UNTIL.reset()]),
             "ArrowLeft" => [column.saturating_sub(step), row],
             "ArrowRight" => [column.saturating_add(step), row],

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ndpeek::analysis::{ColourMap, Mark};
 use serde_json::json;
 
-use crate::harness::{Page, in_each_browser, key};
+use crate::harness::{Browser, Page, in_each_browser, key};
 use crate::support::python;
 
 const PLOT: &str = ".view > :not(.figures) canvas";
@@ -118,6 +118,10 @@ fn the_wheel_zooms_about_the_pointer_and_dragging_pans() {
 #[test]
 fn two_fingers_zoom_and_keep_hold_of_their_cells() {
     in_each_browser(|page| {
+        // WebKitGTK's driver has no touch.
+        if page.driver.browser == Browser::WebKit {
+            return;
+        }
         page.open(&saved(page, "", "w=np.arange(1600.).reshape(40, 40)"), "/w", "");
         let fingers = [[[0.41, 0.41], [0.21, 0.21]], [[0.61, 0.61], [0.81, 0.81]]];
         let held = fingers.map(|[from, _]| readout_at(page, from));

@@ -1,7 +1,9 @@
 //! A dropped file is read through streams that skip, repeat and start afresh. Every member's checksum must still hold.
 
-use crate::harness::{Page, in_each_browser};
-use crate::support::python;
+use std::process::Command;
+
+use crate::harness::{Page, in_each_browser, site};
+use crate::support::{Ran, python};
 
 #[test]
 fn members_of_every_size_are_read_whole() {
@@ -32,4 +34,18 @@ fn the_rehearsal_leaves_no_trace() {
     page.wait_for("traces == 1 && !document.querySelector('.backstage')");
     assert_eq!((page.state().as_str(), page.texts("main h1").len()), ("", 1));
     assert_eq!(page.eval("document.title"), "ndpeek");
+}
+
+#[test]
+fn a_shared_page_opened_from_disk_reads_a_dropped_file() {
+    in_each_browser(|page| {
+        python(page.files(), "import numpy as np; np.save('own', [1]); np.savez('dropped', w=np.arange(700_000))");
+        let mut share = Command::new(env!("CARGO_BIN_EXE_ndpeek"));
+        share.args(["share", "own.npy", "--output", "own.html"]).current_dir(page.files()).env("NDPEEK_SITE", site());
+        Ran::of(&mut share).success();
+        page.go_to(&format!("file://{}/own.html", page.files().display()));
+        page.element("[data-stat=max][data-value='1']");
+        page.pick(&[&page.files().join("dropped.npz")]);
+        page.element("main[aria-busy=false] [data-stat=max][data-value='699999']");
+    });
 }

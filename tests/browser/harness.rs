@@ -51,11 +51,16 @@ pub fn site() -> PathBuf {
     std::env::var_os("NDPEEK_SITE").map_or_else(|| in_project("dist"), PathBuf::from)
 }
 
-/// Runs a test of a main flow in Chromium, then in Firefox.
+/// Runs a test of a main flow in Chromium, in Firefox and, on Linux, in WebKit. `BROWSERS=webkit` narrows that.
 pub fn in_each_browser(test: impl Fn(&Page)) {
-    for browser in [Browser::Chromium, Browser::Firefox] {
-        println!("in {browser:?}");
-        test(&Page::in_browser(browser));
+    let wanted = std::env::var("BROWSERS").ok();
+    for browser in [Browser::Chromium, Browser::Firefox, Browser::WebKit] {
+        let name = format!("{browser:?}").to_lowercase();
+        let is_available = browser != Browser::WebKit || cfg!(target_os = "linux");
+        if is_available && wanted.as_ref().is_none_or(|wanted| wanted.contains(&name)) {
+            println!("in {browser:?}");
+            test(&Page::in_browser(browser));
+        }
     }
 }
 
@@ -101,7 +106,7 @@ impl Page {
 
     pub fn go_to(&self, url: &str) {
         self.driver.post("url", json!({ "url": url }));
-        self.driver.watch_for_errors();
+        self.watch();
     }
 
     /// Opens a field by link, and waits until it has settled. `view` is more of the link, such as "&view=line".
@@ -126,7 +131,7 @@ impl Page {
     pub fn reload(&self) {
         self.state();
         self.driver.post("refresh", json!({}));
-        self.driver.watch_for_errors();
+        self.watch();
     }
 
     /// The value of a JavaScript expression, awaited if it is a promise.
@@ -274,15 +279,6 @@ impl Page {
         self.driver.post("window/rect", json!({ "width": width, "height": height }));
     }
 
-    /// Waits for the browser to finish saving a file of that name.
-    #[track_caller]
-    pub fn download(&self, name: &str) -> PathBuf {
-        let file = self.root.path().join("downloads").join(name);
-        // Firefox first makes an empty file of that name.
-        self.wait_until(&format!("the download of {name}"), || file.metadata().ok().filter(|file| file.len() > 0));
-        file
-    }
-
     /// Every origin that a page or its workers have tried to reach, from Chromium's own log.
     pub fn contacts(&self) -> BTreeSet<String> {
         // The log is written in batches, so a last request shows when it has caught up.
@@ -297,6 +293,12 @@ impl Page {
             Some(ndpeek::source::Address::parse(event["params"]["url"].as_str()?).ok()?.origin)
         };
         events.filter_map(origin).collect()
+    }
+
+    /// For a page that has just loaded.
+    fn watch(&self) {
+        self.driver.watch_for_errors();
+        self.catch_downloads();
     }
 
     /// The page may redraw an element between its being found and clicked.

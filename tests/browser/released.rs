@@ -65,3 +65,14 @@ fn a_stored_view_and_its_data_open_in_this_viewer() {
     page.go_to(&format!("file://{}#path=/log/5/loss", file.display()));
     page.wait_for_text(".value-view", "2");
 }
+
+#[test]
+fn a_link_that_numbered_its_files_takes_them_under_their_own_names() {
+    let page = Page::new();
+    let [data, fields] = ["run.json", "fields.py"].map(|name| page.files().join(name));
+    fs::write(&data, r#"{"steps": "many"}"#).unwrap();
+    fs::write(&fields, "from dataclasses import dataclass\n@dataclass\nclass Run:\n    steps: int\n").unwrap();
+    page.visit("file=run.json%20%282%29&path=/steps&schemafile=fields.py%20%282%29:Run");
+    page.pick(&[&data, &fields]);
+    page.element("main[data-path='/steps'] [data-fault='/steps']");
+}

@@ -202,3 +202,43 @@ fn a_config_reads_as_one_document_that_folds() {
     page.reload();
     wait_for_all(&page, values, &["0.5", "[0.9, 0.99]", "2 fields"]);
 }
+
+#[test]
+fn a_held_key_moves_one_row_a_press_however_far_behind_the_worker_is() {
+    in_each_browser(|page| {
+        let code = "import numpy as np
+np.savez('mixed', **{f'w{n:03}': np.ones((n * 37 % 11 * 40 + 1, 300), 'f4') for n in range(120)})";
+        page.pick(&[&made(page, code, "mixed.npz")]);
+        page.element(&row("/w000"));
+        page.settle_on("");
+        // Each press comes before any answer to the one before.
+        let hold = |key: &str, presses: u32| {
+            page.eval(&format!(
+                "(async () => {{
+                    for (let press = 0; press < {presses}; press++) {{
+                        document.querySelector('.tree').dispatchEvent(new KeyboardEvent('keydown', {{key: '{key}'}}));
+                        await new Promise(done => press % 10 ? queueMicrotask(done) : setTimeout(done));
+                    }}
+                }})()"
+            ))
+        };
+        for (key, presses, path) in
+            [("ArrowDown", 110, "/w109"), ("ArrowUp", 100, "/w009"), ("ArrowDown", 200, "/w119")]
+        {
+            hold(key, presses);
+            page.settle_on(path);
+            page.element(&(row(path) + "[aria-selected=true]"));
+        }
+        page.wait_for("location.hash.endsWith('path=/w119')");
+    });
+}
+
+#[test]
+fn keys_go_on_from_the_closed_branch_that_hides_the_selection() {
+    let page = Page::new();
+    page.open(&made(&page, MODEL, "model.zanj"), "/config/lr", "");
+    page.click(&(row("/config") + " .twisty"));
+    wait_for_names(&page, &["model.zanj", "config", "state"]);
+    page.press(&[key::DOWN]);
+    page.settle_on("/state");
+}

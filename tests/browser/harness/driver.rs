@@ -1,10 +1,12 @@
-//! One WebDriver session (https://www.w3.org/TR/webdriver2/), in a browser that reaches only loopback.
+//! One WebDriver session (https://www.w3.org/TR/webdriver2/).
 
 use std::io::{self, BufRead, BufReader};
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use ureq::Agent;
@@ -16,33 +18,40 @@ pub const NETWORK_LOG: &str = "network.json";
 pub enum Browser {
     Chromium,
     Firefox,
+    /// Safari's engine, as WebKitGTK.
+    WebKit,
 }
 
 pub struct Driver {
     pub browser: Browser,
-    process: Child,
+    /// The driver, and any display that its browser draws on.
+    processes: Vec<Child>,
     agent: Agent,
     session: String,
 }
 
 impl Driver {
     pub fn start(browser: Browser, downloads: &Path) -> Self {
-        let (program, arguments, capabilities): (_, &[&str], _) = match browser {
-            Browser::Chromium => ("chromedriver", &["--port=0"], chromium(downloads)),
-            Browser::Firefox => ("geckodriver", &["--port=0", "--websocket-port=0"], firefox(downloads)),
+        let attempt = |_| match browser {
+            Browser::Chromium => launch(Command::new("chromedriver").arg("--port=0")),
+            Browser::Firefox => launch(Command::new("geckodriver").args(["--port=0", "--websocket-port=0"])),
+            Browser::WebKit => launch_webkit(&downloads.with_file_name("webkit")),
         };
-        let launch = |_| {
-            let process = Command::new(program).args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-            let mut process = process.unwrap_or_else(|error| panic!("{program}: {error}; run scripts/setup test"));
-            announced_port(&mut process).map(|port| (process, port))
+        // A driver exits if its port is taken. chromedriver picks one that is free for IPv6, but maybe not for IPv4.
+        let (processes, port) = (0..5).find_map(attempt).expect("the driver did not start");
+        let capabilities = match browser {
+            Browser::Chromium => chromium(downloads),
+            Browser::Firefox => firefox(downloads),
+            Browser::WebKit => json!({}),
         };
-        // chromedriver picks a port that is free for IPv6, and exits if that one is taken for IPv4.
-        let (process, port) = (0..5).find_map(launch).expect("the driver did not start");
         let session = format!("http://127.0.0.1:{port}/session");
         let agent = Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        let mut driver = Self { browser, process, agent, session };
+        let mut driver = Self { browser, processes, agent, session };
         let started = driver.send(&driver.session, json!({ "capabilities": { "alwaysMatch": capabilities } }));
         driver.session += &format!("/{}", started["sessionId"].as_str().unwrap());
+        if browser == Browser::WebKit {
+            driver.post("window/rect", json!({ "width": 1440, "height": 900 }));
+        }
         driver
     }
 
@@ -77,21 +86,21 @@ impl Driver {
         self.post("goog/cdp/execute", json!({ "cmd": command, "params": parameters }))
     }
 
-    /// Firefox keeps no log that WebDriver can read, so its pages collect their own errors.
+    /// Only Chromium keeps a log that WebDriver can read, so elsewhere pages collect their own errors.
     pub fn watch_for_errors(&self) {
         let script = "if (window.errorsSeen) return;
             window.errorsSeen = [];
             addEventListener('error', event => errorsSeen.push(event.message));
             addEventListener('unhandledrejection', event => errorsSeen.push(String(event.reason)));
             addEventListener('securitypolicyviolation', event => errorsSeen.push(event.violatedDirective));";
-        if self.browser == Browser::Firefox {
+        if self.browser != Browser::Chromium {
             self.run(script, json!([]));
         }
     }
 
     /// The page's errors since this was last called.
     pub fn errors(&self) -> Vec<String> {
-        if self.browser == Browser::Firefox {
+        if self.browser != Browser::Chromium {
             return serde_json::from_value(self.run("return window.errorsSeen?.splice(0) ?? []", json!([]))).unwrap();
         }
         let log = self.post("se/log", json!({ "type": "browser" }));
@@ -109,8 +118,10 @@ impl Driver {
 impl Drop for Driver {
     fn drop(&mut self) {
         let _ = self.agent.delete(&self.session).call();
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        for process in &mut self.processes {
+            let _ = process.kill();
+            let _ = process.wait();
+        }
     }
 }
 
@@ -125,13 +136,38 @@ fn outcome(response: ureq::http::Response<ureq::Body>) -> Result<Value, Value> {
     if succeeded { Ok(body["value"].take()) } else { Err(body["value"].take()) }
 }
 
-/// Each driver picks a free port, and prints a line that ends with it.
-fn announced_port(process: &mut Child) -> Option<u16> {
+fn spawn(command: &mut Command) -> Child {
+    let process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+    process.unwrap_or_else(|error| panic!("{command:?}: {error}; run scripts/setup test"))
+}
+
+/// For a driver that picks a free port, and prints a line that ends with it.
+fn launch(command: &mut Command) -> Option<(Vec<Child>, u16)> {
+    let mut process = spawn(command);
     let mut output = BufReader::new(process.stdout.take().unwrap());
     let announces = |line: &String| line.contains("started successfully") || line.contains("Listening on");
     let line = (&mut output).lines().map_while(Result::ok).find(announces)?;
     thread::spawn(move || io::copy(&mut output, &mut io::sink()));
-    line.trim_end_matches('.').rsplit([' ', ':']).next()?.parse().ok()
+    Some((vec![process], line.trim_end_matches('.').rsplit([' ', ':']).next()?.parse().ok()?))
+}
+
+/// WebKitGTK has no headless mode, so it gets a display of its own. Its driver must be told a port.
+fn launch_webkit(home: &Path) -> Option<(Vec<Child>, u16)> {
+    let mut screen = spawn(Command::new("Xvfb").args(["-displayfd", "1", "-screen", "0", "1600x1000x24"]));
+    let display = BufReader::new(screen.stdout.take().unwrap()).lines().next().expect("Xvfb did not start").unwrap();
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let mut command = Command::new("WebKitWebDriver");
+    command.arg(format!("--port={port}")).env("DISPLAY", format!(":{display}")).env("GDK_BACKEND", "x11");
+    let mut driver =
+        spawn(command.envs(["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, home))));
+    while driver.try_wait().unwrap().is_none() {
+        if TcpStream::connect(("127.0.0.1", port)).is_ok() {
+            return Some((vec![driver, screen], port));
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+    screen.kill().and_then(|()| screen.wait()).unwrap();
+    None
 }
 
 fn chromium(downloads: &Path) -> Value {

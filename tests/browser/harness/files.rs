@@ -1,10 +1,11 @@
-//! The ways in which a user gives the page files.
+//! The ways in which a user gives the page files, and gets files from it.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{FILE_INPUT, Page};
+use super::{Browser, FILE_INPUT, Page, decoded};
 
 impl Page {
     /// Gives files to the file picker, or in Chromium one folder to the folder picker.
@@ -28,6 +29,37 @@ impl Page {
     fn give(&self, selector: &str, files: &[&Path]) {
         let names: Vec<String> = files.iter().map(|file| file.canonicalize().unwrap().display().to_string()).collect();
         self.on(&self.element(selector), "value", json!({ "text": names.join("\n") }));
+    }
+
+    /// Waits for the browser to finish saving a file of that name.
+    #[track_caller]
+    pub fn download(&self, name: &str) -> PathBuf {
+        let file = self.root.path().join("downloads").join(name);
+        if self.driver.browser == Browser::WebKit && !file.exists() {
+            let caught = format!("caughtDownloads[{}]", json!(name));
+            self.wait_for(&format!("!!{caught}"));
+            let bytes = self.eval(&format!("{caught}.bytes().then(bytes => (delete {caught}, bytes.toBase64()))"));
+            fs::write(&file, decoded(&bytes)).unwrap();
+        }
+        // Firefox first makes an empty file of that name.
+        self.wait_until(&format!("the download of {name}"), || file.metadata().ok().filter(|file| file.len() > 0));
+        file
+    }
+
+    /// WebKitGTK's browser asks where to save each file, in a dialog that WebDriver cannot reach.
+    pub(super) fn catch_downloads(&self) {
+        let script = "if (window.caughtDownloads) return;
+            window.caughtDownloads = {};
+            const blobs = new Map(), createObjectURL = URL.createObjectURL;
+            URL.createObjectURL = blob => {
+                const url = createObjectURL(blob);
+                blobs.set(url, blob);
+                return url;
+            };
+            HTMLAnchorElement.prototype.click = function () { caughtDownloads[this.download] = blobs.get(this.href) };";
+        if self.driver.browser == Browser::WebKit {
+            self.driver.run(script, json!([]));
+        }
     }
 
     /// Only Chromium can be made to drag a real folder.

@@ -1,5 +1,5 @@
 //! ndpeek shows what is in an archive of arrays. Each layer imports only from those listed before it:
-//! `source`, `container`, `model`, `format`, `schema`, `analysis`, `export`, `engine`, then the front ends.
+//! `source`, `codec`, `container`, `model`, `format`, `schema`, `analysis`, `export`, `engine`, then the front ends.
 
 pub mod error;
 pub mod human;
@@ -9,6 +9,8 @@ pub mod spreadsheet;
 pub mod task;
 
 pub mod source;
+
+pub mod codec;
 
 pub mod container;
 

@@ -18,8 +18,8 @@ mod value;
 mod walk;
 
 pub use self::array::{
-    Array, BitLayout, Block, Cells, ChunkGrid, Filling, Mosaic, Notes, Profile, Region, Selector, Slice, Span, Storage,
-    Strided, Tiling, c_strides, cell_count, inverse, permuted,
+    Array, BitLayout, Block, Cells, ChunkDecoder, ChunkGrid, ChunkLayout, ChunkStore, Filling, GridAxis, Mosaic, Notes,
+    Profile, Region, Selector, Slice, Span, Storage, Strided, Tiling, c_strides, cell_count, inverse, permuted,
 };
 pub use self::caveat::Caveat;
 pub use self::children::{Fields, Items, Lazy, Members};

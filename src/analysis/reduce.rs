@@ -51,35 +51,50 @@ impl Reduced {
         combine: impl Fn(T, T) -> T,
     ) -> Result<Vec<T>> {
         let mut folded = vec![start; region.cell_count() as usize];
-        let depth = self.inner.shape()[self.axis];
-        let width = region.shape()[self.axis..].iter().product::<u64>() as usize;
         let mut whole = region.clone();
-        whole.0.insert(self.axis, 0..depth);
-        // Cells arrive in C order, as lines of `width`: `depth` lines go into each line of the result.
-        let (mut line, mut column, tiling) = (0, 0, Tiling::flat(whole, STEP_CELLS));
+        whole.0.insert(self.axis, 0..self.inner.shape()[self.axis]);
+        let tiling = match self.inner.grid().filter(|_| !self.inner.profile().is_sparse) {
+            Some(grid) => Tiling::on_grid(whole, grid),
+            None => Tiling::flat(whole, STEP_CELLS),
+        };
         for tile in 0..tiling.count() {
-            let values = convert(&self.inner.read(&tiling.tile(tile)).await?);
-            let mut rest = &values[..];
-            while !rest.is_empty() {
-                let into = &mut folded[(line / depth) as usize * width + column..];
-                let run =
-                    if width == 1 { depth - line % depth } else { (width - column) as u64 }.min(rest.len() as u64);
-                let own = rest.split_off(..run as usize).unwrap_or_default();
-                if width == 1 {
-                    into[0] = own.iter().copied().fold(into[0], &combine);
-                    line += run;
-                } else {
-                    into.iter_mut().zip(own).for_each(|(kept, value)| *kept = combine(*kept, *value));
-                    (line, column) =
-                        if column + own.len() == width { (line + 1, 0) } else { (line, column + own.len()) };
-                }
-            }
+            let part = tiling.tile(tile);
+            self.fold_part(region, &part, &convert(&self.inner.read(&part).await?), &mut folded, &combine);
             if tiling.count() > REPORTED_STEPS {
                 task::report("Reducing", tile, tiling.count());
             }
             task::pace().await;
         }
         Ok(folded)
+    }
+
+    /// `values` fill `part` of the inner array, and `folded` fills `region` of the result.
+    fn fold_part<T: Copy>(
+        &self,
+        region: &Region,
+        part: &Region,
+        mut values: &[T],
+        folded: &mut [T],
+        combine: impl Fn(T, T) -> T,
+    ) {
+        let depth = part.shape()[self.axis] as usize;
+        let [before, after] = [&region.0[..self.axis], &region.0[self.axis..]].map(|axes| Region(axes.to_vec()));
+        let width = after.cell_count() as usize;
+        let mut runs = Vec::new();
+        after.for_each_run(&Region(part.0[self.axis + 1..].to_vec()), |offset, length| runs.push((offset, length)));
+        before.for_each_run(&Region(part.0[..self.axis].to_vec()), |first, lines| {
+            for line in folded[first * width..].chunks_mut(width).take(lines) {
+                if let [(only, 1)] = runs[..] {
+                    let own = values.split_off(..depth).unwrap_or_default();
+                    line[only] = own.iter().copied().fold(line[only], &combine);
+                    continue;
+                }
+                for (offset, length) in (0..depth).flat_map(|_| runs.iter().copied()) {
+                    let own = values.split_off(..length).unwrap_or_default();
+                    line[offset..].iter_mut().zip(own).for_each(|(kept, value)| *kept = combine(*kept, *value));
+                }
+            }
+        });
     }
 
     async fn float_extremes(&self, region: &Region) -> Result<Vec<f64>> {
@@ -131,12 +146,16 @@ impl Storage for Reduced {
     fn profile(&self) -> Profile {
         let mut profile = self.inner.profile();
         if let Some(grid) = &mut profile.chunks {
-            grid.shape.remove(self.axis);
-            grid.offset.remove(self.axis);
+            grid.0.remove(self.axis);
         }
         // A chunk too large for memory is a sparse matrix, and its reduction is dense.
-        profile.chunks.take_if(|grid| Region::whole(&grid.shape).cell_count() > 16 * STEP_CELLS);
-        Profile { pass_bytes: profile.pass_bytes.or(Some(self.inner.bytes())), reads_at_once: 1, ..profile }
+        profile.chunks.take_if(|grid| Region::whole(&grid.chunk_shape()).cell_count() > 16 * STEP_CELLS);
+        Profile {
+            pass_bytes: profile.pass_bytes.or(Some(self.inner.bytes())),
+            reads_at_once: 1,
+            is_sparse: false,
+            ..profile
+        }
     }
 
     fn inputs(&self) -> Inputs {

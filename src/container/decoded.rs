@@ -3,7 +3,7 @@
 //! A read goes on from the nearest decoder that has not passed its start: one parked by an earlier read, a
 //! checkpoint left on the way or a relay's baton (deflate only), or else a fresh one.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -14,7 +14,7 @@ use super::decoder::{Compression, Decoder, Step};
 use super::inflate::Inflate;
 use super::legs::Legs;
 use super::stored::Stored;
-use crate::source::cache::Shelf;
+use crate::source::cache::{self, Shelf};
 use crate::source::{Access, Baton, Inputs, Source, SourceRef};
 use crate::task::{self, Started};
 use crate::{Error, Result, human};
@@ -41,6 +41,7 @@ pub struct Decoded {
     parked: Shelf<Cursor>,
     parked_at: RefCell<Vec<u64>>,
     legs: Rc<Legs>,
+    latest_start: Cell<u64>,
 }
 
 struct Cursor {
@@ -93,6 +94,7 @@ impl Decoded {
             checkpoints: Shelf::default(),
             parked: Shelf::default(),
             parked_at: RefCell::default(),
+            latest_start: Cell::new(0),
         }
     }
 
@@ -169,6 +171,35 @@ impl Decoded {
         Ok(step)
     }
 
+    /// `held`, followed by the bytes of `range`.
+    async fn decode(&self, held: &[u8], range: Range<u64>) -> Result<Bytes> {
+        let mut cursor = self.cursor_before(range.start).await?;
+        let from = cursor.position;
+        // Beyond what is usual, room is added only as data arrives, since the stated size may be a lie.
+        let usual = (range.end - range.start).min(self.stored.size().saturating_mul(2 * USUAL_RATIO));
+        let mut output = Vec::with_capacity(held.len() + usual as usize);
+        output.extend_from_slice(held);
+        while cursor.position < range.end {
+            let skipping = cursor.position < range.start;
+            let step = (if skipping { range.start } else { range.end } - cursor.position).min(OUTPUT_STEP_BYTES);
+            let filled = output.len();
+            output.resize(filled + step as usize, 0);
+            self.fill(&mut cursor, &mut output[filled..]).await?;
+            if skipping {
+                output.truncate(filled);
+            }
+            if range.end - from > REPORTED_BYTES {
+                task::report("Decompressing", cursor.position - from, range.end - from);
+                task::pace().await;
+            }
+        }
+        if cursor.position < self.size {
+            self.park(cursor);
+        }
+        output.shrink_to_fit();
+        Ok(output.into())
+    }
+
     async fn fill(&self, cursor: &mut Cursor, mut output: &mut [u8]) -> Result<()> {
         while !output.is_empty() {
             let step = self.step(cursor, output).await?;
@@ -206,35 +237,19 @@ impl Source for Decoded {
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
+        let goes_back = range.start < self.latest_start.replace(range.start);
         let held = self.legs.output.get(&range);
-        let range = range.start + held.len() as u64..range.end;
-        if range.is_empty() {
+        let rest = range.start + held.len() as u64..range.end;
+        if rest.is_empty() {
             return Ok(held);
         }
-        let mut cursor = self.cursor_before(range.start).await?;
-        let from = cursor.position;
-        // Beyond what is usual, room is added only as data arrives, since the stated size may be a lie.
-        let usual = (range.end - range.start).min(self.stored.size().saturating_mul(2 * USUAL_RATIO));
-        let mut output = Vec::with_capacity(held.len() + usual as usize);
-        output.extend_from_slice(&held);
-        while cursor.position < range.end {
-            let skipping = cursor.position < range.start;
-            let step = (if skipping { range.start } else { range.end } - cursor.position).min(OUTPUT_STEP_BYTES);
-            let filled = output.len();
-            output.resize(filled + step as usize, 0);
-            self.fill(&mut cursor, &mut output[filled..]).await?;
-            if skipping {
-                output.truncate(filled);
-            }
-            if range.end - from > REPORTED_BYTES {
-                task::report("Decompressing", cursor.position - from, range.end - from);
-                task::pace().await;
-            }
+        if !goes_back || !held.is_empty() || self.compression.can_fork() {
+            return self.decode(&held, rest).await;
         }
-        if cursor.position < self.size {
-            self.park(cursor);
-        }
-        output.shrink_to_fit();
-        Ok(output.into())
+        // Each step back means decoding from the start, so what the next steps will want is kept from this one.
+        let start = range.start.saturating_sub(cache::budget() as u64 / 2);
+        let bytes = self.decode(&[], start..range.end).await?;
+        self.legs.output.put(start, bytes.clone());
+        Ok(Bytes::copy_from_slice(&bytes[(range.start - start) as usize..]))
     }
 }

@@ -50,6 +50,11 @@ impl Compression {
         }
     }
 
+    /// See [`Decoder::fork`].
+    pub(super) fn can_fork(self) -> bool {
+        matches!(self, Self::Deflate | Self::Gzip)
+    }
+
     /// A fresh decoder, and where in `stored` its input begins.
     pub(super) async fn start(self, stored: &SourceRef, size: u64) -> Result<(Box<dyn Decoder>, u64)> {
         Ok(match self {

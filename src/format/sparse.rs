@@ -71,7 +71,7 @@ impl Sparse {
 
     /// With positions counted within `part`, which lies in one band.
     async fn entries_in(&self, part: &Region) -> Result<Entries> {
-        let band = part.0[0].start / self.grid.shape[0];
+        let band = part.0[0].start / self.grid.0[0].length;
         let entries = match self.bands.get(band) {
             Some(entries) => entries,
             None => Rc::new(self.read_band(band).await?),
@@ -98,7 +98,7 @@ impl Storage for Sparse {
     }
 
     async fn read_block(&self, region: &Region) -> Result<Filling> {
-        let band = region.0[0].start / self.grid.shape[0];
+        let band = region.0[0].start / self.grid.0[0].length;
         let is_whole_band = *region == self.band_region(band);
         let entries = if is_whole_band { self.read_band(band).await? } else { self.entries_in(region).await? };
         Ok(entries.into_filling())
@@ -110,6 +110,7 @@ impl Storage for Sparse {
             chunks: Some(self.grid.clone()),
             pass_bytes: Some(self.layout.parts().map(Array::bytes).fold(0, u64::saturating_add)),
             reads_at_once: 1,
+            is_sparse: true,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Zarr stores, version 2 and 3: <https://zarr-specs.readthedocs.io>.
 //!
-//! zarrs supplies the metadata and fill values, and any array codec that has no faster path
-//! here. Its stores must be `Send`, which ndpeek's sources are not, so chunks are fetched here.
+//! The metadata is parsed by the crate of zarrs for that. The rest of zarrs needs stores that are `Send`, which
+//! ndpeek's sources are not.
 
 mod array;
 mod census;

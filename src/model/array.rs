@@ -2,9 +2,12 @@
 
 mod bits;
 mod cells;
+mod chunked;
 mod field;
 mod gather;
+mod grid;
 mod mapped;
+mod plan;
 mod region;
 mod slice;
 mod sliced;
@@ -21,10 +24,12 @@ use futures::stream::{self, LocalBoxStream, StreamExt};
 
 pub use self::bits::BitLayout;
 pub use self::cells::{Cells, Mosaic};
+pub use self::chunked::{ChunkDecoder, ChunkLayout, ChunkStore};
 use self::gather::Step;
+pub use self::grid::{ChunkGrid, GridAxis};
 pub use self::region::{Region, c_strides, cell_count};
 pub use self::slice::{Selector, Slice, Span};
-pub use self::storage::{Block, ChunkGrid, Filling, Profile, Storage};
+pub use self::storage::{Block, Filling, Profile, Storage};
 pub use self::strided::Strided;
 pub use self::tiling::Tiling;
 use super::{ByteOrder, DType, Value};
@@ -168,17 +173,20 @@ impl Array {
         }
     }
 
-    /// `region` cut where the chunks of the storage meet.
-    pub fn chunks_of(&self, region: Region) -> Tiling {
-        let Some(grid) = self.profile().chunks else { return Tiling::flat(region, u64::MAX) };
-        let places = inverse(&self.order);
-        Tiling::on_grid(
-            region,
-            ChunkGrid { shape: permuted(&grid.shape, &places), offset: permuted(&grid.offset, &places) },
-        )
+    /// Along the array's own axes.
+    pub fn grid(&self) -> Option<ChunkGrid> {
+        self.profile().chunks.map(|grid| grid.permuted(&inverse(&self.order)))
     }
 
-    /// The cells of `region`, which lies in one chunk, in C order and sparse if they are stored so.
+    /// `region` cut where the chunks of the storage meet.
+    pub fn chunks_of(&self, region: Region) -> Tiling {
+        match self.grid() {
+            Some(grid) => Tiling::on_grid(region, grid),
+            None => Tiling::flat(region, u64::MAX),
+        }
+    }
+
+    /// The cells of `region` in C order, and sparse if they are stored so. See [`Storage::read_block`].
     pub async fn read_filling(&self, region: &Region) -> Result<Filling> {
         let stored = region.permuted(&self.order);
         Ok(match self.storage.read_block(&stored).await? {
@@ -190,10 +198,7 @@ impl Array {
                 };
                 let moved =
                     positions.iter().map(|position| lengths.iter().zip(&strides).rev().fold((*position, 0), step).1);
-                let mut moved: Vec<(u64, usize)> = moved.zip(0..).collect();
-                moved.sort_unstable();
-                let cells = cells.picked(&self.dtype, moved.iter().map(|(_, index)| *index));
-                Filling::Sparse { fill, positions: moved.into_iter().map(|(position, _)| position).collect(), cells }
+                Filling::rearranged(&self.dtype, fill, &cells, moved.zip(0..).collect())
             }
             sparse => sparse,
         })

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
@@ -18,13 +19,25 @@ struct Entry {
 struct Store {
     /// By shelf and slot, least recently used first.
     entries: LinkedHashMap<(u64, u64), Entry>,
+    /// The keys of `entries` in order, so that an owner's can be found.
+    keys: BTreeSet<(u64, u64)>,
     bytes: usize,
     budget: usize,
 }
 
+impl Store {
+    /// The caller must drop the entry after releasing the store, since a value's own drop may use the cache.
+    fn remove(&mut self, key: (u64, u64)) -> Option<Entry> {
+        let entry = self.entries.remove(&key)?;
+        self.keys.remove(&key);
+        self.bytes -= entry.bytes;
+        Some(entry)
+    }
+}
+
 thread_local! {
     static STORE: RefCell<Store> =
-        RefCell::new(Store { entries: LinkedHashMap::new(), bytes: 0, budget: DEFAULT_BUDGET_BYTES });
+        RefCell::new(Store { entries: LinkedHashMap::new(), keys: BTreeSet::new(), bytes: 0, budget: DEFAULT_BUDGET_BYTES });
     static SHELVES: Cell<u64> = const { Cell::new(0) };
 }
 
@@ -32,7 +45,11 @@ pub fn set_budget(bytes: usize) {
     STORE.with_borrow_mut(|store| store.budget = bytes);
 }
 
-/// One owner's numbered slots in the cache. Anything put there may be gone by the next call.
+pub fn budget() -> usize {
+    STORE.with_borrow(|store| store.budget)
+}
+
+/// One owner's numbered slots in the cache. Anything put there may be gone by the next call, and goes with the owner.
 pub struct Shelf<T> {
     id: u64,
     values: PhantomData<T>,
@@ -44,6 +61,17 @@ impl<T> Default for Shelf<T> {
     }
 }
 
+impl<T> Drop for Shelf<T> {
+    fn drop(&mut self) {
+        // The store is gone already if the thread is ending.
+        let _removed = STORE.try_with(|store| {
+            let mut store = store.borrow_mut();
+            let own: Vec<_> = store.keys.range((self.id, 0)..=(self.id, u64::MAX)).copied().collect();
+            own.into_iter().map(|key| store.remove(key)).collect::<Vec<_>>()
+        });
+    }
+}
+
 impl<T: 'static> Shelf<T> {
     pub fn get(&self, slot: u64) -> Option<Rc<T>> {
         let value = STORE.with_borrow_mut(|store| Some(store.entries.to_back(&(self.id, slot))?.value.clone()))?;
@@ -51,31 +79,25 @@ impl<T: 'static> Shelf<T> {
     }
 
     pub fn take(&self, slot: u64) -> Option<Rc<T>> {
-        let entry = STORE.with_borrow_mut(|store| {
-            let entry = store.entries.remove(&(self.id, slot))?;
-            store.bytes -= entry.bytes;
-            Some(entry)
-        })?;
-        entry.value.downcast().ok()
+        STORE.with_borrow_mut(|store| store.remove((self.id, slot)))?.value.downcast().ok()
     }
 
     /// `bytes` is the memory that `value` holds. A value larger than the whole budget is not kept.
     pub fn put(&self, slot: u64, value: Rc<T>, bytes: usize) {
         self.take(slot);
         let bytes = bytes.saturating_add(ENTRY_OVERHEAD_BYTES);
-        // Dropped after the store is released, since a value's own drop may use the cache.
+        if bytes > budget() {
+            return;
+        }
         let mut evicted = Vec::new();
         STORE.with_borrow_mut(|store| {
-            if bytes > store.budget {
-                return;
-            }
             while store.bytes + bytes > store.budget
-                && let Some((_, oldest)) = store.entries.pop_front()
+                && let Some((&oldest, _)) = store.entries.front()
             {
-                store.bytes -= oldest.bytes;
-                evicted.push(oldest);
+                evicted.push(store.remove(oldest));
             }
             store.bytes += bytes;
+            store.keys.insert((self.id, slot));
             store.entries.insert((self.id, slot), Entry { value, bytes });
         });
     }

@@ -13,8 +13,8 @@ use super::dialog::Dialog;
 use super::hooks::use_task;
 use super::state::use_store;
 use super::views::{Selected, ViewProps, table_query};
-use crate::analysis::Lens;
 use crate::analysis::table::Query;
+use crate::analysis::{ArrayInfo, Lens};
 use crate::engine::jobs::{Description, Export};
 use crate::export::{Colours, Format, file_name};
 use crate::human;
@@ -112,6 +112,8 @@ fn ExportDialog(ExportDialogProps { selected: Selected { place, description }, c
             </button>
         })
     };
+    let is_remote_with_checksum = |array: &ArrayInfo| array.profile.access.remote && array.has_checksum;
+    let is_unverified = !slice.0.is_empty() && description.array.as_ref().is_some_and(is_remote_with_checksum);
     let is_saving = chosen.is_some() && written.error.is_none();
     let size = human::bytes(written.current().map_or(0, |size| **size));
     let footer = html! { <span role="status">if is_saving { { format!("Writing, {size} so far") } }</span> };
@@ -122,6 +124,9 @@ fn ExportDialog(ExportDialogProps { selected: Selected { place, description }, c
                     { toggle(&part, *takes_part, assign(&takes_part, true)) }
                     { toggle(whole, !*takes_part, assign(&takes_part, false)) }
                 </div>
+            }
+            if is_unverified {
+                <p class="caution" role="note">{ "The slice is unverified, since the checksum would take a download of the whole array." }</p>
             }
             <fieldset aria-label="Formats" disabled={is_saving}>{ for Format::ALL.into_iter().filter_map(offer) }</fieldset>
             if let Some(error) = &written.error { { alert(place, error) } }

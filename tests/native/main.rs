@@ -3,6 +3,7 @@
 
 mod bits;
 mod caveats;
+mod chunks;
 mod declared;
 mod diff;
 mod everyday;

@@ -9,10 +9,6 @@ use super::{Gaps, Tolerance};
 use crate::model::{Array, Block, Cells, Filling, Region, Tiling};
 use crate::{Result, task};
 
-const TILE_BYTES: u64 = 1 << 20;
-/// Where the layouts disagree, each tile costs one side a read far and wide, so there must be few.
-const CROSSED_TILE_BYTES: u64 = 32 << 20;
-
 /// `share` picks from the number of tiles those to compare. It verifies no checksum.
 pub async fn compare_cells(
     arrays: [&Array; 2],
@@ -25,12 +21,14 @@ pub async fn compare_cells(
     let order = arrays[leader].order();
     let sides = arrays.map(|array| array.transposed(order));
     let on_grids = sides.iter().all(|side| side.profile().chunks.is_some());
-    let tiling = if on_grids { sides[leader].tiling() } else { flat_tiling(&sides) };
+    // Sparse chunks cost what their entries cost, however they are cut.
+    let is_sparse = on_grids && sides.iter().any(|side| side.profile().is_sparse);
+    let tiling = if is_sparse { sides[leader].tiling() } else { Array::joint_tiling(&sides) };
     let tiles = share(tiling.count());
 
     let regions = tiles.clone().flat_map(|tile| {
         let region = tiling.tile(tile);
-        let parts = if on_grids { sides[1 - leader].chunks_of(region) } else { Tiling::flat(region, u64::MAX) };
+        let parts = if is_sparse { sides[1 - leader].chunks_of(region) } else { Tiling::flat(region, u64::MAX) };
         parts.into_tiles().map(move |part| (tile, part))
     });
     let at_once = if sides.iter().any(|side| side.profile().access.sequential) || !is_aligned(&sides) { 1 } else { 3 };
@@ -50,11 +48,6 @@ pub async fn compare_cells(
 
 pub fn is_aligned(sides: &[Array; 2]) -> bool {
     sides.iter().all(|side| side.order().is_sorted() && side.profile().chunks.is_none())
-}
-
-pub fn flat_tiling(sides: &[Array; 2]) -> Tiling {
-    let cell_size = sides.iter().map(|side| side.dtype().size() as u64).fold(1, u64::max);
-    Tiling::flat(sides[0].whole(), if is_aligned(sides) { TILE_BYTES } else { CROSSED_TILE_BYTES } / cell_size)
 }
 
 /// Both sparse, or both dense.

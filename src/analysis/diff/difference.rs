@@ -3,9 +3,9 @@
 use async_trait::async_trait;
 use futures::future::try_join;
 
-use super::arrays::{flat_tiling, is_aligned};
+use super::arrays::is_aligned;
 use crate::analysis::to_f64;
-use crate::model::{Array, Cells, ChunkGrid, DType, FloatType, NOT_A_TIME, Profile, Region, Storage, inverse};
+use crate::model::{Array, Cells, DType, FloatType, NOT_A_TIME, Profile, Region, Storage, inverse};
 use crate::source::Inputs;
 use crate::{Error, Result, human};
 
@@ -55,9 +55,10 @@ impl Storage for Difference {
         let [a, b] = self.0.each_ref().map(Array::profile);
         Profile {
             access: a.access.and(b.access),
-            chunks: (!is_aligned(&self.0)).then(|| ChunkGrid::new(flat_tiling(&self.0).tile(0).shape())),
+            chunks: (!is_aligned(&self.0)).then(|| Array::joint_tiling(&self.0).grid().clone()),
             pass_bytes: Some(self.0[0].bytes().saturating_add(self.0[1].bytes())),
             reads_at_once: if is_aligned(&self.0) { a.reads_at_once } else { 1 },
+            is_sparse: false,
         }
     }
 

@@ -9,17 +9,25 @@ use super::metadata::Metadata;
 use super::python;
 use super::store::Place;
 use crate::format::STORAGE;
-use crate::model::{Array, Fact, Node, Notes, inverse, permuted};
+use crate::model::{Array, ChunkLayout, Fact, Node, Notes, inverse, permuted};
 use crate::{Result, human};
 
 pub async fn open(place: Place, document: &Document) -> Result<Node> {
     let metadata = Metadata::new(document)?;
     let chunks = Chunks::new(Files::new(place, document, metadata.keys), metadata).await?;
     let python = python::steps(&chunks, document);
-    let Metadata { shape, dtype, axis_names, .. } = &chunks.metadata;
+    let Metadata { shape, dtype, axis_names, fill, .. } = &chunks.metadata;
     let notes = Notes { axis_names: axis_names.clone(), ..Notes::default() };
-    let (facts, order) = (facts(&chunks), chunks.layout.chunk.order.clone());
-    let mut array = Array::new(dtype.clone(), permuted(shape, &order), chunks)?.transposed(&inverse(&order));
+    let facts = facts(&chunks);
+    let order = chunks.layout.chunk.order.clone();
+    let layout = ChunkLayout {
+        dtype: dtype.clone(),
+        shape: permuted(shape, &order),
+        chunk_shape: chunks.layout.chunk.stored_shape(),
+        fill: fill.clone(),
+        decoder: chunks.layout.codec.clone(),
+    };
+    let mut array = Array::chunked(layout, chunks)?.transposed(&inverse(&order));
     array.notes = Rc::new(notes);
     Ok(Node { facts, python, ..array.into() })
 }

@@ -1,79 +1,72 @@
-//! From the stored bytes of one chunk to its cells.
+//! A list of Zarr's codecs as a way from the stored bytes of one chunk to its cells.
 
-mod checksum;
-mod compressor;
-mod filter;
-
-use std::borrow::Cow;
+mod convert;
+mod packbits;
 
 use bytes::{Buf, Bytes};
-use zarrs::array::{ArrayToBytesCodecTraits, ChunkShape, Codec, CodecChain, DataType, FillValue};
-use zarrs::metadata::v3::MetadataV3;
-use zarrs::plugin::PluginCreateError;
+use zarrs_metadata::v3::MetadataV3;
 
-use self::checksum::Checksum;
-use self::compressor::Compressor;
-use self::filter::Filter;
+use self::convert::Convert;
+use self::packbits::{PackedBits, PackedBooleans};
+use super::malformed;
 use super::metadata::{settings, unsupported};
 use super::settings::Settings;
-use super::{data_type, malformed};
-use crate::model::{ByteOrder, Cells, DType, Value, cell_count};
+use crate::codec::{Chain, ChecksumCodec, ChecksumKind, Codec, Compressor, Shuffle};
+use crate::model::{ByteOrder, Cells, ChunkDecoder, DType, Value, cell_count};
 use crate::{Error, Result, human, limits};
+
+/// What a shuffle that names none takes.
+const NUMCODECS_ITEM_BYTES: usize = 4;
 
 pub struct ChunkCodec {
     dtype: DType,
     cells: usize,
     serializer: Serializer,
-    bytes: ByteCodecs,
+    chain: Chain,
 }
 
 enum Serializer {
     Plain(ByteOrder),
-    /// `vlen-utf8` and `vlen-bytes`, which zarrs decodes without checking lengths.
+    /// `vlen-utf8` and `vlen-bytes`.
     Strings {
         utf8: bool,
-    },
-    /// Any other array codecs.
-    Zarrs {
-        chain: CodecChain,
-        shape: ChunkShape,
-        data_type: DataType,
     },
 }
 
 impl ChunkCodec {
     pub fn new(shape: &[u64], dtype: &DType, codecs: &[MetadataV3]) -> Result<Self> {
         let cells = cell_count(shape).unwrap_or(u64::MAX);
-        let plain = limits::check_whole("a chunk", cells.saturating_mul(dtype.size().max(1) as u64))? as u64;
-        let is_serializer = |codec| matches!(short_name(codec), "bytes" | "endian" | "vlen-utf8" | "vlen-bytes");
-        let is_packbits = |codec: &MetadataV3| codec.name() == "packbits";
-        let Some(at) = codecs.iter().position(|codec| is_serializer(codec) || is_packbits(codec)) else {
-            return Err(match codecs.iter().find(|codec| ByteCodec::new(codec, dtype).is_err()) {
-                Some(codec) => unsupported("codec", short_name(codec)),
-                None => malformed("no codec turns the chunk into bytes"),
-            });
+        let plain_size = limits::check_whole("a chunk", cells.saturating_mul(dtype.size().max(1) as u64))? as u64;
+        let codecs: Vec<MetadataV3> = codecs.iter().filter(|codec| !leaves_bytes_alone(codec)).cloned().collect();
+        let Some(at) = codecs.iter().position(is_serializer) else {
+            byte_codecs(&codecs, dtype)?;
+            return Err(malformed("no codec turns the chunk into bytes"));
         };
-        let (before, own, after) = (&codecs[..at], &codecs[at], &codecs[at + 1..]);
-        let byte_orders = [("little", ByteOrder::Little), ("big", ByteOrder::Big)];
-        let byte_order = Settings { owner: own.name(), json: &settings(own) }.choice("endian", &byte_orders)?;
-        let byte_order = byte_order.unwrap_or(ByteOrder::Little);
+        let own = Settings { owner: short_name(&codecs[at]), json: &settings(&codecs[at]) };
+        let byte_order = own.choice("endian", &[("little", ByteOrder::Little), ("big", ByteOrder::Big)])?;
         // The filters of numcodecs work on flat little-endian bytes, wherever in the chain they stand.
-        let only_filters = before.iter().all(|codec| matches!(ByteCodec::new(codec, dtype), Ok(ByteCodec::Filter(_))));
-        let (serializer, byte_codecs, size) = match (short_name(own), dtype) {
-            (name @ ("vlen-utf8" | "vlen-bytes"), DType::Object) if before.is_empty() => {
+        let mut steps = byte_codecs(&codecs[..at], dtype)?;
+        let (serializer, size) = match (own.owner, dtype) {
+            (name @ ("vlen-utf8" | "vlen-bytes"), DType::Object) if at == 0 => {
                 limits::check_whole("a chunk", cells * size_of::<Value>() as u64)?;
-                (Serializer::Strings { utf8: name == "vlen-utf8" }, after.to_vec(), None)
+                (Serializer::Strings { utf8: name == "vlen-utf8" }, None)
             }
             (name @ ("vlen-utf8" | "vlen-bytes"), _) | (name, DType::Object) => {
                 return Err(malformed(format!("the codec {name} cannot hold {dtype} here")));
             }
-            ("bytes" | "endian", _) if only_filters && (before.is_empty() || byte_order == ByteOrder::Little) => {
-                (Serializer::Plain(byte_order), [before, after].concat(), Some(plain))
+            (name, _) if at > 0 && (name == "packbits" || byte_order == Some(ByteOrder::Big)) => {
+                let after = if name == "packbits" { name } else { "big-endian bytes" };
+                return Err(unsupported("codec", &format!("{} before {after}", short_name(&codecs[0]))));
             }
-            _ => (Serializer::from_zarrs(shape, dtype, &codecs[..=at])?, after.to_vec(), None),
+            (name, _) => {
+                if name == "packbits" {
+                    steps.push(Box::new(PackedBits::new(&own, dtype)?));
+                }
+                (Serializer::Plain(byte_order.unwrap_or(ByteOrder::Little)), Some(plain_size))
+            }
         };
-        let bytes = ByteCodecs::new(&byte_codecs, size, dtype)?;
-        Ok(Self { dtype: dtype.clone(), cells: cells as usize, serializer, bytes })
+        steps.extend(byte_codecs(&codecs[at + 1..], dtype)?);
+        Ok(Self { dtype: dtype.clone(), cells: cells as usize, serializer, chain: Chain::new(steps, size)? })
     }
 
     pub fn plain_bytes(&self) -> u64 {
@@ -82,36 +75,21 @@ impl ChunkCodec {
 
     /// If every chunk has the same.
     pub fn stored_bytes(&self) -> Option<u64> {
-        self.bytes.stored_bytes
-    }
-
-    pub fn decode(&self, stored: Bytes) -> Result<Cells> {
-        let bytes = self.bytes.decode(stored)?;
-        let (bytes, byte_order) = match &self.serializer {
-            Serializer::Strings { utf8 } => return strings(&bytes, self.cells, *utf8).map(Cells::Objects),
-            Serializer::Plain(byte_order) => (bytes, *byte_order),
-            Serializer::Zarrs { chain, shape, data_type } => {
-                let unused_fill = FillValue::new(vec![0; self.dtype.size()]);
-                let cells = chain.decode(Cow::Borrowed(&bytes), shape, data_type, &unused_fill, &Default::default());
-                (cells.map_err(malformed)?.into_fixed().map_err(malformed)?.into_owned().into(), ByteOrder::Little)
-            }
-        };
-        if bytes.len() as u64 != self.plain_bytes() {
-            let (found, expected) = (human::count(bytes.len() as u64), human::count(self.plain_bytes()));
-            return Err(malformed(format!("it decodes to {found} bytes, not {expected}")));
-        }
-        Ok(Cells::from_stored(&self.dtype, byte_order, bytes))
+        self.chain.encoded_size()
     }
 }
 
-impl Serializer {
-    fn from_zarrs(shape: &[u64], dtype: &DType, codecs: &[MetadataV3]) -> Result<Self> {
-        codecs.iter().try_for_each(|codec| zarrs_codec(codec).map(drop))?;
-        Ok(Self::Zarrs {
-            chain: CodecChain::from_metadata(codecs).map_err(malformed)?,
-            shape: shape.iter().filter_map(|length| (*length).try_into().ok()).collect(),
-            data_type: data_type::to_zarrs(dtype).ok_or_else(|| unsupported("codec", codecs[0].name()))?,
-        })
+impl ChunkDecoder for ChunkCodec {
+    fn decode(&self, stored: Bytes) -> Result<Cells> {
+        let bytes = self.chain.decode(stored)?;
+        match self.serializer {
+            Serializer::Strings { utf8 } => strings(&bytes, self.cells, utf8).map(Cells::Objects),
+            Serializer::Plain(_) if bytes.len() as u64 != self.plain_bytes() => {
+                let found = human::count(bytes.len() as u64);
+                Err(malformed(format!("it decodes to {found} bytes, not {}", human::count(self.plain_bytes()))))
+            }
+            Serializer::Plain(byte_order) => Ok(Cells::from_stored(&self.dtype, byte_order, bytes)),
+        }
     }
 }
 
@@ -130,71 +108,46 @@ fn strings(mut bytes: &[u8], cells: usize, utf8: bool) -> Result<Vec<Value>> {
     (0..cells).map(next).collect()
 }
 
-/// Codecs from bytes to bytes.
-pub struct ByteCodecs {
-    /// In the order of writing, each with its name and, where that is known, the size of what it was given.
-    steps: Vec<(String, ByteCodec, Option<u64>)>,
-    stored_bytes: Option<u64>,
+/// `dtype` is the array's.
+pub fn byte_codecs(codecs: &[MetadataV3], dtype: &DType) -> Result<Vec<Box<dyn Codec>>> {
+    codecs.iter().map(|codec| byte_codec(codec, dtype)).collect()
 }
 
-enum ByteCodec {
-    Compressor(Compressor),
-    Filter(Filter),
-    Checksum(Checksum),
-}
-
-impl ByteCodec {
-    fn new(codec: &MetadataV3, dtype: &DType) -> Result<Self> {
-        if let Some(compressor) = Compressor::named(short_name(codec)) {
-            return Ok(Self::Compressor(compressor));
+fn byte_codec(codec: &MetadataV3, dtype: &DType) -> Result<Box<dyn Codec>> {
+    let name = short_name(codec);
+    let settings = Settings { owner: name, json: &settings(codec) };
+    Ok(match name {
+        _ if is_serializer(codec) || matches!(name, "transpose" | "sharding_indexed") => {
+            return Err(malformed(format!("the codec {name} is out of its place in the chain")));
         }
-        let settings = Settings { owner: short_name(codec), json: &settings(codec) };
-        if let Some(filter) = Filter::new(&settings, dtype)? {
-            return Ok(Self::Filter(filter));
+        "packbits" => Box::new(PackedBooleans),
+        "shuffle" => Box::new(Shuffle { item_bytes: shuffled_item_bytes(&settings, dtype)? }),
+        _ if let Some(compressor) = Compressor::named(name) => Box::new(compressor),
+        _ if let Some(kind) = ChecksumKind::named(name) => {
+            let is_usually_first = matches!(kind, ChecksumKind::Adler32 | ChecksumKind::Crc32);
+            let is_first = settings.choice("location", &[("start", true), ("end", false)])?;
+            Box::new(ChecksumCodec { kind, is_first: is_first.unwrap_or(is_usually_first) })
         }
-        if let Some(checksum) = Checksum::new(&settings)? {
-            return Ok(Self::Checksum(checksum));
-        }
-        zarrs_codec(codec)?;
-        Err(malformed(format!("the codec {} is out of its place in the chain", codec.name())))
-    }
-}
-
-impl ByteCodecs {
-    /// `size` is that of the bytes that the first codec is given.
-    pub fn new(codecs: &[MetadataV3], mut size: Option<u64>, dtype: &DType) -> Result<Self> {
-        let mut steps = Vec::new();
-        for metadata in codecs {
-            let (codec, given) = (ByteCodec::new(metadata, dtype)?, size);
-            size = size.and_then(|size| match &codec {
-                ByteCodec::Compressor(_) => None,
-                ByteCodec::Filter(filter) => Some(filter.stored_bytes(size)),
-                ByteCodec::Checksum(_) => Some(size + checksum::BYTES as u64),
-            });
-            limits::check_whole("a chunk", size.unwrap_or(0))?;
-            steps.push((short_name(metadata).to_owned(), codec, given));
-        }
-        Ok(Self { steps, stored_bytes: size })
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
-    }
-
-    pub fn decode(&self, stored: Bytes) -> Result<Bytes> {
-        self.steps.iter().rev().try_fold(stored, |bytes, (name, codec, size)| match codec {
-            ByteCodec::Compressor(compressor) => compressor.decode(&bytes, *size).map(Bytes::from),
-            ByteCodec::Filter(filter) => filter.decode(&bytes).map(Bytes::from),
-            ByteCodec::Checksum(checksum) => checksum.decode(&bytes, name),
-        })
-    }
-}
-
-fn zarrs_codec(codec: &MetadataV3) -> Result<Codec> {
-    Codec::from_metadata(codec).map_err(|error| match error {
-        PluginCreateError::Unsupported(_) => unsupported("codec", short_name(codec)),
-        error => malformed(error).within(codec.name()),
+        _ => Box::new(Convert::new(&settings, dtype)?.ok_or_else(|| unsupported("codec", name))?),
     })
+}
+
+pub fn shuffled_item_bytes(settings: &Settings, dtype: &DType) -> Result<usize> {
+    match settings.number("elementsize")? {
+        None => Ok(NUMCODECS_ITEM_BYTES),
+        // netCDF leaves it to the dtype, as HDF5's filter does.
+        Some(0) => Ok(dtype.size().max(1)),
+        Some(size) => limits::check_whole("a shuffle's elementsize", size),
+    }
+}
+
+fn is_serializer(codec: &MetadataV3) -> bool {
+    codec.name() == "packbits" || matches!(short_name(codec), "bytes" | "endian" | "vlen-utf8" | "vlen-bytes")
+}
+
+/// Rounding cannot be undone, and a new shape keeps the cells in their order.
+fn leaves_bytes_alone(codec: &MetadataV3) -> bool {
+    matches!(short_name(codec), "bitround" | "reshape" | "squeeze" | "zarrs.squeeze")
 }
 
 fn short_name(codec: &MetadataV3) -> &str {

@@ -3,15 +3,14 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use zarrs::array::{DataType, FillValueMetadata};
-use zarrs::metadata::v3::MetadataV3;
+use zarrs_metadata::v3::MetadataV3;
 
 use super::malformed;
 use super::metadata::{settings, unsupported};
 use super::settings::Settings;
 use crate::Result;
 use crate::format::numpy::{Descr, Literal};
-use crate::model::{ByteOrder, Cells, DType, Record, Value};
+use crate::model::{ByteOrder, Cells, DType, FloatType, Record, Value};
 
 pub fn from_v2(descr: &Json) -> Result<Descr> {
     match Descr::from_literal(&Literal::from(descr))? {
@@ -82,12 +81,6 @@ fn make_fields_big_endian(dtype: &mut DType) {
     }
 }
 
-/// zarrs's own form of a number, a boolean, or a time as its count.
-pub fn to_zarrs(dtype: &DType) -> Option<DataType> {
-    let name = if let DType::DateTime(_) | DType::Duration(_) = dtype { "int64" } else { &dtype.to_string() };
-    DataType::from_metadata(&MetadataV3::new(name)).ok().filter(DataType::is_fixed)
-}
-
 /// The one cell that an absent chunk is full of.
 pub fn fill(dtype: &DType, json: &Json) -> Result<Cells> {
     let misfit = || malformed(format!("the fill value {:.80} does not fit {dtype}", json.to_string()));
@@ -115,14 +108,24 @@ pub fn fill(dtype: &DType, json: &Json) -> Result<Cells> {
             }
             (_, float) => Value::float(float),
         },
-        _ => {
-            let spelled = FillValueMetadata::deserialize(json).map_err(|_| misfit())?;
-            let cell = to_zarrs(dtype).and_then(|data_type| data_type.fill_value_v3(&spelled).ok());
-            let cell = cell.filter(|cell| cell.size() == dtype.size()).ok_or_else(misfit)?;
-            return Ok(Cells::Packed(cell.as_ne_bytes().to_vec().into()));
+        (DType::Float(float), Json::String(text)) => return float_fill(*float, text).ok_or_else(misfit),
+        (DType::Complex(float), Json::Array(parts)) if parts.len() == 2 => {
+            let parts = parts.iter().map(|part| fill(&DType::Float(*float), part));
+            return parts.collect::<Result<_>>().map(Cells::concat);
         }
+        _ => return Err(misfit()),
     };
     Cells::from_values(dtype, vec![value]).map_err(|_| misfit())
+}
+
+/// A name for what JSON has no number for, or the bits in hexadecimal.
+fn float_fill(float: FloatType, text: &str) -> Option<Cells> {
+    let mut cell = Vec::new();
+    match text.strip_prefix("0x") {
+        Some(bits) => cell.extend(hex::decode(bits).ok()?.into_iter().rev()),
+        None => float.encode(text.parse().ok()?, &mut cell),
+    }
+    (cell.len() == float.size()).then(|| Cells::Packed(cell.into()))
 }
 
 /// zarr-python 2 writes 0 for any dtype when it is given no fill value.

@@ -7,13 +7,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use zarrs::metadata::v3::MetadataV3;
-use zarrs::metadata_ext::codec::sharding::ShardingCodecConfigurationV1;
+use zarrs_metadata::v3::MetadataV3;
 
 use super::codec::{self, ChunkCodec};
 use super::malformed;
 use super::metadata::{Metadata, configuration, lengths, settings};
-use super::shard::Sharding;
+use super::shard::{Sharding, ShardingSettings};
 use crate::model::{DType, inverse, permuted};
 use crate::{Result, human};
 
@@ -92,7 +91,7 @@ impl Layout {
         }
     }
 
-    fn sharded(shard: Unit, dtype: &DType, config: ShardingCodecConfigurationV1, after: &[MetadataV3]) -> Result<Self> {
+    fn sharded(shard: Unit, dtype: &DType, config: ShardingSettings, after: &[MetadataV3]) -> Result<Self> {
         let (outer, inner) = (shard.stored_shape(), lengths(&config.chunk_shape));
         if outer.len() != inner.len() || outer.iter().zip(&inner).any(|(outer, inner)| outer % inner != 0) {
             let (outer, inner) = (human::shape(&outer), human::shape(&inner));

@@ -2,14 +2,14 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
-use zarrs::array::{ArrayMetadataV2, ArrayMetadataV3, ChunkShape};
-use zarrs::metadata::v2::{ArrayMetadataV2Order, MetadataV2};
-use zarrs::metadata::v3::MetadataV3;
+use zarrs_metadata::ChunkShape;
+use zarrs_metadata::v2::{ArrayMetadataV2, ArrayMetadataV2Order, MetadataV2};
+use zarrs_metadata::v3::{ArrayMetadataV3, MetadataV3};
 
 use super::document::Document;
 use super::keys::ChunkKeys;
 use super::{data_type, malformed};
-use crate::model::{ByteOrder, Cells, DType};
+use crate::model::{ByteOrder, Cells, DType, cell_count};
 use crate::{Error, Result, limits};
 
 pub struct Metadata {
@@ -38,6 +38,11 @@ impl Metadata {
             names.or(document.attributes.get("_ARRAY_DIMENSIONS")).and_then(|names| typed::<Vec<_>>(names).ok());
         metadata.axis_names = names.filter(|names| names.len() == shape.len()).unwrap_or_default();
         Ok(metadata)
+    }
+
+    /// Once loaded.
+    pub fn bytes(&self) -> u64 {
+        cell_count(&self.shape).unwrap_or(u64::MAX).saturating_mul(self.dtype.size() as u64)
     }
 
     fn from_v3(document: &Document) -> Result<Self> {

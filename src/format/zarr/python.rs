@@ -3,6 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::chunks::Chunks;
+use super::codec::shuffled_item_bytes;
 use super::document::Document;
 use super::settings::Settings;
 use crate::model::{PythonStep, python_string};
@@ -19,7 +20,7 @@ pub fn steps(chunks: &Chunks, document: &Document) -> Vec<PythonStep> {
         let after = format!(", {})", python_string(&Json::from(changes).to_string()));
         PythonStep::new(&["import json", CORRECTED], "corrected(", &after)
     });
-    let load = match chunks.bytes() <= LOADED_WHOLE_BYTES {
+    let load = match chunks.metadata.bytes() <= LOADED_WHOLE_BYTES {
         true => PythonStep::new(&[], "", "[...]"),
         false => PythonStep { steps_forward_only: true, ..PythonStep::default() },
     };
@@ -42,8 +43,8 @@ fn corrections(Chunks { files, metadata, .. }: &Chunks, document: &Document) -> 
     let stated = document.fields.get("filters").and_then(Json::as_array).cloned().unwrap_or_default();
     let mut filters = stated.clone();
     for shuffle in filters.iter_mut().filter(|filter| filter["id"] == "shuffle") {
-        if let Ok(Some(size)) = (Settings { owner: "shuffle", json: shuffle }).number("elementsize") {
-            shuffle["elementsize"] = json!(if size == 0 { metadata.dtype.size() } else { size });
+        if let Ok(size) = shuffled_item_bytes(&Settings { owner: "shuffle", json: shuffle }, &metadata.dtype) {
+            shuffle["elementsize"] = json!(size);
         }
     }
     changes.extend((filters != stated).then(|| ("filters".to_owned(), filters.into())));

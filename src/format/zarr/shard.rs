@@ -3,18 +3,38 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use zarrs::metadata::v3::MetadataV3;
-use zarrs::metadata_ext::codec::sharding::{ShardingCodecConfigurationV1, ShardingIndexLocation};
+use serde::Deserialize;
+use zarrs_metadata::ChunkShape;
+use zarrs_metadata::v3::MetadataV3;
 
-use super::codec::{ByteCodecs, ChunkCodec};
+use super::codec::{ChunkCodec, byte_codecs};
 use super::layout::{Layout, Unit};
 use super::malformed;
-use crate::model::{Cells, DType, IntType, c_strides, inverse, permuted};
+use crate::codec::Chain;
+use crate::model::{Cells, ChunkDecoder, DType, IntType, c_strides, inverse, permuted};
 use crate::source::{self, SourceRef, Window};
 use crate::{Result, limits};
 
 const INDEX_TYPE: DType = DType::Int(IntType::U64);
 const ABSENT: (u64, u64) = (u64::MAX, u64::MAX);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShardingSettings {
+    pub chunk_shape: ChunkShape,
+    pub codecs: Vec<MetadataV3>,
+    index_codecs: Vec<MetadataV3>,
+    #[serde(default)]
+    index_location: IndexLocation,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum IndexLocation {
+    Start,
+    #[default]
+    End,
+}
 
 pub struct Sharding {
     pub shard: Unit,
@@ -26,7 +46,7 @@ pub struct Sharding {
     index_bytes: u64,
     index_is_first: bool,
     /// Codecs over the whole shard, which must then be decoded whole.
-    wrapping: ByteCodecs,
+    wrapping: Chain,
 }
 
 pub struct Shard {
@@ -35,12 +55,7 @@ pub struct Shard {
 }
 
 impl Sharding {
-    pub fn new(
-        shard: Unit,
-        part_shape: Vec<u64>,
-        config: &ShardingCodecConfigurationV1,
-        wrapping: &[MetadataV3],
-    ) -> Result<Self> {
+    pub fn new(shard: Unit, part_shape: Vec<u64>, config: &ShardingSettings, wrapping: &[MetadataV3]) -> Result<Self> {
         let counts = shard.order.iter().map(|axis| shard.shape[*axis] / part_shape[*axis]).chain([2]).collect();
         let index = Layout::of(Unit::new(counts), &INDEX_TYPE, &config.index_codecs)?;
         let index_bytes = index.codec.stored_bytes().filter(|_| index.shardings.is_empty());
@@ -50,8 +65,8 @@ impl Sharding {
             index_strides: permuted(&c_strides(&index.chunk.stored_shape()), &inverse(&index.chunk.order)),
             index_codec: index.codec,
             index_bytes,
-            index_is_first: config.index_location == ShardingIndexLocation::Start,
-            wrapping: ByteCodecs::new(wrapping, None, &DType::U8)?,
+            index_is_first: config.index_location == IndexLocation::Start,
+            wrapping: Chain::new(byte_codecs(wrapping, &DType::U8)?, None)?,
             shard,
             part_shape,
         })

@@ -118,6 +118,18 @@ fn walk_within(outer: &Region, inner: &Region) -> (usize, Vec<Step>) {
     (base as usize, Step::list(&inner.shape(), &strides))
 }
 
+impl Region {
+    /// Calls `visit` with the offset and the length of each unbroken run that `inner` has among these cells, in C order.
+    pub fn for_each_run(&self, inner: &Self, mut visit: impl FnMut(usize, usize)) {
+        let (base, mut steps) = walk_within(self, inner);
+        let mut run = 1;
+        while let Some(last) = steps.pop_if(|last| last.stride == run as isize) {
+            run *= last.count;
+        }
+        for_each_offset(base, &steps, &mut |offset| visit(offset, run));
+    }
+}
+
 /// A region being put together from boxes, such as chunks.
 pub struct Mosaic {
     region: Region,
@@ -134,15 +146,19 @@ impl Mosaic {
         Self { region: region.clone(), size: dtype.size(), bytes: fill.bytes().repeat(count), objects }
     }
 
+    /// For a region of which every cell will be pasted.
+    pub fn blank(dtype: &DType, region: &Region) -> Self {
+        let count = region.cell_count() as usize;
+        let objects = (*dtype == DType::Object).then(|| vec![Value::Null; count]);
+        let bytes = if objects.is_some() { Vec::new() } else { vec![0; count * dtype.size()] };
+        Self { region: region.clone(), size: dtype.size(), bytes, objects }
+    }
+
     /// `cells` fill `place`, which lies inside the region, in C order.
     pub fn paste(&mut self, place: &Region, cells: &Cells) {
-        let (base, mut steps) = walk_within(&self.region, place);
-        let mut run = 1;
-        while let Some(last) = steps.pop_if(|last| last.stride == run as isize) {
-            run *= last.count;
-        }
-        let (size, mut next) = (self.size, 0);
-        for_each_offset(base, &steps, &mut |offset| {
+        let size = self.size;
+        let mut next = 0;
+        self.region.for_each_run(place, |offset, run| {
             match (cells, &mut self.objects) {
                 (Cells::Objects(from), Some(into)) => into[offset..][..run].clone_from_slice(&from[next..][..run]),
                 _ => self.bytes[offset * size..][..run * size]

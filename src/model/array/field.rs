@@ -5,7 +5,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 
 use super::gather::{Step, gather};
-use super::{Array, BLOCK_BYTES, Cells, Profile, Region, Storage, Tiling, c_strides, inverse, permuted};
+use super::{Array, BLOCK_BYTES, Cells, GridAxis, Profile, Region, Storage, Tiling, c_strides, inverse, permuted};
 use crate::model::Field;
 use crate::source::Inputs;
 use crate::{Result, task};
@@ -49,8 +49,7 @@ impl Storage for RecordField {
     fn profile(&self) -> Profile {
         let mut profile = self.records.profile();
         if let Some(grid) = &mut profile.chunks {
-            grid.shape.extend(&self.field.shape);
-            grid.offset.resize(grid.shape.len(), 0);
+            grid.0.extend(self.field.shape.iter().copied().map(GridAxis::new));
         }
         profile
     }

@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use async_trait::async_trait;
+use futures::stream::{self, StreamExt, TryStreamExt};
 
 use super::gather::Step;
 use super::{
-    Array, BLOCK_BYTES, Cells, ChunkGrid, Filling, Profile, Region, Slice, Span, Storage, c_strides, inverse, permuted,
+    Array, BLOCK_BYTES, Cells, ChunkGrid, Filling, Mosaic, Profile, Region, Slice, Span, Storage, Tiling, c_strides,
+    inverse, permuted,
 };
 use crate::model::DType;
 use crate::source::Inputs;
@@ -14,6 +16,9 @@ use crate::{Result, task};
 
 /// Reading this many cells for each one wanted is still cheaper than splitting the read.
 const MOST_WASTE: u64 = 4096;
+/// So that several chunks are being decoded at any time.
+const MIN_READS_AT_ONCE: usize = 8;
+const IN_FLIGHT_BYTES: u64 = 48 << 20;
 
 struct Sliced {
     inner: Rc<dyn Storage>,
@@ -55,7 +60,8 @@ impl Sliced {
         self.spans.iter().all(|span| span.step == 1)
     }
 
-    async fn read_stepped(&self, region: &Region, cover: &Region) -> Result<Cells> {
+    /// The cells of `region`, out of those of its `cover`.
+    fn pick(&self, region: &Region, cover: &Region, cells: &Cells) -> Cells {
         let strides = c_strides(&cover.shape());
         let mut base = 0;
         let mut steps = Step::list(&region.shape(), &strides);
@@ -63,7 +69,50 @@ impl Sliced {
             base += (span.place(region.0[axis].start) - cover.0[axis].start) * strides[axis];
             steps[axis].stride = steps[axis].stride.wrapping_mul(span.step as isize);
         }
-        Ok(self.inner.read(cover).await?.gather(&self.dtype, base as usize, &steps))
+        cells.gather(&self.dtype, base as usize, &steps)
+    }
+
+    /// Where in `region`, counted in C order, the cell at `position` in its `cover` is, if it is taken at all.
+    fn position_in(&self, region: &Region, cover: &Region, position: u64) -> Option<u64> {
+        let mut axes = self.spans.iter().zip(cover.index_of(position)).zip(&region.0);
+        axes.try_fold(0, |ahead, ((span, place), range)| {
+            Some(ahead * (range.end - range.start) + span.position_of(place)? - range.start)
+        })
+    }
+
+    async fn read_cover(&self, region: &Region) -> Result<Cells> {
+        let cover = self.cover(region);
+        Ok(self.pick(region, &cover, &self.inner.read(&cover).await?))
+    }
+
+    /// For storage in which any box is cheap to read: in parts whose covers are small.
+    async fn read_in_halves(&self, region: Region) -> Result<Cells> {
+        let mut pending = vec![region];
+        let mut parts = Vec::new();
+        while let Some(next) = pending.pop() {
+            let most_cells = (2 * BLOCK_BYTES / self.dtype.size() as u64).min(next.cell_count() * MOST_WASTE);
+            match next.halves().filter(|_| self.cover(&next).cell_count() > most_cells) {
+                Some((first, second)) => pending.extend([second, first]),
+                None => parts.push(self.read_cover(&next).await?),
+            }
+            task::pace().await;
+        }
+        Ok(Cells::concat(parts))
+    }
+
+    /// With one read of each chunk that `region` takes anything from. `grid` is the inner array's.
+    async fn read_by_chunks(&self, region: Region, grid: &ChunkGrid, reads_at_once: usize) -> Result<Cells> {
+        let chunk_bytes = grid.chunk_shape().iter().product::<u64>() * self.dtype.size() as u64;
+        let at_once = reads_at_once.max(MIN_READS_AT_ONCE).min(IN_FLIGHT_BYTES.div_ceil(chunk_bytes) as usize);
+        let read = async |part: Region| Result::<_>::Ok((self.read_cover(&part).await?, part));
+        let parts = Tiling::on_grid(region.clone(), grid.sliced(&self.spans)).into_tiles();
+        let mut reads = stream::iter(parts.map(read)).buffer_unordered(at_once);
+        let mut mosaic = Mosaic::blank(&self.dtype, &region);
+        while let Some((cells, part)) = reads.try_next().await? {
+            mosaic.paste(&part, &cells);
+            task::pace().await;
+        }
+        Ok(mosaic.finish())
     }
 }
 
@@ -71,38 +120,43 @@ impl Sliced {
 impl Storage for Sliced {
     async fn read(&self, region: &Region) -> Result<Cells> {
         let region = self.with_every_axis(region);
-        if self.is_box() {
-            return self.inner.read(&self.cover(&region)).await;
-        }
-        let (mut pending, mut parts) = (vec![region], Vec::new());
-        while let Some(next) = pending.pop() {
-            let cover = self.cover(&next);
-            let most_cells = (2 * BLOCK_BYTES / self.dtype.size() as u64).min(next.cell_count() * MOST_WASTE);
-            match next.halves().filter(|_| cover.cell_count() > most_cells) {
-                Some((first, second)) => pending.extend([second, first]),
-                None => parts.push(self.read_stepped(&next, &cover).await?),
+        match self.inner.profile() {
+            _ if self.is_box() => self.inner.read(&self.cover(&region)).await,
+            Profile { chunks: Some(grid), is_sparse: false, reads_at_once, .. } => {
+                self.read_by_chunks(region, &grid, reads_at_once).await
             }
-            task::pace().await;
+            _ => self.read_in_halves(region).await,
         }
-        Ok(Cells::concat(parts))
     }
 
-    async fn read_block(&self, region: &Region) -> Result<Filling> {
-        match self.is_box() {
-            true => self.inner.read_block(&self.cover(&self.with_every_axis(region))).await,
-            false => self.read(region).await.map(Filling::Dense),
+    async fn read_block(&self, own_region: &Region) -> Result<Filling> {
+        let region = self.with_every_axis(own_region);
+        let cover = self.cover(&region);
+        if self.is_box() {
+            return self.inner.read_block(&cover).await;
         }
+        if self.inner.profile().chunks.is_none_or(|grid| Tiling::on_grid(cover.clone(), grid).count() > 1) {
+            return self.read(own_region).await.map(Filling::Dense);
+        }
+        Ok(match self.inner.read_block(&cover).await? {
+            Filling::Dense(cells) => Filling::Dense(self.pick(&region, &cover, &cells)),
+            Filling::Sparse { fill, positions, cells } => {
+                let moved = |(index, position)| Some((self.position_in(&region, &cover, position)?, index));
+                Filling::rearranged(
+                    &self.dtype,
+                    fill,
+                    &cells,
+                    positions.into_iter().enumerate().filter_map(moved).collect(),
+                )
+            }
+        })
     }
 
     fn profile(&self) -> Profile {
         let inner = self.inner.profile();
-        let chunks = inner.chunks.filter(|_| self.is_box()).map(|grid| {
-            let kept = (0..self.spans.len()).filter(|axis| self.spans[*axis].keeps_axis);
-            let place = |axis: usize| {
-                (grid.shape[axis], (grid.offset[axis] + self.spans[axis].start) % grid.shape[axis].max(1))
-            };
-            let (shape, offset) = kept.map(place).unzip();
-            ChunkGrid { shape, offset }
+        let chunks = inner.chunks.map(|grid| {
+            let axes = grid.sliced(&self.spans).0.into_iter().zip(&self.spans);
+            ChunkGrid(axes.filter(|(_, span)| span.keeps_axis).map(|(axis, _)| axis).collect())
         });
         Profile { chunks, pass_bytes: inner.pass_bytes.map(|bytes| (bytes as f64 * self.share) as u64), ..inner }
     }

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use super::{Cells, Region};
+use super::{Cells, ChunkGrid, Region};
 use crate::Result;
 use crate::model::DType;
 use crate::source::{Access, Inputs};
@@ -14,8 +14,7 @@ pub trait Storage {
     /// Exactly the cells of `region`, which is small enough to hold in memory.
     async fn read(&self, region: &Region) -> Result<Cells>;
 
-    /// One step of a pass. With a chunk grid, `region` lies within one chunk, and if that chunk may be too large
-    /// for memory the answer must be sparse.
+    /// One step of a pass. Of a sparse storage, `region` lies within one chunk, and the answer is sparse.
     async fn read_block(&self, region: &Region) -> Result<Filling> {
         self.read(region).await.map(Filling::Dense)
     }
@@ -35,19 +34,8 @@ pub struct Profile {
     pub pass_bytes: Option<u64>,
     /// How many blocks a pass should have under way.
     pub reads_at_once: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ChunkGrid {
-    pub shape: Vec<u64>,
-    /// How far into its chunk the first cell of the array lies.
-    pub offset: Vec<u64>,
-}
-
-impl ChunkGrid {
-    pub fn new(shape: Vec<u64>) -> Self {
-        Self { offset: vec![0; shape.len()], shape }
-    }
+    /// Whether only some cells are stored, so that a chunk may be too large for memory.
+    pub is_sparse: bool,
 }
 
 /// One step of a pass over an array.
@@ -81,6 +69,13 @@ impl Block {
 }
 
 impl Filling {
+    /// Sparse, with some of `cells` at new positions. `moves` pairs each position with the number of its cell.
+    pub(super) fn rearranged(dtype: &DType, fill: Cells, cells: &Cells, mut moves: Vec<(u64, usize)>) -> Self {
+        moves.sort_unstable();
+        let cells = cells.picked(dtype, moves.iter().map(|(_, index)| *index));
+        Self::Sparse { fill, positions: moves.into_iter().map(|(position, _)| position).collect(), cells }
+    }
+
     /// The cells at `wanted`, which rise.
     pub fn cells_at(&self, dtype: &DType, wanted: &[u64]) -> Cells {
         match self {

@@ -1,6 +1,6 @@
 //! A region cut into numbered boxes, in C order.
 
-use super::{ChunkGrid, Region, c_strides};
+use super::{ChunkGrid, GridAxis, Region, c_strides};
 
 #[derive(Clone, Debug)]
 pub struct Tiling {
@@ -20,19 +20,18 @@ impl Tiling {
             *length = room.clamp(1, whole);
             room /= whole;
         }
-        let offset =
-            region.0.iter().zip(&shape).map(|(range, length)| (length - range.start % length) % length).collect();
-        Self::on_grid(region, ChunkGrid { shape, offset })
+        let axes = region.0.iter().zip(shape).map(|(range, length)| GridAxis::starting_at(range.start, length));
+        Self::on_grid(region.clone(), ChunkGrid(axes.collect()))
     }
 
     /// The part of the region in each chunk.
     pub fn on_grid(region: Region, grid: ChunkGrid) -> Self {
-        let touched = region.0.iter().zip(grid.shape.iter().zip(&grid.offset));
-        let touched = touched.map(|(range, (length, offset))| {
-            let length = (*length).max(1);
-            (range.start + offset) / length..(range.end + offset).div_ceil(length)
-        });
+        let touched = region.0.iter().zip(&grid.0).map(|(range, axis)| axis.chunks_of(range));
         Self { touched: Region(touched.collect()), region, grid }
+    }
+
+    pub fn grid(&self) -> &ChunkGrid {
+        &self.grid
     }
 
     pub fn count(&self) -> u64 {
@@ -45,9 +44,8 @@ impl Tiling {
     }
 
     pub fn tile(&self, tile: u64) -> Region {
-        let chunk = self.chunk_index(tile).into_iter().zip(self.grid.shape.iter().zip(&self.grid.offset));
-        let edge = |at: u64, length: u64, offset: u64| at.saturating_mul(length.max(1)).saturating_sub(offset);
-        let chunk = chunk.map(|(at, (length, offset))| edge(at, *length, *offset)..edge(at + 1, *length, *offset));
+        let chunk = self.chunk_index(tile).into_iter().zip(&self.grid.0);
+        let chunk = chunk.map(|(at, axis)| axis.start_of(at)..axis.start_of(at + 1));
         self.region.intersection(&Region(chunk.collect()))
     }
 

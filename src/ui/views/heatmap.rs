@@ -115,7 +115,7 @@ fn chunks(Scene { store, framing, .. }: &Scene) -> Option<[(u64, u64); 2]> {
     let along = |role: Role| {
         let axis = framing.axis(role).filter(|axis| framing.spans[*axis].step == 1)?;
         let stored = framing.info.order.iter().position(|own| *own == axis)?;
-        Some((grid.shape[stored], grid.offset[stored] + framing.spans[axis].start))
+        Some((grid.0[stored].length, grid.0[stored].offset + framing.spans[axis].start))
     };
     Some([along(Role::Columns)?, along(Role::Rows)?])
 }

@@ -82,3 +82,29 @@ fn a_store_in_the_draft_of_version_3_is_named() {
     fs::write(store.path().join("zarr.json"), entry.to_string()).unwrap();
     assert!(open(store.path()).err().unwrap().to_string().contains("draft of Zarr 3"));
 }
+
+#[test]
+fn packed_bits_and_new_shapes_are_read() {
+    let packbits = |settings| json!([{ "name": "packbits", "configuration": settings }]);
+    let ints = |numbers: [i128; 4]| numbers.map(Value::Int).to_vec();
+    let cases = [
+        ("bool", packbits(json!({})), &[0b1101][..], [true, false, true, true].map(Value::Bool).to_vec()),
+        // 001, 111, 010 and 100, from the lowest bit up, and then four bits of padding.
+        (
+            "int8",
+            packbits(json!({ "first_bit": 1, "last_bit": 3, "padding_encoding": "first_byte" })),
+            &[4, 0b1011_1001, 0b1000],
+            ints([2, -2, 4, -8]),
+        ),
+        (
+            "uint8",
+            json!([{ "name": "reshape", "configuration": { "shape": [-1] } }, "bytes"]),
+            &[1, 2, 3, 4],
+            ints([1, 2, 3, 4]),
+        ),
+    ];
+    for (data_type, codecs, chunk, wanted) in cases {
+        let store = store_with(json!({ "data_type": data_type, "codecs": codecs }), Some(chunk));
+        assert_eq!(values(store.path()).unwrap(), wanted);
+    }
+}

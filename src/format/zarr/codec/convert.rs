@@ -1,7 +1,10 @@
-//! The filters of numcodecs, decoded as NumPy computes them: <https://numcodecs.readthedocs.io/en/stable/filter>.
+//! The filters of numcodecs that turn numbers into numbers, decoded as NumPy computes them:
+//! <https://numcodecs.readthedocs.io/en/stable/filter>.
 
+use bytes::Bytes;
 use serde_json::Value as Json;
 
+use crate::codec::Codec;
 use crate::format::numpy::Descr;
 use crate::format::zarr::data_type;
 use crate::format::zarr::metadata::unsupported;
@@ -11,104 +14,68 @@ use crate::{Result, limits};
 
 /// Numbers are converted this many at a time, so that the wide copy stays in cache.
 const BATCH: usize = 4096;
-/// What a shuffle that names none takes.
-const NUMCODECS_ITEM_BYTES: usize = 4;
 
-pub enum Filter {
-    /// Numbers of the type `stored` become numbers of the type `plain`.
-    Convert {
-        stored: Number,
-        plain: Number,
-        step: Step,
-    },
-    Shuffle {
-        item_bytes: usize,
-    },
-    PackBits,
+/// Numbers of the type `stored` become numbers of the type `plain`.
+pub struct Convert {
+    stored: Number,
+    plain: Number,
+    operation: Operation,
 }
 
-pub enum Step {
+enum Operation {
     Cast,
     RunningSum,
     ScaleAndOffset { scale: f64, offset: f64 },
 }
 
-impl Filter {
-    /// `None` if these are not a filter's. `dtype` is the array's.
+impl Convert {
+    /// `None` if these are not the settings of such a filter. `dtype` is the array's.
     pub fn new(settings: &Settings, dtype: &DType) -> Result<Option<Self>> {
         let name = settings.owner;
-        let number = |key: &str| settings.required_number::<f64>(key);
-        let (step, plain, stored) = match name {
-            "packbits" => return Ok(Some(Self::PackBits)),
-            "shuffle" => {
-                let item_bytes = match settings.number("elementsize")? {
-                    None => NUMCODECS_ITEM_BYTES,
-                    // netCDF leaves it to the dtype, as HDF5's filter does.
-                    Some(0) => dtype.size().max(1),
-                    Some(size) => limits::check_whole("a shuffle's elementsize", size)?,
-                };
-                return Ok(Some(Self::Shuffle { item_bytes }));
-            }
-            "astype" => (Step::Cast, "decode_dtype", "encode_dtype"),
-            "bitround" | "quantize" => (Step::Cast, "dtype", "astype"),
-            "delta" => (Step::RunningSum, "dtype", "astype"),
+        let (operation, plain_key, stored_key) = match name {
+            "astype" => (Operation::Cast, "decode_dtype", "encode_dtype"),
+            "quantize" => (Operation::Cast, "dtype", "astype"),
+            "delta" => (Operation::RunningSum, "dtype", "astype"),
             "fixedscaleoffset" => {
-                (Step::ScaleAndOffset { scale: number("scale")?, offset: number("offset")? }, "dtype", "astype")
+                let scale = settings.required_number("scale")?;
+                (Operation::ScaleAndOffset { scale, offset: settings.required_number("offset")? }, "dtype", "astype")
             }
             _ => return Ok(None),
         };
         let typed = |key: &str, default: Descr| match &settings.json[key] {
-            Json::Null if (name, key) == ("astype", stored) || (name, key) == ("delta", plain) => {
+            Json::Null if matches!((name, key), ("astype", "encode_dtype") | ("delta", "dtype")) => {
                 Err(settings.refusal(key))
             }
             Json::Null => Ok(default),
             descr => data_type::from_v2(descr),
         };
-        let plain = typed(plain, dtype.clone().into())?;
-        let stored = typed(stored, plain.clone())?;
+        let plain = typed(plain_key, dtype.clone().into())?;
+        let stored = typed(stored_key, plain.clone())?;
         let number = |descr: &Descr| {
             Number::new(descr).ok_or_else(|| unsupported("filter", &format!("{name} over {}", descr.dtype)))
         };
-        Ok(Some(Self::Convert { stored: number(&stored)?, plain: number(&plain)?, step }))
-    }
-
-    pub fn stored_bytes(&self, plain_bytes: u64) -> u64 {
-        match self {
-            Self::Convert { stored, plain, .. } => plain_bytes / plain.size() as u64 * stored.size() as u64,
-            Self::Shuffle { .. } => plain_bytes,
-            Self::PackBits => 1 + plain_bytes.div_ceil(8),
-        }
-    }
-
-    pub fn decode(&self, bytes: &[u8]) -> Result<Vec<u8>> {
-        match self {
-            Self::Convert { stored, plain, step } => convert(bytes, *stored, *plain, step),
-            Self::Shuffle { item_bytes } => {
-                let mut plain = vec![0; bytes.len()];
-                blusc::filters::unshuffle(*item_bytes, bytes.len(), bytes, &mut plain);
-                Ok(plain)
-            }
-            Self::PackBits => {
-                let (padding, packed) = bytes.split_first().unwrap_or((&0, &[]));
-                let count =
-                    limits::check_whole("a chunk", (packed.len() as u64 * 8).saturating_sub((*padding).into()))?;
-                let bits = packed.iter().map(|byte| std::array::from_fn(|bit| byte >> (7 - bit) & 1));
-                let mut plain = bits.collect::<Vec<[u8; 8]>>().into_flattened();
-                plain.truncate(count);
-                Ok(plain)
-            }
-        }
+        Ok(Some(Self { stored: number(&stored)?, plain: number(&plain)?, operation }))
     }
 }
 
-fn convert(bytes: &[u8], stored: Number, plain: Number, step: &Step) -> Result<Vec<u8>> {
+impl Codec for Convert {
+    fn encoded_size(&self, plain_size: u64) -> Option<u64> {
+        Some(plain_size / self.plain.size() as u64 * self.stored.size() as u64)
+    }
+
+    fn decode(&self, encoded: Bytes, _: Option<u64>) -> Result<Bytes> {
+        convert(&encoded, self.stored, self.plain, &self.operation).map(Bytes::from)
+    }
+}
+
+fn convert(bytes: &[u8], stored: Number, plain: Number, operation: &Operation) -> Result<Vec<u8>> {
     let size = (bytes.len() / stored.size()) as u64 * plain.size() as u64;
     let mut cells = Vec::with_capacity(limits::check_whole("a chunk", size)?);
     let (mut words, mut sum) = (Vec::with_capacity(BATCH), None);
     for batch in bytes.chunks(BATCH * stored.size()) {
         stored.read(batch, &mut words);
-        match *step {
-            Step::ScaleAndOffset { scale, offset } => {
+        match *operation {
+            Operation::ScaleAndOffset { scale, offset } => {
                 // A Python number takes the type of a float array, and makes an integer array float64.
                 let float = if let Kind::Float(float) = stored.kind { float } else { FloatType::F64 };
                 let (scale, offset) = (round(float, scale), round(float, offset));
@@ -116,8 +83,8 @@ fn convert(bytes: &[u8], stored: Number, plain: Number, step: &Step) -> Result<V
                     *word = plain.word_of(round(float, round(float, stored.to_float(*word) / scale) + offset));
                 }
             }
-            Step::Cast => stored.cast(&mut words, plain),
-            Step::RunningSum => {
+            Operation::Cast => stored.cast(&mut words, plain),
+            Operation::RunningSum => {
                 let common = stored.promoted_with(plain);
                 stored.cast(&mut words, common);
                 for word in &mut words {
@@ -142,7 +109,7 @@ fn round(float: FloatType, value: f64) -> f64 {
 
 /// A type of number. Each is handled as a 64-bit word: a float's own bits, or an integer extended by its sign.
 #[derive(Clone, Copy)]
-pub struct Number {
+struct Number {
     kind: Kind,
     byte_order: ByteOrder,
 }

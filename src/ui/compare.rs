@@ -126,6 +126,7 @@ fn Compare(CompareProps { comparison, split }: &CompareProps) -> Html {
         editions,
         is_final: reading.is_final,
     };
+    let standing = use_until_walked(standing, walked.is_final);
     let error = walked.error.or(reading.error);
     html! {
         <>
@@ -142,5 +143,23 @@ fn Compare(CompareProps { comparison, split }: &CompareProps) -> Html {
                 <p class="note">{ "Drop a second file on Compare, add one above, or name two fields of this file." }</p>
             }
         </>
+    }
+}
+
+/// While a rewritten file is walked, the last tree stays, and so does the user's place in each list of it.
+#[hook]
+fn use_until_walked(standing: Standing, is_walked: bool) -> Standing {
+    let last = use_mut_ref(|| None::<Standing>);
+    if is_walked {
+        last.replace(Some(standing.clone()));
+        return standing;
+    }
+    let is_same_question = |last: &Standing| {
+        let [old, new] = [&last.comparison, &standing.comparison];
+        old.tolerance == new.tolerance && old.places.iter().zip(&new.places).all(|(old, new)| old.is_same_field(new))
+    };
+    match last.borrow().clone().filter(is_same_question) {
+        Some(last) => Standing { merged: last.merged, editions: last.editions, is_final: false, ..standing },
+        None => standing,
     }
 }

@@ -131,3 +131,22 @@ fn a_declaration_that_is_edited_is_checked_again() {
     declare("int").unwrap();
     page.wait_for_text("main [role=status]", "No faults");
 }
+
+#[test]
+fn a_comparison_stays_where_it_is() {
+    let page = Page::new();
+    let [a, b] = ["a.json", "b.json"].map(|name| page.files().join(name));
+    let save = |file: &Path, value: u64| {
+        let fields: serde_json::Map<_, _> = (0..150).map(|number| (format!("w{number}"), value.into())).collect();
+        fs::write(file, serde_json::json!(fields).to_string()).unwrap();
+    };
+    save(&a, 1);
+    save(&b, 2);
+    let _server = serve(&page, &[&a, &b], "&compare=1");
+    let lists = [".ledger", "[role=tree]"];
+    lists.iter().for_each(|list| assert_eq!(scroll(&page, list, 1300), 1300));
+    save(&b, 30);
+    page.wait_for_text(".ledger", "1 → 30");
+    page.settle();
+    assert_eq!(lists.map(|list| scrolled(&page, list)), [1300; 2]);
+}

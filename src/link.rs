@@ -29,5 +29,5 @@ pub fn format(pairs: &[(String, String)]) -> String {
 
 /// Whether a key names an open file, as against how it is viewed.
 pub fn names_source(key: &str) -> bool {
-    matches!(key, "src" | "file" | "modified" | "data")
+    matches!(key, "src" | "file" | "fingerprints" | "data")
 }

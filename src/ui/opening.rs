@@ -20,6 +20,9 @@ pub enum Purpose {
 pub fn give(store: &Store, locations: Vec<Location>, purpose: Purpose) {
     let store = store.clone();
     wasm_bindgen_futures::spawn_local(async move {
+        for location in locations.iter().filter(|location| store.awaited().contains(&location.name().as_str())) {
+            held::take_fingerprint(location).await;
+        }
         // What is given to compare with A is not A, however alike they are.
         let a = store.document().filter(|_| purpose == Purpose::Compare).map(|a| a.location);
         held::note_versions(&locations, &store.locations(), a.as_ref()).await;

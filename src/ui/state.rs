@@ -9,7 +9,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use self::files::Files;
-pub use self::files::{modified_pair, unnumbered};
+pub use self::files::{fingerprints_pair, unnumbered};
 pub use self::store::{Store, use_store};
 use super::setting::{Change, Key, Scope, Setting};
 use super::tree::branches;

@@ -32,7 +32,7 @@ pub fn Welcome() -> Html {
                     <h1>{ format!("Drop {} to see this view", names.join(" and ")) }</h1>
                     <p>{ "This link holds a view of a local file, but not the file itself." }</p>
                     if names.len() < awaited.len() {
-                        <p>{ "Files of one name are told apart by when they were written, or else by the order of dropping." }</p>
+                        <p>{ "Files of one name are told apart by their contents. If all have changed, drop them in their old order." }</p>
                     }
                 }
                 if let Some(schema) = super::declared::schema(&store) {
@@ -53,11 +53,11 @@ pub fn Welcome() -> Html {
     }
 }
 
-/// Each name once, as in `a.npz` or `2 files named b.npz`.
+/// Each name once, as in `a.npz` or `b.npz (2 files)`.
 fn counted_names(names: &[&str]) -> Vec<String> {
     let counted = |name: &str| match names.iter().filter(|other| **other == name).count() {
         1 => name.to_owned(),
-        count => format!("{count} files named {name}"),
+        count => format!("{name} ({count} files)"),
     };
     (0..).zip(names).filter(|(at, name)| !names[..*at].contains(name)).map(|(_, name)| counted(name)).collect()
 }

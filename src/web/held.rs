@@ -1,6 +1,7 @@
 //! The files and folders that the user has given the page, by their handles. One that changes on disk is refused.
 
 mod dropped;
+mod fingerprint;
 mod versions;
 mod witness;
 
@@ -12,7 +13,8 @@ use js_sys::{Date, Reflect};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry};
 
-pub use self::versions::{newest, note_versions};
+pub use self::fingerprint::Fingerprint;
+pub use self::versions::{newest, note_versions, take_fingerprint};
 use self::witness::Witness;
 use super::question::{About, Question};
 use crate::container::Entry;
@@ -35,6 +37,7 @@ struct Held {
     changed: RefCell<Vec<About>>,
     /// The id under which the user has given it again, rewritten or not.
     successor: Cell<Option<u32>>,
+    fingerprint: Cell<Option<Fingerprint>>,
 }
 
 impl Held {
@@ -74,9 +77,9 @@ pub fn id(location: &Location) -> Option<u32> {
     if let Location::Held { id, .. } = location { Some(*id) } else { None }
 }
 
-/// When the file was last written, in milliseconds since 1970. Only one from disk has such a time.
-pub fn modified(location: &Location) -> Option<u64> {
-    Some(at(location)?.file.as_ref()?.dyn_ref::<File>()?.last_modified() as u64)
+/// It takes a read, so only a file that has had to be told from another has one.
+pub fn fingerprint(location: &Location) -> Option<Fingerprint> {
+    at(location)?.fingerprint.get()
 }
 
 fn at(location: &Location) -> Option<Rc<Held>> {
@@ -148,6 +151,7 @@ fn hold(name: &str, file: Option<Blob>, members: Members) -> Location {
         witnesses: RefCell::default(),
         changed: RefCell::default(),
         successor: Cell::default(),
+        fingerprint: Cell::default(),
     };
     HELD.with_borrow_mut(|all| {
         all.push(Rc::new(held));

@@ -5,13 +5,17 @@ use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use crate::harness::{Page, in_each_browser};
+use crate::support::python;
 
-/// A file that holds one number, and whose time tells it from the others.
+/// A file that holds one number. Files of one size get one time, as they may from an archive.
 fn write(page: &Page, name: &str, value: u64) -> PathBuf {
     let file = page.files().join(name);
     fs::create_dir_all(file.parent().unwrap()).unwrap();
     fs::write(&file, format!("{{\"n\": {value}}}")).unwrap();
-    File::open(&file).unwrap().set_modified(UNIX_EPOCH + Duration::from_secs(1_000_000 + value)).unwrap();
+    File::open(&file)
+        .unwrap()
+        .set_modified(UNIX_EPOCH + Duration::from_secs(1_000_000 + u64::from(value.ilog10())))
+        .unwrap();
     file
 }
 
@@ -77,12 +81,29 @@ fn files_of_one_name_keep_their_sides_through_a_reload() {
     // B comes first, whether as it was or rewritten.
     for value in [2, 30] {
         page.reload();
-        page.wait_for_text("h1", "Drop 2 files named run.json");
+        page.wait_for_text("h1", "Drop run.json (2 files)");
         page.pick(&[&write(&page, "b/run.json", value)]);
-        page.wait_for_text("h1", "Drop run.json");
+        page.wait_for_text("h1", "Drop run.json to");
         page.pick(&[&a]);
         wait_for_change(&page, &format!("1 → {value}"));
     }
+}
+
+#[test]
+fn large_files_of_one_name_that_differ_in_one_cell_keep_their_sides() {
+    let page = Page::new();
+    let code = "import numpy as np, os
+for value in (1, 2):
+    os.mkdir(f'{value}'); w = np.zeros(1_000_000, 'u1'); w[30_000] = value
+    np.save(f'{value}/w', w); os.utime(f'{value}/w.npy', (value, value))";
+    python(page.files(), code);
+    let [a, b] = ["1/w.npy", "2/w.npy"].map(|name| page.files().join(name));
+    page.pick(&[&a, &b]);
+    wait_for_files(&page, &["w.npy", "w.npy (2)"]);
+    page.reload();
+    page.pick(&[&b, &a]);
+    page.settle_on("");
+    assert_eq!(page.stat("max"), "1");
 }
 
 #[test]

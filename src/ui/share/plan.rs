@@ -6,7 +6,7 @@ use crate::link::{self, Pairs};
 use crate::model::FieldPath;
 use crate::schema::ClassChoice;
 use crate::ui::reload::served_url;
-use crate::ui::state::{State, modified_pair};
+use crate::ui::state::{State, fingerprints_pair};
 use crate::web::{carried, download, held, pool};
 use crate::{Result, human};
 
@@ -62,12 +62,13 @@ impl Plan {
             None => ("file".to_owned(), location.name()),
         };
         let locations = || self.documents.iter().map(|document| &document.location);
-        let time = |location: &Location| {
+        let fingerprint = |location: &Location| {
             let has_namesake = locations().any(|other| other != location && other.name() == location.name());
-            held::modified(location).filter(|_| has_namesake)
+            held::fingerprint(location).filter(|_| has_namesake)
         };
-        let times: Vec<_> = locations().filter(|location| public_url(location).is_none()).map(time).collect();
-        let sources = self.documents.iter().map(source).chain(modified_pair(&times));
+        let fingerprints: Vec<_> =
+            locations().filter(|location| public_url(location).is_none()).map(fingerprint).collect();
+        let sources = self.documents.iter().map(source).chain(fingerprints_pair(&fingerprints));
         on_this_viewer(sources.chain(self.settings.clone()).collect())
     }
 

@@ -1,11 +1,14 @@
 //! The files that a link names, in its order. Other keys know them by number, so one that has yet to be given keeps its
 //! place.
 
+use std::cmp::Reverse;
+
 use super::absolute;
 use crate::engine::Location;
 use crate::link::Pairs;
 use crate::ui::declared::is_python;
-use crate::web::{carried, held};
+use crate::web::carried;
+use crate::web::held::{self, Fingerprint};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Files(Vec<File>);
@@ -13,35 +16,35 @@ pub struct Files(Vec<File>);
 #[derive(Clone, Debug, PartialEq)]
 struct File {
     name: String,
-    /// When it was last written, if the link says so to tell it from others of its name.
-    modified: Option<u64>,
+    /// The link's, which tells it from others of its name.
+    fingerprint: Option<Fingerprint>,
     /// `None` until the user gives it.
     location: Option<Location>,
 }
 
 impl File {
     fn at(location: Location) -> Self {
-        Self { name: location.name(), modified: None, location: Some(location) }
+        Self { name: location.name(), fingerprint: None, location: Some(location) }
     }
 
     fn is_named(&self, name: &str) -> bool {
         self.name == name || unnumbered(&self.name) == name
     }
 
-    fn is_dated_as(&self, location: &Location) -> bool {
-        self.modified.is_some() && self.modified == held::modified(location)
+    fn likeness(&self, location: &Location) -> u8 {
+        self.fingerprint.zip(held::fingerprint(location)).map_or(0, |(wanted, own)| wanted.likeness(own))
     }
 }
 
 impl Files {
     /// Those of a link that is followed while these are open.
     pub fn following(&self, pairs: &Pairs) -> Self {
-        let times = pairs.iter().find(|(key, _)| key == "modified").map_or("", |(_, text)| text);
-        let mut times = times.split(',').map(|time| time.parse().ok());
+        let fingerprints = pairs.iter().find(|(key, _)| key == "fingerprints").map_or("", |(_, text)| text);
+        let mut fingerprints = fingerprints.split(',').map(Fingerprint::parse);
         let file = |(key, text): &(String, String)| match key.as_str() {
             "src" => Some(File::at(Location::Url(absolute(text)))),
             "data" => Some(carried::hold_data(text)).filter(|location| !is_python(location)).map(File::at),
-            "file" => Some(File { name: text.clone(), modified: times.next().flatten(), location: None }),
+            "file" => Some(File { name: text.clone(), fingerprint: fingerprints.next().flatten(), location: None }),
             _ => None,
         };
         let mut files = Self(pairs.iter().filter_map(file).collect());
@@ -49,7 +52,7 @@ impl Files {
             let file = &files.0[number];
             if file.location.is_none() {
                 let unused = held::named(&file.name).into_iter().filter(|own| files.number_of(own).is_none());
-                let best = unused.min_by_key(|own| (!file.is_dated_as(own), self.number_of(own).is_none()));
+                let best = unused.min_by_key(|own| (Reverse(file.likeness(own)), self.number_of(own).is_none()));
                 files.0[number].location = best;
             }
         }
@@ -58,20 +61,20 @@ impl Files {
     }
 
     pub fn pairs(&self) -> Pairs {
-        let mut times = Vec::new();
+        let mut fingerprints = Vec::new();
         let mut pair = |file: &File| match &file.location {
             Some(Location::Url(url)) => ("src", url.clone()),
             Some(location) if let Some(data) = carried::data_of(location) => ("data", data),
             location => {
                 let awaits_namesake = self.awaited().contains(&file.name.as_str());
                 let has_namesakes = held::named(&file.name).len() > 1;
-                let own = location.as_ref().filter(|_| has_namesakes && !awaits_namesake).and_then(held::modified);
-                times.push(own.or(file.modified));
+                let own = location.as_ref().filter(|_| has_namesakes && !awaits_namesake).and_then(held::fingerprint);
+                fingerprints.push(own.or(file.fingerprint));
                 ("file", location.as_ref().map_or_else(|| file.name.clone(), Location::name))
             }
         };
         let pairs = self.0.iter().map(&mut pair).map(|(key, text)| (key.to_owned(), text)).collect::<Pairs>();
-        pairs.into_iter().chain(modified_pair(&times)).collect()
+        pairs.into_iter().chain(fingerprints_pair(&fingerprints)).collect()
     }
 
     pub fn count(&self) -> usize {
@@ -120,12 +123,14 @@ impl Files {
         let free = awaiting
             .filter(|number| self.0[*number].is_named(&name))
             .min_by_key(|number| self.0[*number].name != name)?;
-        // Its own place may have gone to a namesake that had none, which then moves on.
-        let is_own = |file: &File| {
-            let is_taken = file.location.as_ref().is_some_and(|other| file.is_dated_as(other));
-            file.name == name && file.is_dated_as(location) && !is_taken
+        // Its own place may have gone to a namesake that is less like it, which then moves on.
+        let gain = |number: &usize| {
+            let file = &self.0[*number];
+            let present = file.location.as_ref().map_or(0, |other| file.likeness(other));
+            if file.name == name { file.likeness(location).saturating_sub(present) } else { 0 }
         };
-        let own = self.0.iter().position(is_own).unwrap_or(free);
+        let own = (0..self.0.len()).filter(|number| gain(number) > 0).min_by_key(|number| Reverse(gain(number)));
+        let own = own.unwrap_or(free);
         if let Some(displaced) = self.0[own].location.replace(location.clone()) {
             self.0[free].location = Some(displaced);
         }
@@ -143,10 +148,10 @@ impl Files {
     }
 }
 
-/// The key that tells apart local files of one name, given a time or none for each `file` of the link.
-pub fn modified_pair(times: &[Option<u64>]) -> Option<(String, String)> {
-    let texts: Vec<String> = times.iter().map(|time| time.map(|time| time.to_string()).unwrap_or_default()).collect();
-    times.iter().any(Option::is_some).then(|| ("modified".to_owned(), texts.join(",")))
+/// The key that tells apart local files of one name, given a fingerprint or none for each `file` of the link.
+pub fn fingerprints_pair(all: &[Option<Fingerprint>]) -> Option<(String, String)> {
+    let texts: Vec<String> = all.iter().map(|own| own.map(|own| own.to_string()).unwrap_or_default()).collect();
+    all.iter().any(Option::is_some).then(|| ("fingerprints".to_owned(), texts.join(",")))
 }
 
 /// Version 0.1 numbered a second file of one name in the link too, as in `run.zanj (2)`.

@@ -1,7 +1,8 @@
 //! Tells a file that is given again from another of the same name. A browser does not say where either lies.
 
-use super::witness::look_alike;
-use super::{at, count_changes, id, location, modified, named};
+use futures::future::join_all;
+
+use super::{Fingerprint, at, count_changes, fingerprint, id, location, named};
 use crate::engine::Location;
 
 /// The location under which the user last gave this file.
@@ -18,6 +19,9 @@ pub async fn note_versions(given: &[Location], open: &[Location], other: Option<
     let is_open = |old: &Location| open.iter().any(|own| id(own) == id(old));
     for new in given {
         let mut earlier = named(&new.name());
+        if earlier.len() > 1 {
+            join_all(earlier.iter().map(take_fingerprint)).await;
+        }
         earlier.retain(|old| id(old) < first_id && id(old) != other.and_then(id));
         earlier.sort_by_key(|old| !is_open(old));
         let found = earlier_version(new, &earlier, &is_open).await;
@@ -32,10 +36,9 @@ async fn earlier_version<'a>(
     namesakes: &'a [Location],
     is_open: &dyn Fn(&Location) -> bool,
 ) -> Option<&'a Location> {
-    for old in namesakes {
-        if is_same_file(old, new).await {
-            return Some(old);
-        }
+    if let Some(same) = namesakes.iter().find(|old| fingerprint(old).is_some() && fingerprint(old) == fingerprint(new))
+    {
+        return Some(same);
     }
     for old in namesakes {
         // Nothing tells one folder from another, so one that is closed gives way.
@@ -47,7 +50,10 @@ async fn earlier_version<'a>(
     None
 }
 
-async fn is_same_file(old: &Location, new: &Location) -> bool {
-    let [Some(old_file), Some(new_file)] = [old, new].map(|location| at(location)?.file.clone()) else { return false };
-    modified(old) == modified(new) && look_alike(&old_file, &new_file).await
+pub async fn take_fingerprint(location: &Location) {
+    if let Some(held) = at(location).filter(|held| held.fingerprint.get().is_none())
+        && let Some(file) = &held.file
+    {
+        held.fingerprint.set(Fingerprint::of(file).await);
+    }
 }

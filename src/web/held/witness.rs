@@ -32,13 +32,8 @@ impl Witness {
     }
 }
 
-/// Whether two files agree in their size, and in the bytes that a [`Witness`] would compare.
-pub async fn look_alike(a: &Blob, b: &Blob) -> bool {
-    a.size() == b.size() && !Witness { file: a.clone(), first: sample(b).shared() }.sees_change().await
-}
-
 /// The reading starts at once. `None` if it fails.
-fn sample(file: &Blob) -> LocalBoxFuture<'static, Option<Vec<u8>>> {
+pub fn sample(file: &Blob) -> LocalBoxFuture<'static, Option<Vec<u8>>> {
     let stretch = |number: u32| {
         let start = ((file.size() - STRETCH_BYTES) * f64::from(number) / f64::from(STRETCHES - 1)).floor();
         file.slice_with_f64_and_f64(start, start + STRETCH_BYTES).map(JsValue::from)

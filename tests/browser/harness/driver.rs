@@ -197,6 +197,8 @@ fn firefox(downloads: &Path) -> Value {
         "browser.download.dir": downloads,
         "browser.download.alwaysOpenPanel": false,
         "network.dns.disabled": true,
+        // As users have it. The driver would let a page on disk read the files beside it.
+        "security.fileuri.strict_origin_policy": true,
     });
     json!({ "moz:firefoxOptions": { "args": ["-headless", "--width=1440", "--height=900"], "prefs": preferences } })
 }

@@ -63,7 +63,11 @@ pub enum Outcome {
 pub fn main(readers: Readers, jobs: JobTable) -> ExitCode {
     let Arguments { command, serve } = Arguments::try_parse().unwrap_or_else(|usage| terminal::exit_with(&usage));
     let outcome = match command {
-        Some(command) => block_on(progress::shown(command.run(&Pool::of_threads(readers, jobs)))),
+        Some(command) => {
+            let pool = Pool::of_threads(readers, jobs);
+            pool.on_wait(progress::announce);
+            block_on(progress::shown(command.run(&pool)))
+        }
         None => serve.run(),
     };
     let outcome = outcome.unwrap_or_else(|error| {

@@ -38,6 +38,11 @@ pub trait Container {
     /// `None` means that there is no such file, never that reading it failed.
     async fn open(&self, name: &str) -> Result<Option<Member>>;
 
+    /// As [`Self::open`], for a file that is about to be read whole.
+    async fn open_whole(&self, name: &str) -> Result<Option<Member>> {
+        self.open(name).await
+    }
+
     /// Whether there is such a file, found out as cheaply as the container can.
     async fn contains(&self, name: &str) -> Result<bool> {
         Ok(self.open(name).await?.is_some())
@@ -66,6 +71,11 @@ pub trait Container {
     /// Whether the file `name` has been written or deleted since the container was opened, where that can be told.
     fn is_newly_changed(&self, _name: &str) -> bool {
         false
+    }
+
+    /// Where other programs can download its files.
+    fn urls(&self) -> Option<web::Urls> {
+        None
     }
 }
 
@@ -147,6 +157,11 @@ impl Folder {
         self.container.is_newly_changed(&format!("{}{name}", self.prefix))
     }
 
+    /// Those of the whole container, whatever the prefix.
+    pub fn urls(&self) -> Option<web::Urls> {
+        self.container.urls()
+    }
+
     pub async fn list(&self) -> Result<Vec<Entry>> {
         let mut entries = self.container.list(&self.prefix).await?;
         entries.retain(|entry| !is_litter(&entry.name));
@@ -167,6 +182,11 @@ impl Folder {
         let prefix = full_name[..full_name.rfind('/').map_or(0, |slash| slash + 1)].to_owned();
         let folder = Some(Self { container: self.container.clone(), prefix });
         Ok(self.container.open(&full_name).await?.map(|member| Member { folder, ..member }))
+    }
+
+    /// For a file that is about to be read whole, and needs no neighbours.
+    pub async fn open_whole(&self, name: &str) -> Result<Option<Member>> {
+        self.container.open_whole(&format!("{}{name}", self.prefix)).await
     }
 
     pub async fn require(&self, name: &str) -> Result<Member> {

@@ -19,6 +19,7 @@ mod spread;
 mod survey;
 #[cfg(not(target_arch = "wasm32"))]
 mod threads;
+mod waits;
 pub(crate) mod wire;
 mod worker;
 

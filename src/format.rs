@@ -44,9 +44,10 @@ pub enum Input {
 }
 
 impl Input {
-    /// Opens an absolute `http` or `https` URL, or the file behind a page that people paste.
+    /// Opens an absolute URL, or the file behind a page that people paste.
     pub async fn from_url(url: &str) -> Result<Self> {
-        Ok(match web::open(url).await? {
+        let is_claimed = async |folder: &Folder| matches!(readers::LIGHT.folder_reader(folder).await, Ok(Some(_)));
+        Ok(match web::open(url, is_claimed).await? {
             web::Found::File(member) => Self::File(member),
             web::Found::Folder(folder) => Self::Folder(folder),
         })

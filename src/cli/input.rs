@@ -12,7 +12,7 @@ use crate::schema::ClassChoice;
 
 #[derive(clap::Args)]
 pub struct Field {
-    /// A file, a folder or a URL
+    /// A file, a folder, a URL, or an s3://, gs:// or hf:// address
     #[arg(value_hint = ValueHint::AnyPath)]
     pub file: OsString,
     /// A field in it, as a JSON Pointer such as /state_dict/ln.bias [default: the root]

@@ -14,7 +14,7 @@ use crate::source::Address;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Location {
     Path(PathBuf),
-    /// A folder's ends in `/`.
+    /// Or an address such as `s3://bucket/key`.
     Url(String),
     /// A file or folder that the page holds.
     Held {

@@ -9,7 +9,9 @@ use futures::StreamExt;
 use futures::channel::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use super::Job;
+use super::waits::Waits;
 use super::wire::{self, JobId, Order, Report};
+use crate::source::http::Wait;
 use crate::{Error, Result, task};
 
 /// For the caches of all workers together.
@@ -74,11 +76,13 @@ struct Ticket {
     id: JobId,
     messages: UnboundedReceiver<Vec<u8>>,
     ended: bool,
+    waits: Rc<Waits>,
 }
 
 impl Drop for Ticket {
     fn drop(&mut self) {
         self.worker.inbox.with(|routes| routes.jobs.remove(&self.id));
+        self.waits.set(self.id, None);
         if !self.ended {
             self.worker.order(&Order::Cancel(self.id));
         }
@@ -90,6 +94,7 @@ pub struct Pool {
     workers: RefCell<Vec<Option<Rc<Worker>>>>,
     wants_full: Cell<bool>,
     next_id: Cell<JobId>,
+    waits: Rc<Waits>,
     fetched_bytes: Cell<u64>,
 }
 
@@ -101,6 +106,7 @@ impl Pool {
             workers,
             wants_full: Cell::new(false),
             next_id: Cell::new(0),
+            waits: Rc::default(),
             fetched_bytes: Cell::new(0),
         }
     }
@@ -112,6 +118,11 @@ impl Pool {
     /// All that the workers have downloaded.
     pub fn fetched_bytes(&self) -> u64 {
         self.fetched_bytes.get()
+    }
+
+    /// Has `listener` told whenever the jobs' most pressing wait for a host changes or ends.
+    pub fn on_wait(&self, listener: impl Fn(Option<Wait>) + 'static) {
+        self.waits.listen(Rc::new(listener));
     }
 
     /// Starts the first `count` workers now, so that they are ready when a file arrives.
@@ -167,6 +178,7 @@ impl Pool {
                         .iter()
                         .for_each(|sum| sum.set(sum.get() + news));
                 }
+                Report::Waiting(wait) => self.waits.set(ticket.id, wait),
                 Report::Update | Report::Done => return Ok((message, !ticket.ended)),
                 Report::Failed(error) if *error.cause() == Error::NeedsFullWorker && !ticket.worker.is_full => {
                     self.wants_full.set(true);
@@ -186,7 +198,7 @@ impl Pool {
         let (sender, messages) = mpsc::unbounded();
         worker.inbox.with(|routes| routes.failure.is_none().then(|| routes.jobs.insert(id, sender)));
         worker.port.send([&wire::encode(&Order::Run(id, name.to_owned()))?, job].concat());
-        Ok(Ticket { worker, id, messages, ended: false })
+        Ok(Ticket { worker, id, messages, ended: false, waits: self.waits.clone() })
     }
 
     /// A worker that has died, or is too light, is replaced. It lives on until its jobs end.

@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::source::http::Wait;
 use crate::task::Progress;
 use crate::{Error, Result};
 
@@ -23,6 +24,8 @@ pub enum Report {
     Progress(Progress),
     /// All the bytes that this worker has downloaded, for any job.
     Fetched(u64),
+    /// For which host the job is held up, if it is.
+    Waiting(Option<Wait>),
     /// The update follows.
     Update,
     /// The output follows.

@@ -78,11 +78,17 @@ async fn run(engine: &Engine, jobs: JobTable, name: String, job: Vec<u8>, line: 
     let scope = Rc::<Scope>::default();
     let mut work = task::watching(listener, scope.run((row.run)(engine, &job, line))).boxed_local();
     let mut told = http::fetched_bytes();
+    let mut told_wait = None;
     let counted = std::future::poll_fn(|context| {
         let poll = work.poll_unpin(context);
         if http::fetched_bytes() != told {
             told = http::fetched_bytes();
             report(Report::Fetched(told));
+        }
+        let wait = scope.wait().as_deref().cloned();
+        if wait != told_wait {
+            told_wait.clone_from(&wait);
+            report(Report::Waiting(wait));
         }
         poll
     });

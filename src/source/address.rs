@@ -1,6 +1,8 @@
 //! An `http` or `https` URL, in the few parts that ndpeek needs. A full parser's Unicode tables would not fit the
 //! light worker, and the transport parses the URL again anyway.
 
+mod schemes;
+
 use std::fmt;
 
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -23,14 +25,17 @@ pub struct Address {
 
 impl Address {
     pub fn is_url(text: &str) -> bool {
-        let is_web = |scheme: &str| scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https");
-        text.trim().split_once("://").is_some_and(|(scheme, _)| is_web(scheme))
+        let is_known = |scheme: &str| ["http", "https", "s3", "gs", "hf"].contains(&&*scheme.to_ascii_lowercase());
+        text.trim().split_once("://").is_some_and(|(scheme, _)| is_known(scheme))
     }
 
+    /// An `s3://`, `gs://` or `hf://` address becomes the URL at which its service has it.
     pub fn parse(text: &str) -> Result<Self> {
-        let without_fragment = text.trim().split('#').next().unwrap_or_default();
-        let Some((scheme, rest)) = without_fragment.split_once("://").filter(|_| Self::is_url(text)) else {
-            return Err(Error::Request("a URL must begin with http:// or https://".to_owned()));
+        let translated = schemes::web_url(text.trim())?;
+        let without_fragment = translated.as_deref().unwrap_or(text.trim()).split('#').next().unwrap_or_default();
+        let is_web = |(scheme, _): &(&str, &str)| matches!(&*scheme.to_ascii_lowercase(), "http" | "https");
+        let Some((scheme, rest)) = without_fragment.split_once("://").filter(is_web) else {
+            return Err(Error::Request("a URL must begin with http://, https://, s3://, gs:// or hf://".to_owned()));
         };
         let (authority, rest) = rest.split_at(rest.find(['/', '?', '\\']).unwrap_or(rest.len()));
         if authority.contains('@') {
@@ -59,16 +64,31 @@ impl Address {
 
     /// The name of the file or folder, as people read it.
     pub fn name(&self) -> String {
-        // Zenodo's API puts `/content` after the name.
-        let path =
-            self.path.strip_suffix("/content").filter(|path| path.starts_with("/api/records/")).unwrap_or(&self.path);
-        path.rsplit('/').find(|part| !part.is_empty()).map_or_else(|| self.authority().to_owned(), decode)
+        let parts: Vec<&str> = self.path.split('/').filter(|part| !part.is_empty()).collect();
+        // The APIs of Zenodo, Google Cloud Storage and Hugging Face put words of their own last.
+        let name = match parts[..] {
+            ["api", "records", record, "files"] => return format!("record {}", decode(record)),
+            ["api", "records", _, "files", .., name, "content"] | ["storage", "v1", "b", name, "o"] => name,
+            [.., repository, "resolve" | "tree", _] if self.authority() == "huggingface.co" => repository,
+            [.., name] => name,
+            [] => return self.authority().to_owned(),
+        };
+        decode(name).rsplit('/').next().unwrap_or_default().to_owned()
     }
 
     /// A file or folder inside this folder. The query stays, since it may be what grants access.
     pub fn join(&self, name: &str) -> Self {
-        let parts: Vec<_> = name.split('/').map(encode).collect();
-        Self { path: format!("{}{}", self.path, parts.join("/")), ..self.clone() }
+        Self { path: format!("{}{}", self.path, encode_path(name)), ..self.clone() }
+    }
+
+    /// The same name, as a folder's.
+    pub fn as_folder(&self) -> Self {
+        Self { path: format!("{}/", self.path), ..self.clone() }
+    }
+
+    /// The folder that holds this file.
+    pub fn parent(&self) -> Self {
+        Self { path: self.path[..self.path.rfind('/').map_or(0, |slash| slash + 1)].to_owned(), ..self.clone() }
     }
 }
 
@@ -88,6 +108,10 @@ pub fn is_loopback(authority: &str) -> bool {
 /// Makes text safe as one part of a path, or one value of a query.
 pub fn encode(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
+}
+
+fn encode_path(path: &str) -> String {
+    path.split('/').map(encode).collect::<Vec<_>>().join("/")
 }
 
 pub fn decode(text: &str) -> String {

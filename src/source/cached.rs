@@ -10,7 +10,7 @@ use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, WeakShared, try_join_all};
 
-use super::cache::Shelf;
+use super::cache::{self, Shelf};
 use super::{Access, Inputs, Source, SourceRef};
 use crate::Result;
 
@@ -22,7 +22,8 @@ const LONGEST_KEPT_BYTES: u64 = 32 << 20;
 /// So much is quicker to decompress again than a whole block is to decompress once.
 const HEADER_BYTES: u64 = 1 << 10;
 const VISIT_BYTES: u64 = 1 << 20;
-const MOST_AHEAD_BYTES: u64 = 12 << 20;
+/// For a read and what is downloaded ahead of it, together.
+const MAX_FETCH_BYTES: u64 = 32 << 20;
 
 pub struct Cached {
     inner: SourceRef,
@@ -79,15 +80,18 @@ impl Cached {
         seen
     }
 
-    /// How many blocks to download past `range`. A request costs a round trip, so the longer reads have followed
-    /// one another, the further they look ahead.
+    /// How many blocks to download past `range`. A request costs a round trip and hosts ration them, so the longer
+    /// reads have followed one another, the further they look ahead.
     fn blocks_ahead(&self, range: &Range<u64>) -> u64 {
         let mut run = self.run.borrow_mut();
         let goes_on =
             (run.end.saturating_sub(BLOCK_BYTES)..=run.end.saturating_add(BLOCK_BYTES)).contains(&range.start);
         *run = if goes_on { run.start.min(range.start) } else { range.start }..range.end;
         let Access { remote, sequential, .. } = self.access();
-        if remote && !sequential { ((range.start - run.start) / 2).min(MOST_AHEAD_BYTES) / BLOCK_BYTES } else { 0 }
+        // What is fetched ahead must still be in the cache when it is wanted, even if two files are read in step.
+        let most =
+            MAX_FETCH_BYTES.min(cache::budget() as u64 / 3).saturating_sub(range.end - range.start + BLOCK_BYTES);
+        if remote && !sequential { ((range.start - run.start) / 2).min(most) / BLOCK_BYTES } else { 0 }
     }
 
     fn fetch_under_way(&self, index: u64) -> Option<Shared<Fetch>> {

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::http::Wait;
 use super::url::RemoteFile;
 use crate::{Error, Result, task};
 
@@ -19,6 +20,8 @@ thread_local! {
 pub struct Scope {
     /// Of the files whose hosts state no version.
     reads: RefCell<HashMap<*const RemoteFile, Read>>,
+    /// Each lasts as long as its request is held up.
+    waits: RefCell<Vec<Weak<Wait>>>,
 }
 
 struct Read {
@@ -46,6 +49,17 @@ impl Scope {
             outcome
         };
         task::with_local(&CURRENT, self.clone(), checked).await
+    }
+
+    /// The most pressing of the job's waits for a host.
+    pub fn wait(&self) -> Option<Rc<Wait>> {
+        self.waits.borrow().iter().filter_map(Weak::upgrade).max()
+    }
+
+    pub(super) fn note_wait(&self, wait: &Rc<Wait>) {
+        let mut waits = self.waits.borrow_mut();
+        waits.retain(|wait| wait.strong_count() > 0);
+        waits.push(Rc::downgrade(wait));
     }
 
     pub(super) fn note_read(&self, file: &Rc<RemoteFile>, blocks: impl Iterator<Item = u64>) {

@@ -9,6 +9,7 @@ use super::opening::DropZone;
 use super::pane::Pane;
 use super::rehearsal::Rehearsal;
 use super::reload::use_reload;
+use super::remote::HostWait;
 use super::splitter::{DEFAULT_SPLIT, SPLITS, Splitter};
 use super::state::{State, Store};
 use super::theme::{Theme, use_theme};
@@ -41,6 +42,7 @@ pub fn App() -> Html {
                 if !is_embedded { <Header /> }
                 if let Some(notice) = notice { <p class="caution" role="status">{ notice }</p> }
                 { content }
+                <HostWait />
                 <DropZone />
             </ContextProvider<Theme>>
         </ContextProvider<Store>>

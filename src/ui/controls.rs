@@ -18,7 +18,7 @@ pub fn alert(place: &Place, error: &Error) -> Html {
     html! {
         <div class="alert" role="alert">
             <strong>{ place.document.location.label() }</strong>{ ": " }{ error.to_string() }
-            { super::remote::download_offer(&place.document.location, error) }
+            { super::remote::remedies(&place.document.location, error) }
         </div>
     }
 }

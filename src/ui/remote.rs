@@ -1,12 +1,16 @@
-//! The page's parts for files on other hosts: the box for a URL, and the count of what has been downloaded.
+//! The page's parts for files on other hosts: the box for a URL, the count of what has been downloaded, and what
+//! to do when a host is slow or fails.
 
 use gloo::timers::callback::Interval;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use super::controls::button;
 use super::state::{Action, use_store};
-use crate::container::web::data_address;
-use crate::engine::Location;
+use crate::container::web::{data_address, download_url};
+use crate::engine::jobs::Supersede;
+use crate::engine::{Document, Location};
+use crate::source::http::WaitCause;
 use crate::web::pool;
 use crate::{Error, human};
 
@@ -24,7 +28,9 @@ pub fn UrlBox() -> Html {
             // A browser's address bar hides the scheme, so people leave it out.
             let url = if text.contains("://") { text } else { format!("https://{}", text.trim()) };
             input.set_value("");
-            let url = data_address(&url).map_or(url, |address| address.to_string());
+            // An address such as s3://… is kept, being shorter and better known than its URL.
+            let rewritten = data_address(&url).ok().filter(|_| url.trim_start().starts_with("http"));
+            let url = rewritten.map_or_else(|| url.trim().to_owned(), |address| address.to_string());
             store.dispatch(Action::Open(vec![Location::Url(url)]));
         }
     });
@@ -53,12 +59,66 @@ pub fn Fetched() -> Html {
     }
 }
 
+/// Says why nothing is moving, whichever part of the page is held up.
+#[component]
+pub fn HostWait() -> Html {
+    let (store, wait) = (use_store(), use_state_eq(|| None));
+    let setter = wait.setter();
+    use_memo((), |()| pool().on_wait(move |wait| setter.set(wait)));
+    let Some(wait) = &*wait else { return Html::default() };
+    let mut locations: Vec<Location> = store.documents().into_iter().map(|document| document.location).collect();
+    locations.retain(|location| matches!(location, Location::Url(_)));
+    html! {
+        <p class="host-wait" role="status">
+            <span>{ wait.to_string() }</span>
+            if wait.cause != WaitCause::RateLimit { <Retry {locations} /> }
+        </p>
+    }
+}
+
+/// What the user can do about an error.
+pub fn remedies(location: &Location, error: &Error) -> Html {
+    let Location::Url(url) = location else { return Html::default() };
+    let may_pass = !error.is_about_one_item() && *error.cause() != Error::Expired;
+    html! {
+        <>
+            { matches!(error.cause(), Error::Unreachable(_)).then(|| download_offer(url)).flatten() }
+            if may_pass { { " " }<Retry locations={vec![location.clone()]} /> }
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct RetryProps {
+    locations: Vec<Location>,
+}
+
+/// Reads the files afresh, since what was learnt from a failing host cannot be trusted. The view stays.
+#[component]
+fn Retry(RetryProps { locations }: &RetryProps) -> Html {
+    let store = use_store();
+    let mut documents = store.documents();
+    documents.retain(|document| locations.contains(&document.location));
+    let retry = move |_| {
+        for document in &documents {
+            store.dispatch(Action::Reload(document.location.clone()));
+            // This also ends the old requests, which would hold on to the browser's few connections to the host.
+            let job = Supersede(Document { revision: document.revision + 1, ..document.clone() });
+            wasm_bindgen_futures::spawn_local(async move {
+                for worker in pool().started() {
+                    let _ = pool().run_quietly_on(worker, &job).await;
+                }
+            });
+        }
+    };
+    button("Retry", "Read the file again", retry.into())
+}
+
 /// A browser will download a file that it does not let the page read.
-pub fn download_offer(location: &Location, error: &Error) -> Option<Html> {
-    let (Location::Url(url), Error::Unreachable(_)) = (location, error.cause()) else { return None };
-    let file = data_address(url).ok().filter(|address| !address.is_folder())?;
-    let is_mixed = gloo::utils::window().location().protocol().is_ok_and(|scheme| scheme == "https:")
-        && file.origin.starts_with("http:");
+fn download_offer(url: &str) -> Option<Html> {
+    let file = download_url(url)?;
+    let is_mixed =
+        gloo::utils::window().location().protocol().is_ok_and(|scheme| scheme == "https:") && file.starts_with("http:");
     let lead = if is_mixed { ". A browser also keeps an https page from reading http URLs. " } else { ". " };
-    Some(html! { <>{ lead }<a href={file.to_string()} target="_blank" rel="noreferrer">{ "Download the file" }</a></> })
+    Some(html! { <>{ lead }<a href={file} target="_blank" rel="noreferrer">{ "Download the file" }</a></> })
 }

@@ -1,11 +1,13 @@
 //! Files on other hosts, and under `ndpeek FILE`.
 
+mod faults;
+
 use std::fs;
 use std::path::Path;
 
 use crate::harness::{Page, escaped, in_each_browser, key, site};
 use crate::support::host::Habit::{self, *};
-use crate::support::host::{Host, Logged};
+use crate::support::host::{Host, Logged, Service};
 use crate::support::server::Server;
 use crate::support::{eventually, python};
 
@@ -52,6 +54,28 @@ fn every_host_is_read_without_a_preflight_or_credentials() {
             }
         }
     });
+}
+
+#[test]
+fn repositories_records_and_buckets_are_listed() {
+    let page = Page::new();
+    let code = "import numpy as np, safetensors.numpy, json, os, zarr
+zarr.create_array('store.zarr', data=np.arange(7)); os.mkdir('sharded'); np.save('last.npy', np.arange(9))
+safetensors.numpy.save_file({'w': np.arange(8)}, 'sharded/one.safetensors')
+json.dump({'weight_map': {'w': 'one.safetensors'}}, open('sharded/model.safetensors.index.json', 'w'))";
+    python(page.files(), code);
+    for (service, top, query) in [
+        (Service::HuggingFace, "org/name/resolve/main/", ""),
+        (Service::Zenodo, "api/records/12/files/", ""),
+        (Service::Google, "storage/v1/b/bucket/o/", "?alt=media"),
+    ] {
+        let host = Host::serve(page.files(), &[Imitates(service)]);
+        for (inner, path, max) in [("", "/sharded/w", 7), ("store.zarr", "", 6), ("", "/last.npy", 8)] {
+            page.visit(&format!("src={}&path={path}", escaped(&host.url(&format!("{top}{inner}{query}")))));
+            wait_for_max(&page, max);
+        }
+        page.wait_for_text("[role=treeitem]", "store.zarr");
+    }
 }
 
 #[test]

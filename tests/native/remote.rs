@@ -1,6 +1,8 @@
 //! Files and folders on hosts of every habit, and what reading them costs.
 
 mod changes;
+mod faults;
+mod services;
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -47,7 +49,8 @@ fn open_folder(url: &str) -> Folder {
 
 #[test]
 fn every_host_gives_the_same_bytes() {
-    let hosts: [&[Habit]; 11] = [
+    let hosts: [&[Habit]; 12] = [
+        &[NoValidators, CapsRanges],
         &[],
         &[NoRanges],
         &[HiddenHeaders],
@@ -97,6 +100,29 @@ fn a_pass_in_small_steps_takes_few_requests_and_fetches_nothing_twice() {
 }
 
 #[test]
+fn a_long_pass_takes_few_requests() {
+    let folder = tempdir().unwrap();
+    python(folder.path(), "import numpy as np; np.lib.format.open_memmap('long.npy', 'w+', 'f8', (1 << 26,))[-1] = 7");
+    let host = Host::serve(folder.path(), &[]);
+    ndpeek(&[&"export", &host.url("long.npy"), &"--output", &folder.path().join("out.npy")]).success();
+    assert!(host.log().len() <= 48, "{} requests", host.log().len());
+    assert_eq!(host.sent_bytes(), folder.path().join("long.npy").metadata().unwrap().len());
+}
+
+#[test]
+fn a_chunk_takes_one_request() {
+    let folder = tempdir().unwrap();
+    let code = "import numpy as np, zarr
+zarr.create_array('a.zarr', data=np.ones((20, 100_000)), chunks=(1, 100_000), compressors=None)";
+    python(folder.path(), code);
+    let host = Host::serve(folder.path(), &[]);
+    ndpeek(&[&"export", &host.url("a.zarr/"), &"--output", &folder.path().join("out.npy")]).success();
+    let requests = host.log().iter().filter(|request| request.target.contains("/c/")).count();
+    // The few that are sampled for their size take two.
+    assert!(requests <= 25, "{requests} requests");
+}
+
+#[test]
 fn dropping_a_read_ends_its_download() {
     let (_folder, host) = hosting(&pattern(4 * MIB, 0), &[Slow]);
     let source = open(&host.url("data")).unwrap();
@@ -136,9 +162,17 @@ fn pasted_pages_lead_to_their_bytes() {
         ("github.com/o/r/blob/main/a b.npy?raw=true#L1", "raw.githubusercontent.com/o/r/main/a%20b.npy"),
         ("www.github.com/o/r/raw/refs/heads/main/a.npy", "raw.githubusercontent.com/o/r/refs/heads/main/a.npy"),
         ("zenodo.org/records/12/files/a.npz?download=1", "zenodo.org/api/records/12/files/a.npz/content"),
+        ("zenodo.org/records/12", "zenodo.org/api/records/12/files/"),
+        ("huggingface.co/o/m", "huggingface.co/o/m/resolve/main/"),
+        ("hf.co/datasets/o/d/?x=1", "huggingface.co/datasets/o/d/resolve/main/"),
+        ("huggingface.co/o/m/tree/main", "huggingface.co/o/m/resolve/main/"),
         ("zenodo.org/records/12?preview_file=a.npz", "zenodo.org/api/records/12/files/a.npz/content"),
     ];
-    let kept = ["huggingface.co/o/m/resolve/main/blob/b.npz?download=true", "example.org/o/r/blob/main/a.npy?sig=%2F"];
+    let kept = [
+        "huggingface.co/api/models",
+        "huggingface.co/o/m/resolve/main/blob/b.npz?download=true",
+        "example.org/o/r/blob/main/a.npy?sig=%2F",
+    ];
     for (pasted, bytes) in rewritten.into_iter().chain(kept.map(|url| (url, url))) {
         assert_eq!(data_address(&format!(" https://{pasted}\n")).unwrap().to_string(), format!("https://{bytes}"));
     }

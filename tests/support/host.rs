@@ -1,8 +1,12 @@
 //! A static host on loopback that can be given the habits of real ones, and that logs what it is asked.
 //! It speaks HTTP by hand, since some of the habits are faults that no server library would commit.
 
+mod listings;
+mod services;
+pub mod tls;
+
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
@@ -14,7 +18,8 @@ use flate2::Compression;
 use flate2::read::GzEncoder;
 use ndpeek::source::address::{decode, encode};
 
-const KEYS_PER_PAGE: usize = 2;
+use self::listings::{bucket_page, index};
+pub use self::services::{Service, Wording};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Habit {
@@ -60,6 +65,22 @@ pub enum Habit {
     Vanished,
     /// Sends neither `ETag` nor `Last-Modified`.
     NoValidators,
+    /// Takes requests and never answers them.
+    Hangs,
+    /// Does that to the next request only.
+    IgnoresOne,
+    /// Goes silent halfway through the next body.
+    StallsOnce,
+    /// Closes every connection without a word.
+    HangsUp,
+    /// Every connection breaks after a megabyte.
+    DropsAfterMegabyte,
+    /// As nginx's `add_header` without `always`.
+    ErrorsLackCors,
+    /// Everything gets 429, with headers that ask for a wait of so many seconds.
+    AsksToWait(Wording, u64),
+    /// Has the URLs of a well-known service, where the root is the one repository, record or bucket.
+    Imitates(Service),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -85,18 +106,19 @@ pub struct Host {
 /// Something to do before the request of this number is answered.
 type Planned = (usize, Box<dyn FnOnce(&Host) + Send>);
 
-struct Answer {
+pub struct Answer {
     status: u16,
     headers: Vec<(&'static str, String)>,
     length: u64,
     body: Box<dyn Read>,
+    allows_origins: bool,
 }
 
 impl Answer {
     fn text(status: u16, media_type: &str, text: impl Into<String>) -> Self {
         let text = text.into();
         let headers = vec![("Content-Type", media_type.to_owned())];
-        Self { status, headers, length: text.len() as u64, body: Box::new(io::Cursor::new(text)) }
+        Self { status, headers, length: text.len() as u64, body: Box::new(io::Cursor::new(text)), allows_origins: true }
     }
 
     fn empty(status: u16) -> Self {
@@ -127,7 +149,7 @@ impl Host {
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let host = serving.clone();
-                thread::spawn(move || host.converse(&stream));
+                thread::spawn(move || host.accept(stream));
             }
         });
         host
@@ -162,8 +184,19 @@ impl Host {
         self.habits().contains(&habit)
     }
 
-    fn converse(&self, mut stream: &TcpStream) -> Option<()> {
-        let mut lines = BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    /// Whether it had the habit, which it then loses.
+    fn spends(&self, habit: Habit) -> bool {
+        self.habits.lock().unwrap().extract_if(.., |own| *own == habit).count() > 0
+    }
+
+    fn accept(&self, stream: TcpStream) -> Option<()> {
+        let mut first = [0];
+        stream.peek(&mut first).ok()?;
+        if first == *b"C" { self.converse(tls::tunnel(stream)?) } else { self.converse(stream) }
+    }
+
+    fn converse(&self, mut stream: impl Read + Write) -> Option<()> {
+        let mut lines = BufReader::new(&mut stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
         let first = lines.next()?;
         let [method, target, _] = first.split(' ').collect::<Vec<_>>()[..] else { return None };
         let header = |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
@@ -179,13 +212,24 @@ impl Host {
         }
         let is_odd_try = self.log()[..=number].iter().filter(|other| is_same(other, &request)).count() % 2 == 1;
 
+        if self.has(Habit::HangsUp) {
+            return None;
+        }
+        if self.has(Habit::Hangs) || self.spends(Habit::IgnoresOne) {
+            return self.hang(stream, number);
+        }
+
         let mut answer = match is_odd_try && self.has(Habit::RateLimited) {
             true => Answer::empty(429).with("Retry-After", 0),
             false => self.answer(&request),
         };
         stream.write_all(self.head(&answer).as_bytes()).ok()?;
-        let breaks_off = is_odd_try && self.has(Habit::DropsConnections);
+        let stalls = self.spends(Habit::StallsOnce);
+        let breaks_off = stalls || (is_odd_try && self.has(Habit::DropsConnections));
         let mut left = if method == "HEAD" { 0 } else { answer.length / if breaks_off { 2 } else { 1 } };
+        if self.has(Habit::DropsAfterMegabyte) {
+            left = left.min(1 << 20);
+        }
         while left > 0 {
             let mut piece = vec![0; left.min(32 << 10) as usize];
             answer.body.read_exact(&mut piece).ok()?;
@@ -199,10 +243,18 @@ impl Host {
                 thread::sleep(Duration::from_millis(20));
             }
         }
-        Some(())
+        stream.flush().ok()?;
+        if stalls { self.hang(stream, number) } else { Some(()) }
     }
 
-    fn head(&self, Answer { status, headers, length, .. }: &Answer) -> String {
+    /// Until the client gives up.
+    fn hang(&self, mut stream: impl Read, number: usize) -> Option<()> {
+        let _ = stream.read(&mut [0]);
+        self.log.lock().unwrap()[number].abandoned = true;
+        None
+    }
+
+    fn head(&self, Answer { status, headers, length, allows_origins, .. }: &Answer) -> String {
         let mut head = format!("HTTP/1.1 {status} Status\r\nConnection: close\r\nContent-Length: {length}\r\n");
         for (name, value) in headers {
             let is_left_out = (self.has(Habit::HiddenHeaders) && matches!(*name, "Content-Range" | "ETag"))
@@ -211,7 +263,8 @@ impl Host {
                 head += &format!("{name}: {value}\r\n");
             }
         }
-        if !self.has(Habit::NoCors) {
+        let lacks_cors = self.has(Habit::NoCors) || (self.has(Habit::ErrorsLackCors) && *status >= 400);
+        if *allows_origins && !lacks_cors {
             head += "Access-Control-Allow-Origin: *\r\n";
         }
         if !self.has(Habit::ExposesNothing) {
@@ -223,6 +276,17 @@ impl Host {
     fn answer(&self, request: &Logged) -> Answer {
         let (path, query) = request.target.split_once('?').unwrap_or((&request.target, ""));
         let query: HashMap<_, _> = query.split('&').filter_map(|pair| pair.split_once('=')).collect();
+        for habit in self.habits() {
+            match habit {
+                Habit::AsksToWait(wording, seconds) => return wording.refusal(seconds),
+                Habit::Imitates(service) => return service.answer(self, request, path, &query),
+                _ => {}
+            }
+        }
+        self.static_answer(request, path, &query)
+    }
+
+    fn static_answer(&self, request: &Logged, path: &str, query: &HashMap<&str, &str>) -> Answer {
         let range = request.headers.get("range").map_or("", String::as_str);
         let on_disk = self.root.join(&decode(path)[1..]);
         let is_bucket = |habit: &Habit| matches!(habit, Habit::Bucket(bucket) if *bucket == path);
@@ -237,9 +301,7 @@ impl Host {
                 Answer::empty(302).with("Location", format!("{path}?signed={}", encode(range)))
             }
             Some(signed) if decode(signed) != range => Answer::empty(403),
-            _ if query.contains_key("list-type") && self.habits().iter().any(is_bucket) => {
-                bucket_page(&on_disk, &query)
-            }
+            _ if query.contains_key("list-type") && self.habits().iter().any(is_bucket) => bucket_page(&on_disk, query),
             _ if on_disk.join("index.html").is_file() => self.file(&on_disk.join("index.html"), range, false),
             _ if on_disk.is_file() => self.file(&on_disk, range, request.method == "HEAD"),
             _ if on_disk.is_dir() && self.has(Habit::Index) && path.ends_with('/') => index(&on_disk, path),
@@ -294,50 +356,4 @@ impl Host {
 
 fn is_same(one: &Logged, other: &Logged) -> bool {
     (&one.method, &one.target, one.headers.get("range")) == (&other.method, &other.target, other.headers.get("range"))
-}
-
-/// Sorted. A folder's name ends in `/`.
-fn names(folder: &Path) -> Vec<String> {
-    let name = |entry: fs::DirEntry| {
-        format!("{}{}", entry.file_name().display(), if entry.path().is_dir() { "/" } else { "" })
-    };
-    let mut names: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(name).collect();
-    names.sort();
-    names
-}
-
-/// With the links that Apache, nginx and others add, and each way in which they spell a child.
-fn index(folder: &Path, path: &str) -> Answer {
-    let mut page =
-        r#"<a href="?C=N;O=D">Name</a> <a href="../">Up</a> <a href="/">Top</a> <a href="mailto:x@y">Mail</a>
-        <a href="https://example.org/elsewhere">Server</a> <link href="style.css">"#
-            .to_owned();
-    for (number, name) in names(folder).iter().enumerate() {
-        let target = encode(name).replace("%2F", "/").replace("%26", "&amp;");
-        let target = [target.clone(), format!("./{target}"), format!("{path}{target}")][number % 3].clone();
-        page += &format!("<a href=\"{target}\"><img src=icon.gif></a> <A class=file HREF='{target}'>a name</A>\n");
-    }
-    Answer::text(200, "text/html; charset=utf-8", page)
-}
-
-fn bucket_page(bucket: &Path, query: &HashMap<&str, &str>) -> Answer {
-    let prefix = decode(query["prefix"]);
-    let first = query.get("continuation-token").map_or(0, |token| decode(token)["at=".len()..].parse().unwrap());
-    let names = names(&bucket.join(&prefix));
-    let mut page = format!("<ListBucketResult xmlns=\"s3\"><Prefix>{prefix}</Prefix>");
-    for name in names.iter().skip(first).take(KEYS_PER_PAGE) {
-        let key = format!("{prefix}{name}").replace('&', "&amp;");
-        let size = bucket.join(&prefix).join(name).metadata().unwrap().len();
-        page += &match name.ends_with('/') {
-            true => format!("<CommonPrefixes><Prefix>{key}</Prefix></CommonPrefixes>"),
-            false => format!("<Contents><Key>{key}</Key><Size>{size}</Size></Contents>"),
-        };
-    }
-    let next = first + KEYS_PER_PAGE;
-    page += &format!("<IsTruncated>{}</IsTruncated>", next < names.len());
-    Answer::text(
-        200,
-        "application/xml",
-        format!("{page}<NextContinuationToken>at={next}</NextContinuationToken></ListBucketResult>"),
-    )
 }

@@ -1,8 +1,10 @@
-//! What a folder on a host holds, from its HTML index or from an S3-style listing of its bucket.
+//! What a folder on a host holds, from the host's API, its HTML index or an S3-style listing of its bucket.
+
+mod api;
 
 use std::collections::BTreeMap;
 
-use super::WebFolder;
+use super::folder::WebFolder;
 use crate::container::Entry;
 use crate::source::Address;
 use crate::source::address::{decode, encode};
@@ -11,11 +13,11 @@ use crate::{Error, Result, limits, task};
 
 /// Fails with [`Error::Unsupported`] when the host does not list this folder.
 pub async fn list(host: &WebFolder, folder: &Address) -> Result<Vec<Entry>> {
-    let page = host.fetch(folder, Ask::All, Contact::First).await;
-    if let Ok(page) = &page
-        && page.status == 200
-        && page.header("content-type").is_some_and(|kind| kind.starts_with("text/html"))
-    {
+    if let Some(entries) = api::entries(host, folder).await? {
+        return sorted(entries);
+    }
+    let page = host.fetch(folder, Ask::All, host.contact()).await?;
+    if page.status == 200 && page.is_html() {
         return sorted(index_entries(&String::from_utf8_lossy(&page.body), folder));
     }
     // The bucket is named by the host, or else by the first part of the path.
@@ -25,13 +27,15 @@ pub async fn list(host: &WebFolder, folder: &Address) -> Result<Vec<Entry>> {
             return sorted(entries);
         }
     }
-    match page? {
-        page if page.status == 429 || page.status >= 500 => Err(page.refusal()),
-        page => Err(Error::Unsupported(format!(
-            "the host does not list this folder (it answered {}); give the URL of a file inside it",
-            page.status
-        ))),
+    if page.is_passing_failure() || page.says_expired() || host.contact() == Contact::First {
+        return Err(page.refusal());
     }
+    let answer = if page.is_opaque() { String::new() } else { format!(" (it answered {})", page.status) };
+    Err(Error::Unsupported(format!("the host does not list this folder{answer}; give the URL of a file inside it")))
+}
+
+fn report_page(entries: usize, earlier_entries: usize) {
+    task::report("Listing the folder", entries as u64, (2 * entries - earlier_entries) as u64);
 }
 
 /// An index often links to a file twice, from its icon and from its name.
@@ -82,11 +86,15 @@ async fn bucket_entries(host: &WebFolder, folder: &Address, bucket_end: usize) -
         let query = format!("?list-type=2&delimiter=%2F&prefix={}{resume}", encode(&prefix));
         let address = Address { origin: folder.origin.clone(), path: bucket.to_owned(), query };
         let is_first_page = resume.is_empty();
+        // The first page is a guess, which may lead anywhere.
         let page =
-            host.fetch(&address, Ask::All, if is_first_page { Contact::First } else { Contact::Established }).await;
-        let xml = page.as_ref().map(|page| String::from_utf8_lossy(&page.body)).unwrap_or_default();
+            match host.fetch(&address, Ask::All, if is_first_page { Contact::First } else { host.contact() }).await {
+                Err(Error::Unreachable(_)) if is_first_page => return Ok(None),
+                page => page?,
+            };
+        let xml = String::from_utf8_lossy(&page.body);
         if !xml.contains("<ListBucketResult") {
-            return if is_first_page { Ok(None) } else { Err(page?.refusal()) };
+            return if is_first_page && !page.is_passing_failure() { Ok(None) } else { Err(page.refusal()) };
         }
         let listed = entries.len();
         for (element, name) in [("Contents", "Key"), ("CommonPrefixes", "Prefix")] {
@@ -99,7 +107,7 @@ async fn bucket_entries(host: &WebFolder, folder: &Address, bucket_end: usize) -
         if text(&xml, "IsTruncated").as_deref() != Some("true") {
             return Ok(Some(entries));
         }
-        task::report("Listing the folder", entries.len() as u64, (2 * entries.len() - listed) as u64);
+        report_page(entries.len(), listed);
         let next = |element, key| Some(format!("&{key}={}", encode(&text(&xml, element)?)));
         resume = next("NextContinuationToken", "continuation-token")
             .or_else(|| next("NextMarker", "marker"))

@@ -1,5 +1,6 @@
 //! People paste the URL of the page that shows a file. This finds the URL of its bytes.
 
+use super::hugging_face::Repository;
 use crate::Result;
 use crate::source::Address;
 
@@ -16,15 +17,15 @@ pub fn data_address(url: &str) -> Result<Address> {
 }
 
 fn hugging_face(parts: &[&str]) -> Option<String> {
-    let kind = usize::from(matches!(parts.first(), Some(&("datasets" | "spaces"))));
-    // The oldest repositories have no owner in their name.
-    let is_view = |at: &usize| matches!(parts.get(*at), Some(&("blob" | "tree" | "resolve")));
-    let (repository, [view @ ("blob" | "tree"), rest @ ..]) =
-        parts.split_at([kind + 2, kind + 1].into_iter().find(is_view)?)
-    else {
-        return None;
-    };
-    Some(format!("/{}/resolve/{}", repository.join("/"), viewed(view, rest)))
+    match Repository::split(parts, &["blob", "raw", "tree", "resolve"]) {
+        Some((repository, view @ ("blob" | "raw" | "tree"), rest)) => {
+            Some(format!("/{}/resolve/{}", repository.path(), viewed(view, rest)))
+        }
+        Some(_) => None,
+        None => {
+            Some(format!("/{}/resolve/main/", Repository::named(parts.strip_suffix(&[""]).unwrap_or(parts))?.path()))
+        }
+    }
 }
 
 /// `github.com/…/raw/…` redirects to the same place, but without CORS headers.
@@ -38,9 +39,14 @@ fn zenodo(parts: &[&str], query: &str) -> Option<String> {
     let ["records" | "record", record, rest @ ..] = parts else { return None };
     let name = match rest {
         ["files" | "preview", name @ ..] => name.join("/"),
-        _ => query.split(['?', '&']).find_map(|pair| pair.strip_prefix("preview_file="))?.replace('+', "%20"),
+        [] | [""] => {
+            let previewed = query.split(['?', '&']).find_map(|pair| pair.strip_prefix("preview_file="));
+            previewed.unwrap_or_default().replace('+', "%20")
+        }
+        _ => return None,
     };
-    Some(format!("/api/records/{record}/files/{name}/content"))
+    let file = if name.is_empty() { name } else { name + "/content" };
+    Some(format!("/api/records/{record}/files/{file}"))
 }
 
 /// A `tree` page shows a folder.

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use futures::future::{FutureExt, LocalBoxFuture, OptionFuture, WeakShared};
 
 use super::census::Census;
-use super::files::Files;
+use super::files::{Extent, Files};
 use super::layout::Layout;
 use super::metadata::Metadata;
 use super::shard::Shard;
@@ -66,7 +66,7 @@ impl Chunks {
             let Some(inner) = sharding.part(&shard, cell)? else { return Ok(None) };
             part = Some(inner);
         }
-        part_or_file(part, self.files.clone(), self.file_index(cell)).await
+        part_or_file(part, self.files.clone(), self.file_index(cell), Extent::Whole).await
     }
 
     /// The shard around `cell`, which is `part` of an outer one or else a file.
@@ -78,7 +78,8 @@ impl Chunks {
         }
         let under_way = self.opening.borrow().get(&(level, slot)).and_then(WeakShared::upgrade);
         let opening = under_way.unwrap_or_else(|| {
-            let (source, sharding) = (part_or_file(part, self.files.clone(), self.file_index(cell)), sharding.clone());
+            let (source, sharding) =
+                (part_or_file(part, self.files.clone(), self.file_index(cell), Extent::Parts), sharding.clone());
             let open =
                 async move { OptionFuture::from(source.await?.map(|source| sharding.open(source))).await.transpose() };
             open.boxed_local().shared()
@@ -93,8 +94,13 @@ impl Chunks {
     }
 }
 
-async fn part_or_file(part: Option<SourceRef>, files: Rc<Files>, index: Vec<u64>) -> Result<Option<SourceRef>> {
-    if part.is_some() { Ok(part) } else { files.open(index).await }
+async fn part_or_file(
+    part: Option<SourceRef>,
+    files: Rc<Files>,
+    index: Vec<u64>,
+    extent: Extent,
+) -> Result<Option<SourceRef>> {
+    if part.is_some() { Ok(part) } else { files.open(index, extent).await }
 }
 
 #[async_trait(?Send)]

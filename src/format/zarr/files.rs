@@ -11,6 +11,13 @@ use super::store::Place;
 use crate::source::{Checksum, Inputs, Piece, SourceRef};
 use crate::{Error, Result};
 
+/// How much of a file is about to be read.
+#[derive(Clone, Copy)]
+pub enum Extent {
+    Whole,
+    Parts,
+}
+
 pub struct Files {
     pub place: Place,
     document: Document,
@@ -51,10 +58,18 @@ impl Files {
 
     /// The file at this place in the grid, if there is one now. Use [`Self::open`] for anything that is shown.
     pub async fn look_for(&self, index: &[u64]) -> Result<Option<SourceRef>> {
+        self.find(index, Extent::Parts).await
+    }
+
+    async fn find(&self, index: &[u64], extent: Extent) -> Result<Option<SourceRef>> {
         let mut namings = self.namings();
         namings.dedup_by_key(|keys| keys.name(index));
         for keys in namings {
-            if let Some(member) = self.place.folder.open(&keys.name(index)).await? {
+            let member = match extent {
+                Extent::Whole => self.place.folder.open_whole(&keys.name(index)).await?,
+                Extent::Parts => self.place.folder.open(&keys.name(index)).await?,
+            };
+            if let Some(member) = member {
                 self.found.set(Some(keys));
                 return Ok(Some(member.source));
             }
@@ -62,8 +77,8 @@ impl Files {
         Ok(None)
     }
 
-    pub async fn open(self: Rc<Self>, index: Vec<u64>) -> Result<Option<SourceRef>> {
-        let chunk = self.look_for(&index).await?;
+    pub async fn open(self: Rc<Self>, index: Vec<u64>, extent: Extent) -> Result<Option<SourceRef>> {
+        let chunk = self.find(&index, extent).await?;
         if self.place.folder.is_newly_changed(&self.keys().name(&index)) {
             return Err(Error::Changed);
         }

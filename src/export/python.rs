@@ -1,17 +1,15 @@
 //! The lines of Python that load one field, chained from the steps that each node on the way to it carries.
 
+mod origin;
+
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Kind, Node, PythonStep, Selector, Slice, Span, python_string};
+pub use self::origin::Origin;
+use crate::model::{Kind, Node, PythonStep, Selector, Slice, Span};
 
 /// Python's parser gives up at 200 levels of brackets, and people well before.
 const LONGEST_EXPRESSION: usize = 72;
 const UNPICKLES: &str = "# This unpickles the file, which can run code from it. Do so only with a file that you trust.";
-
-pub enum Origin {
-    Path(String),
-    Url(String),
-}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Script {
@@ -23,26 +21,21 @@ pub struct Script {
     shape: Vec<u64>,
     unpickles: bool,
     steps_forward_only: bool,
+    is_on_host: bool,
 }
 
 impl Script {
     pub fn new(origin: Origin, root: &Node) -> Self {
-        let mut setup = vec!["from pathlib import Path".to_owned()];
-        let expression = match origin {
-            Origin::Path(path) => format!("Path({})", python_string(&path)),
-            Origin::Url(url) => {
-                setup.push("from urllib.request import urlretrieve".to_owned());
-                format!("Path(urlretrieve({})[0])", python_string(&url))
-            }
-        };
+        let PythonStep { setup, before, after, .. } = origin.step(root);
         let mut script = Self {
             setup,
             statements: Vec::new(),
-            expression,
+            expression: before + &after,
             kind: root.kind(),
             shape: root.outline().shape,
             unpickles: false,
             steps_forward_only: false,
+            is_on_host: matches!(origin, Origin::Web { .. }),
         };
         root.python.iter().for_each(|step| script.take(step));
         script
@@ -93,6 +86,9 @@ impl Script {
     fn take(&mut self, step: &PythonStep) {
         self.unpickles |= step.unpickles;
         self.steps_forward_only |= step.steps_forward_only;
+        if let Some(neighbours) = step.neighbours.as_ref().filter(|names| self.is_on_host && !names.is_empty()) {
+            self.take(&origin::downloading(neighbours));
+        }
         if self.expression.len() + step.before.len() + step.after.len() > LONGEST_EXPRESSION {
             self.assign();
         }

@@ -67,7 +67,10 @@ impl Members for Listing {
             true => self.readers.open_folder(self.folder.subfolder(name)).await?,
             false => self.readers.open_file(self.folder.require(name).await?).await?,
         };
-        Ok(node.reached_by(PythonStep::member(name)))
+        // A file on a host is downloaded at once, since some libraries take nothing but a real `Path`.
+        let is_download = !is_folder && self.folder.urls().is_some() && !PythonStep::any_reads_neighbours(&node.python);
+        let member = PythonStep::member(name);
+        Ok(node.reached_by(if is_download { PythonStep { before: "Path(".to_owned(), ..member } } else { member }))
     }
 
     fn index_of(&self, key: &str) -> Option<usize> {

@@ -73,7 +73,7 @@ async fn open(readers: Readers, index: Member) -> Result<Node> {
     let setup = [vec!["import json".to_owned()], load.setup, vec![LOAD_SHARDS.to_owned()]].concat();
     let step = PythonStep { setup, before: "load_shards(".to_owned(), after, steps_forward_only: true, ..load };
     let node = Node::group(shards).with_fact(STORAGE, "Format", "sharded checkpoint");
-    Ok(with_metadata(node, json.get("metadata")).reached_by(step))
+    Ok(with_metadata(node, json.get("metadata")).reached_by(step.reading_neighbours(Vec::new())))
 }
 
 impl Shards {

@@ -23,7 +23,7 @@ const IMPORT: &[&str] = &["import tensorflow as tf"];
 pub fn open_file(_: Readers, member: Member) -> Opening {
     Box::pin(async move {
         match member.file_name() {
-            SAVED_MODEL => Ok(saved_model::open(member).await?.reached_by(PythonStep::new(&[], "", ".parent"))),
+            SAVED_MODEL => saved_model::open(member).await,
             _ => checkpoint::open(member).await,
         }
     })

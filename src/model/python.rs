@@ -13,6 +13,8 @@ pub struct PythonStep {
     pub unpickles: bool,
     /// Whether the arrays from here on may refuse a negative step, as PyTorch's and Zarr's do.
     pub steps_forward_only: bool,
+    /// If the step reads files beside X: those among them that it opens by name rather than through `X.parent`.
+    pub neighbours: Option<Vec<String>>,
 }
 
 impl PythonStep {
@@ -20,6 +22,14 @@ impl PythonStep {
     pub fn new(setup: &[&str], before: &str, after: &str) -> Self {
         let setup = setup.iter().map(|line| (*line).to_owned()).collect();
         Self { setup, before: before.to_owned(), after: after.to_owned(), ..Self::default() }
+    }
+
+    pub fn reading_neighbours(self, by_name: Vec<String>) -> Self {
+        Self { neighbours: Some(by_name), ..self }
+    }
+
+    pub fn any_reads_neighbours(steps: &[Self]) -> bool {
+        steps.iter().any(|step| step.neighbours.is_some())
     }
 
     /// `X["key"]`

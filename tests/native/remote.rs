@@ -2,6 +2,7 @@
 
 mod changes;
 mod faults;
+mod python_lines;
 mod services;
 
 use std::fs::{self, File};

@@ -6,11 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::analysis::table::Query;
-use crate::container::web::data_address;
-use crate::engine::{Engine, Job, Location, Place, Subject, Updates};
+use crate::engine::{Document, Engine, Job, Location, Place, Subject, Updates};
 use crate::export::python::{Origin, Script};
 use crate::export::{self, Colours, Format, Sink};
-use crate::source::Address;
+use crate::format::Input;
 
 /// Each message is copied on its way, which is cheapest while it is in cache.
 const MESSAGE_BYTES: usize = 1 << 20;
@@ -65,7 +64,8 @@ impl Job for Recipe {
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Script> {
         let Place { document, path } = &self.0;
-        let mut script = Script::new(origin(&document.location), &engine.node(&document.at(path.ancestor(0))).await?);
+        let root = engine.node(&document.at(path.ancestor(0))).await?;
+        let mut script = Script::new(origin(engine, document).await?, &root);
         for (depth, key) in (1..).zip(path.keys()) {
             script.descend(key, &engine.node(&document.at(path.ancestor(depth))).await?);
         }
@@ -73,14 +73,14 @@ impl Job for Recipe {
     }
 }
 
-fn origin(location: &Location) -> Origin {
-    // A file on loopback is one that `ndpeek FILE` is serving, and its URL will not outlast that.
-    let is_download = |url| Address::parse(url).is_ok_and(|address| !address.is_loopback() && !address.is_folder());
-    match location {
-        Location::Path(path) => Origin::Path(path.to_string_lossy().into_owned()),
-        Location::Url(url) if is_download(url) => {
-            Origin::Url(data_address(url).map_or(url.clone(), |data| data.to_string()))
-        }
-        _ => Origin::Path(location.name()),
-    }
+async fn origin(engine: &Engine, document: &Document) -> Result<Origin> {
+    let (folder, file_name) = match engine.input(document).await? {
+        Input::File(member) => (member.folder, Some(member.name)),
+        Input::Folder(folder) => (Some(folder), None),
+    };
+    Ok(match (folder.and_then(|folder| folder.urls()), &document.location) {
+        (Some(urls), _) => Origin::Web { urls, file_name },
+        (_, Location::Path(path)) => Origin::Path(path.to_string_lossy().into_owned()),
+        (_, location) => Origin::Path(location.name()),
+    })
 }

@@ -45,10 +45,13 @@ pub async fn open(index: Member) -> Result<Node> {
         });
         fields.insert(name.unwrap_or(&full_name).to_owned(), tensor);
     }
+    let load = PythonStep::new(IMPORT, "tf.train.load_checkpoint(str(", ".with_suffix(\"\")))");
+    // The header may claim any number, but no checkpoint has more data files than entries.
+    let data_files = (0..bundle.header.shard_count).take(bundle.table.len()).map(|number| bundle.shard_name(number));
     Ok(Node::group(fields)
         .with_fact(STORAGE, "Format", "TensorFlow checkpoint")
         .with_fact(STORAGE, "Data files", bundle.header.shard_count)
-        .reached_by(PythonStep::new(IMPORT, "tf.train.load_checkpoint(str(", ".with_suffix(\"\")))")))
+        .reached_by(load.reading_neighbours(data_files.collect())))
 }
 
 fn layout(entry: &BundleEntry) -> Result<(DType, Vec<u64>)> {

@@ -1,11 +1,11 @@
 //! A SavedModel as three groups: its variables, its signatures, and the traces of its functions.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use super::messages::{Kind, ObjectGraph, SavedModel, Signature, Structure, TensorInfo, decode};
 use super::structure::{self, attribute};
-use super::{IMPORT, SAVED_MODEL_LABEL, checkpoint, malformed};
+use super::{IMPORT, SAVED_MODEL, SAVED_MODEL_LABEL, checkpoint, malformed};
 use crate::container::{Folder, Member};
 use crate::format::STORAGE;
 use crate::model::{Fields, Lazy, Node, PythonStep, python_string};
@@ -26,6 +26,10 @@ pub async fn open(member: Member) -> Result<Node> {
     let signatures = signatures(&graph.signatures).reached_by(attribute("signatures")).reached_by(load.clone());
     let functions = functions(&Rc::new(graph.object_graph)).map(|functions| functions.reached_by(load));
     let variables = if graph.saver.is_some() { variables(member.folder).await } else { Ok(Node::group(Fields::new())) };
+    let steps = variables.iter().flat_map(|variables| &variables.python);
+    let data_files = steps.filter_map(|step| step.neighbours.as_ref()).flatten();
+    let files = data_files.flat_map(|name| [format!("variables/{name}"), VARIABLES_INDEX.to_owned()]);
+    let files = BTreeSet::from_iter(files.chain([SAVED_MODEL.to_owned()]));
     let fields = Fields::from([
         ("variables".to_owned(), Lazy::Ready(variables)),
         ("signatures".to_owned(), signatures.into()),
@@ -35,7 +39,8 @@ pub async fn open(member: Member) -> Result<Node> {
         .labelled(SAVED_MODEL_LABEL)
         .with_fact(STORAGE, "Format", "TensorFlow SavedModel")
         .with_fact(STORAGE, "Written by", format!("TensorFlow {}", graph.info.tensorflow_version))
-        .with_fact(STORAGE, "Tags", graph.info.tags.join(", ")))
+        .with_fact(STORAGE, "Tags", graph.info.tags.join(", "))
+        .reached_by(PythonStep::new(&[], "", ".parent").reading_neighbours(Vec::from_iter(files))))
 }
 
 async fn variables(folder: Option<Folder>) -> Result<Node> {

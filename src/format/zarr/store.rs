@@ -56,6 +56,14 @@ async fn python_step(root: &Folder) -> PythonStep {
             let after = format!(", {})", python_string(prefix));
             PythonStep::new(&["import zarr", "import zipfile", OPEN_IN_ZIP], "open_zipped_zarr(", &after)
         }
+        _ if root.urls().is_some() => {
+            let web_store = include_str!("web_store.py.txt").trim_end();
+            PythonStep::new(
+                &["import asyncio", "import zarr", "import zarr.buffer.cpu", web_store],
+                "zarr.open(web_store(",
+                "), mode=\"r\")",
+            )
+        }
         _ => PythonStep::new(&["import zarr"], "zarr.open(", ", mode=\"r\")"),
     }
 }

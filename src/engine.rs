@@ -7,20 +7,17 @@
 mod allowance;
 mod browsing;
 mod bundle;
-mod compare;
 #[cfg(feature = "full")]
 mod declarations;
 mod document;
 mod job;
 pub mod jobs;
-mod overview;
 mod pool;
-mod spread;
-mod survey;
 #[cfg(not(target_arch = "wasm32"))]
 mod threads;
 mod waits;
 pub(crate) mod wire;
+mod work;
 mod worker;
 
 use std::cell::RefCell;
@@ -34,16 +31,13 @@ use hashlink::LruCache;
 use web_time::Instant;
 
 pub use self::bundle::Bundle;
-pub use self::compare::{Backlog, Comparison, News};
 pub use self::document::{Document, Location, Place, Schema, Subject};
 pub use self::job::{Job, JobTable, Updates};
 use self::jobs::declared::{NO_OVERLAY, Overlay};
-pub use self::overview::Overview;
 pub use self::pool::{Inbox, Pool, Port, Spawner};
-pub use self::spread::Load;
-pub use self::survey::{Survey, survey};
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::threads::Disk;
+pub use self::work::{Load, Mapped, Share, WorkUnit};
 pub use self::worker::serve;
 use crate::analysis::diff::difference;
 use crate::analysis::table::Table;

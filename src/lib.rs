@@ -1,5 +1,5 @@
 //! ndpeek shows what is in an archive of arrays. Each layer imports only from those listed before it:
-//! `source`, `codec`, `container`, `model`, `format`, `schema`, `analysis`, `export`, `engine`, then the front ends.
+//! `source`, `codec`, `container`, `model`, `format`, `schema`, `analysis`, `export`, `engine`, `client`, then the front ends.
 
 pub mod error;
 pub mod human;
@@ -25,6 +25,8 @@ pub mod analysis;
 pub mod export;
 
 pub mod engine;
+
+pub mod client;
 
 #[cfg(all(feature = "full", not(target_arch = "wasm32")))]
 pub mod cli;

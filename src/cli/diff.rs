@@ -10,7 +10,8 @@ use clap::ValueHint;
 use super::{Outcome, terminal};
 use crate::analysis::diff::{Detail, Entry, Gaps, Largest, Tolerance};
 use crate::engine::jobs::ListCaveats;
-use crate::engine::{Comparison, Document, Location, News, Pool};
+use crate::engine::jobs::{Comparison, News};
+use crate::engine::{Document, Location, Pool};
 use crate::model::FieldPath;
 use crate::{Result, human};
 

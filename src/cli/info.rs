@@ -12,7 +12,8 @@ use crate::Result;
 use crate::analysis::overview::Measure;
 use crate::analysis::{ArrayInfo, Statistics, Wanted};
 use crate::engine::jobs::{Describe, Description, ListCaveats, Recipe, Sketch, WriteDataclass};
-use crate::engine::{self, Place, Pool};
+use crate::client;
+use crate::engine::{Place, Pool};
 use crate::limits;
 use crate::model::Slice;
 
@@ -92,7 +93,7 @@ impl Arguments {
             return Ok(None);
         }
         let wanted = Wanted { statistics: true, ..Wanted::default() };
-        Ok(engine::survey(pool, &place.clone().into(), &wanted, &|_| ()).await?.statistics)
+        Ok(client::scan(pool, &place.clone().into(), &wanted, &|_| ()).await?.statistics)
     }
 
     fn sketch(&self, place: Place) -> Sketch {

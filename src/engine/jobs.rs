@@ -1,14 +1,14 @@
 //! The jobs, and the tables of them. A job that the light worker lacks is run on the full one.
 
 mod arrays;
-pub(super) mod compare;
+pub mod compare;
 pub(super) mod declared;
 mod export;
 mod glance;
 mod nodes;
-pub(super) mod overview;
+pub mod overview;
 mod rows;
-pub(super) mod scan;
+pub mod scan;
 mod share;
 mod sketch;
 mod slots;
@@ -17,6 +17,7 @@ mod warm_up;
 mod watch;
 
 pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, ReadCells};
+pub use self::compare::{Comparison, News};
 pub use self::declared::{CheckFields, ListClasses, WriteDataclass};
 pub use self::export::{Export, Recipe};
 pub use self::glance::GlanceAt;
@@ -54,7 +55,6 @@ const COMMON: &[JobRow] = &[
     row::<Stamp>(),
     row::<Supersede>(),
     row::<WarmUp>(),
-    row::<scan::CheckUnchanged>(),
     row::<scan::PlanScan>(),
     row::<scan::ScanPart>(),
     row::<scan::Verify>(),

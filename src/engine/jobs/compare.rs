@@ -5,15 +5,35 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::diff::{Detail, Gaps, Step, TreeDiff, compare_cells};
-use crate::engine::spread::{Load, Share};
-use crate::engine::{Comparison, Engine, Job, News, Updates};
+use crate::analysis::diff::{Detail, Entry, Gaps, RowChanges, Step, Tolerance, TreeDiff, compare_cells};
+use crate::engine::{Engine, Job, Load, Mapped, Place, Share, Updates};
 use crate::model::FieldPath;
-use crate::source::PartialCrcs;
 use crate::task::Throttle;
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
 const MOST_NEWS_AT_ONCE: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// A and B.
+    pub places: [Place; 2],
+    pub tolerance: Tolerance,
+}
+
+/// What the walk over the trees finds, parents first.
+#[derive(Serialize, Deserialize)]
+pub enum News {
+    Entry(Entry),
+    Pending(Entry, Load),
+    Rows(FieldPath, RowChanges),
+}
+
+impl Comparison {
+    /// From a path in the merged tree.
+    pub fn places_of(&self, path: &FieldPath) -> [Place; 2] {
+        self.places.each_ref().map(|top| top.document.at(top.path.join(path)))
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct CompareTrees(pub Comparison, pub Detail);
@@ -54,15 +74,12 @@ impl Job for CompareTrees {
 #[derive(Serialize, Deserialize)]
 pub struct CompareArrays(pub Comparison, pub Vec<(FieldPath, Share)>);
 
-/// Whole arrays are verified. A share has the pieces of each side's checksum.
-pub type Compared = Result<(Gaps, [PartialCrcs; 2])>;
-
 impl Job for CompareArrays {
     const NAME: &str = "compare arrays";
-    type Output = Vec<Compared>;
+    type Output = Vec<Result<Mapped<Gaps>>>;
     type Update = ();
 
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<Compared>> {
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<Result<Mapped<Gaps>>>> {
         let mut all = Vec::new();
         for (path, share) in &self.1 {
             all.push(compare(engine, &self.0, path, *share).await);
@@ -71,13 +88,15 @@ impl Job for CompareArrays {
     }
 }
 
-async fn compare(engine: &Engine, comparison: &Comparison, path: &FieldPath, share: Share) -> Compared {
+async fn compare(engine: &Engine, comparison: &Comparison, path: &FieldPath, share: Share) -> Result<Mapped<Gaps>> {
     let [a, b] = comparison.places_of(path);
-    let (a, b) = (engine.array(&a.into()).await?, engine.array(&b.into()).await?);
+    let a = engine.array(&a.into()).await?;
+    let b = engine.array(&b.into()).await?;
     let gaps = compare_cells([&a, &b], comparison.tolerance, |tiles| share.tiles(tiles)).await?;
-    if share.is_whole() {
-        a.verify().await?;
-        b.verify().await?;
+    if !share.is_whole() {
+        return Ok(Mapped::unverified(gaps, &[a, b]));
     }
-    Ok((gaps, [a, b].map(|array| array.inputs().partial_crcs())))
+    a.verify().await?;
+    b.verify().await?;
+    Ok(Mapped::verified(gaps))
 }

@@ -1,12 +1,10 @@
-//! The workers' side of an [`Overview`](crate::engine::Overview).
+//! The workers' side of an overview of many arrays.
 
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::overview::{ArrayRow, Figures, Inventory, are_copies};
-use crate::analysis::{self, Fold, Wanted};
-use crate::engine::spread::{Load, Share};
-use crate::engine::{Engine, Job, Place, Updates};
-use crate::source::PartialCrcs;
+use crate::analysis::{self, Fold, Statistics, Wanted};
+use crate::engine::{Engine, Job, Load, Mapped, Place, Share, Updates};
 use crate::{Error, Result, task};
 
 #[derive(Serialize, Deserialize)]
@@ -29,10 +27,16 @@ impl Job for ListArrays {
 #[derive(Serialize, Deserialize)]
 pub struct Summarise(pub Vec<(Place, Share)>);
 
+#[derive(Clone, Serialize, Deserialize)]
+pub enum PartialFigures {
+    Whole(Figures),
+    /// With the distribution, which the histogram of the whole is made from.
+    Share(Statistics),
+}
+
 impl Job for Summarise {
     const NAME: &str = "summarise";
-    /// A whole array is verified. A share has its distribution and its checksums' pieces, to be merged with the rest.
-    type Output = Vec<Result<(Figures, PartialCrcs)>>;
+    type Output = Vec<Result<Mapped<PartialFigures>>>;
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
@@ -47,10 +51,10 @@ impl Job for Summarise {
     }
 }
 
-async fn summarise(engine: &Engine, place: Place, share: Share) -> Result<(Figures, PartialCrcs)> {
+async fn summarise(engine: &Engine, place: Place, share: Share) -> Result<Mapped<PartialFigures>> {
     let array = engine.array(&place.through(ArrayRow::lens())).await?;
     if share.is_whole() {
-        return Ok((analysis::statistics(&array).await?.into(), PartialCrcs::default()));
+        return Ok(Mapped::verified(PartialFigures::Whole(analysis::statistics(&array).await?.into())));
     }
     let tiles = share.tiles(array.tiling().count());
     let (count, wanted) = (tiles.end - tiles.start, Wanted { statistics: true, ..Wanted::default() });
@@ -59,7 +63,7 @@ async fn summarise(engine: &Engine, place: Place, share: Share) -> Result<(Figur
         Ok(())
     };
     let statistics = analysis::scan(&array, tiles, &wanted, report).await?.statistics().unwrap_or_default();
-    Ok((Figures { statistics, bars: Vec::new() }, array.inputs().partial_crcs()))
+    Ok(Mapped::unverified(PartialFigures::Share(statistics), &[array]))
 }
 
 /// Whether the arrays of each pair, which agree in dtype and shape, hold the same cells.

@@ -1,13 +1,13 @@
-//! The workers' side of a [`survey`](crate::engine::survey).
+//! The workers' side of a scan of one array.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::{self, ArrayInfo, Fold, Patch, Picture, Statistics, Wanted};
-use crate::engine::spread::Share;
-use crate::engine::{Engine, Job, Subject, Updates};
+use crate::engine::{Engine, Job, Subject, Updates, WorkUnit};
 use crate::model::Array;
 use crate::source::{Baton, PartialCrcs};
 use crate::task::Throttle;
@@ -60,60 +60,46 @@ impl Job for PlanScan {
 pub struct ScanPart {
     pub subject: Subject,
     pub wanted: Wanted,
-    pub stint: Stint,
-}
-
-/// What one worker is to do in a pass.
-#[derive(Serialize, Deserialize)]
-pub enum Stint {
-    Share(Share),
-    /// Nothing to scan yet: this leg's baton is on its way.
-    Guess(u64),
-    /// The tiles that begin in a leg. Then the worker guesses its next one.
-    Leg {
-        leg: u64,
-        baton: Baton,
-        next_leg: u64,
-    },
+    pub unit: WorkUnit,
 }
 
 #[derive(Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant, reason = "it is sent as soon as it is made")]
-pub enum PartNews {
+pub enum ScanUpdate {
     /// `None` if this leg is the last.
     Baton(Option<Baton>),
-    Read(PartState),
+    Progress(ScanProgress),
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct PartState {
-    pub tiles_done: u64,
+pub struct ScanProgress {
+    /// Since its last message.
+    pub more_tiles: u64,
     /// Of all that this part has read.
     pub statistics: Option<Statistics>,
     /// What it has read since its last message.
     pub patch: Option<Patch>,
-    pub is_complete: bool,
 }
 
 impl Job for ScanPart {
     const NAME: &str = "scan part";
     type Output = PartialCrcs;
-    type Update = PartNews;
+    type Update = ScanUpdate;
 
-    async fn run(self, engine: &Engine, updates: &Updates<PartNews>) -> Result<PartialCrcs> {
+    async fn run(self, engine: &Engine, updates: &Updates<ScanUpdate>) -> Result<PartialCrcs> {
         let array = engine.array(&self.subject).await?;
-        let (tiles, next_leg) = match (self.stint, array.inputs().stream()) {
-            (Stint::Share(share), _) => (Some(share.tiles(array.tiling().count())), None),
-            (Stint::Guess(leg), _) => (None, Some(leg)),
-            (Stint::Leg { leg, baton, next_leg }, Some(relay)) => {
+        let (tiles, next_leg) = match (self.unit, array.inputs().stream()) {
+            (WorkUnit::Share(share), _) => (Some(share.tiles(array.tiling().count())), None),
+            (WorkUnit::Guess(leg), _) => (None, Some(leg)),
+            (WorkUnit::Leg { leg, baton, next_leg }, Some(relay)) => {
                 let start = baton.position;
                 let next = relay.run(leg, baton).await.filter(|next| next.position < relay.length());
                 let end = next.as_ref().map_or(relay.length(), |next| next.position);
-                updates.send(&PartNews::Baton(next)).await?;
+                updates.send(&ScanUpdate::Baton(next)).await?;
                 let [first, last] = [start, end].map(|position| array.tiling().first_from(position, relay.length()));
                 (Some(first..last), (end < relay.length()).then_some(next_leg))
             }
-            (Stint::Leg { .. }, None) => return Err(Error::Changed),
+            (WorkUnit::Leg { .. }, None) => return Err(Error::Changed),
         };
         if let Some(tiles) = tiles {
             scan(&array, tiles, &self.wanted, updates).await.map_err(|error| self.subject.place.blame(error))?;
@@ -125,13 +111,16 @@ impl Job for ScanPart {
     }
 }
 
-async fn scan(array: &Array, tiles: Range<u64>, wanted: &Wanted, updates: &Updates<PartNews>) -> Result<()> {
+async fn scan(array: &Array, tiles: Range<u64>, wanted: &Wanted, updates: &Updates<ScanUpdate>) -> Result<()> {
     let throttle = Throttle::new(if tiles.start == 0 { FIRST_UPDATE } else { UPDATE_INTERVAL }, UPDATE_INTERVAL);
     let count = tiles.end - tiles.start;
+    let told = Cell::new(0);
     let send = async |fold: &mut Fold, tiles_done: u64| {
-        let (statistics, patch) = (fold.statistics(), fold.picture.as_mut().map(Picture::take_patch));
+        let more_tiles = tiles_done - told.replace(tiles_done);
+        let statistics = fold.statistics();
+        let patch = fold.picture.as_mut().map(Picture::take_patch);
         updates
-            .send(&PartNews::Read(PartState { tiles_done, statistics, patch, is_complete: tiles_done == count }))
+            .send(&ScanUpdate::Progress(ScanProgress { more_tiles, statistics, patch }))
             .await
     };
     let after_block =
@@ -143,14 +132,8 @@ async fn scan(array: &Array, tiles: Range<u64>, wanted: &Wanted, updates: &Updat
 #[derive(Serialize, Deserialize)]
 pub struct Verify {
     pub subject: Subject,
-    pub pieces: PartialCrcs,
+    pub crcs: PartialCrcs,
     pub batons: Vec<Baton>,
-}
-
-impl Verify {
-    pub fn new(subject: Subject, pieces: PartialCrcs) -> Self {
-        Self { subject, pieces, batons: Vec::new() }
-    }
 }
 
 impl Job for Verify {
@@ -163,20 +146,11 @@ impl Job for Verify {
         if let Some(relay) = array.inputs().stream() {
             self.batons.into_iter().for_each(|baton| relay.keep(baton));
         }
-        array.inputs().verify(&self.pieces).await.map_err(|error| self.subject.place.blame(error))
-    }
-}
-
-/// Ends a pass over a part of an array, which is not worth reading the rest for a checksum.
-#[derive(Serialize, Deserialize)]
-pub struct CheckUnchanged(pub Subject);
-
-impl Job for CheckUnchanged {
-    const NAME: &str = "check unchanged";
-    type Output = ();
-    type Update = ();
-
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<()> {
-        engine.array(&self.0).await?.inputs().check_unchanged().await.map_err(|error| self.0.place.blame(error))
+        // A part is not worth reading the rest for a checksum.
+        let checked = match self.subject.lens.takes_every_cell() {
+            true => array.inputs().verify(&self.crcs).await,
+            false => array.inputs().check_unchanged().await,
+        };
+        checked.map_err(|error| self.subject.place.blame(error))
     }
 }

@@ -7,7 +7,8 @@ use gloo::timers::future::TimeoutFuture;
 use yew::prelude::*;
 
 use crate::analysis::{Statistics, Wanted};
-use crate::engine::{Subject, Survey, survey};
+use crate::engine::{Subject};
+use crate::client::{ArrayScan, scan};
 use crate::model::{Region, Slice};
 use crate::ui::hooks::{Loaded, use_task};
 use crate::web::pool;
@@ -26,7 +27,7 @@ pub struct Request {
 #[derive(Clone, PartialEq)]
 pub struct Layer {
     pub request: Request,
-    pub survey: Survey,
+    pub scan: ArrayScan,
 }
 
 impl Request {
@@ -41,7 +42,7 @@ impl Request {
 impl Layer {
     /// Which of the subject's cells it shows.
     pub fn region(&self) -> Region {
-        self.request.region.clone().unwrap_or_else(|| self.survey.array.whole())
+        self.request.region.clone().unwrap_or_else(|| self.scan.array.whole())
     }
 
     /// Its cells along x, the last axis, or y, the one before.
@@ -51,14 +52,14 @@ impl Layer {
 
     /// How many cells one of its pixels covers along x and y.
     pub fn factors(&self) -> [u64; 2] {
-        let picture = self.survey.picture.as_ref();
+        let picture = self.scan.picture.as_ref();
         [0, 1].map(|side| {
             picture.and_then(|picture| picture.borrow().factors.iter().rev().nth(side).copied()).unwrap_or(1)
         })
     }
 
     pub fn statistics(&self) -> Option<Rc<Statistics>> {
-        self.survey.statistics.clone()
+        self.scan.statistics.clone()
     }
 }
 
@@ -69,8 +70,8 @@ pub fn use_layer(request: Option<Request>) -> Loaded<Layer> {
             TimeoutFuture::new(request.delay_ms).await;
         }
         let subject = request.region.as_ref().map_or_else(|| request.subject.clone(), |region| request.within(region));
-        let publish = |survey: &Survey| publisher.publish(Layer { request: request.clone(), survey: survey.clone() });
-        let survey = survey(&pool(), &subject, &request.wanted, &publish).await?;
-        Ok(Layer { request, survey })
+        let publish = |scan: &ArrayScan| publisher.publish(Layer { request: request.clone(), scan: scan.clone() });
+        let scan = scan(&pool(), &subject, &request.wanted, &publish).await?;
+        Ok(Layer { request, scan })
     })
 }

@@ -6,7 +6,8 @@ use yew::prelude::*;
 use super::{Fit, View, ViewProps};
 use crate::analysis::{ArrayInfo, Lens, Part, Wanted};
 use crate::engine::jobs::Describe;
-use crate::engine::{Place, survey};
+use crate::engine::{Place};
+use crate::client::{scan};
 use crate::model::{Region, Span};
 use crate::ui::controls::{alert, button, choose};
 use crate::ui::hooks::use_task;
@@ -85,8 +86,8 @@ async fn curve(place: Place, length: u64, (start, end): (f64, f64)) -> Result<Cu
     let request = Request { subject, region: Some(region.clone()), wanted, delay_ms: 0 };
     // Only a pass over all of it verifies its checksum.
     let read = if region.cell_count() == length { request.subject.clone() } else { request.within(&region) };
-    let survey = survey(&pool(), &read, &request.wanted, &|_| ())
+    let scan = scan(&pool(), &read, &request.wanted, &|_| ())
         .await
         .map_err(|error| error.within(place.document.location.label()))?;
-    Ok(Curve { name: place.document.location.label(), layer: Layer { request, survey }.into(), panel: Vec::new() })
+    Ok(Curve { name: place.document.location.label(), layer: Layer { request, scan }.into(), panel: Vec::new() })
 }

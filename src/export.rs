@@ -95,7 +95,7 @@ async fn require_array(node: &Node) -> Result<Array> {
 /// As [`Node::as_array`]. A plot can leave a gap for a broken row, but a file would pass it off as a missing value.
 async fn as_array(node: &Node) -> Result<Option<Array>> {
     let array = node.as_array().await?;
-    match array.as_ref().and_then(|array| array.notes.unreadable.clone()) {
+    match array.as_ref().and_then(|array| array.annotations.unreadable.clone()) {
         Some(error) => Err(error),
         None => Ok(array),
     }

@@ -1,5 +1,6 @@
 //! One module a format, each building the model. The tables in [`readers`] pick one by content.
 
+mod cf;
 pub mod folder;
 mod foreign;
 mod gzip;
@@ -33,7 +34,6 @@ use crate::{Result, human, limits};
 
 /// How much of a file's beginning the readers see before one is chosen.
 const HEAD_BYTES: u64 = 16 << 10;
-pub const STORAGE: &str = crate::model::Fact::STORAGE;
 const FILE_SIZE: &str = "File size";
 
 /// What the user gave.
@@ -113,7 +113,7 @@ impl Readers {
             _ if is_alone => return Err(foreign::refusal(&probe)),
             _ => foreign::unclaimed(&member, &probe).await?,
         };
-        Ok(with_member_facts(node, &member))
+        Ok(with_member_details(node, &member))
     }
 
     /// A folder that no reader claims is a group of what it holds.
@@ -162,9 +162,10 @@ impl Readers {
 }
 
 /// Says which file holds the node, and how that file is packed.
-pub fn with_member_facts(node: Node, member: &Member) -> Node {
+pub fn with_member_details(node: Node, member: &Member) -> Node {
+    let node = Node { is_file_root: true, ..node };
     let size = member.source.size();
-    let Some(packing) = member.packing else { return node.with_fact(STORAGE, FILE_SIZE, human::bytes(size)) };
+    let Some(packing) = member.packing else { return node.with_storage_detail(FILE_SIZE, human::bytes(size)) };
     let compression = packing.compression.map_or_else(
         || format!("none, {}", human::bytes(size)),
         |method| {
@@ -172,5 +173,5 @@ pub fn with_member_facts(node: Node, member: &Member) -> Node {
             format!("{}, {} to {} ({ratio:.2}×)", method.name(), human::bytes(size), human::bytes(stored))
         },
     );
-    node.with_fact(STORAGE, "Member", &member.name).with_fact(STORAGE, "Compression", compression)
+    node.with_storage_detail("Member", &member.name).with_storage_detail("Compression", compression)
 }

@@ -4,6 +4,22 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 pub type Pairs = Vec<(String, String)>;
 
+/// The keys that matter outside the page's controls. Those take their names from here.
+pub mod key {
+    pub const SRC: &str = "src";
+    pub const FILE: &str = "file";
+    pub const FINGERPRINTS: &str = "fingerprints";
+    pub const DATA: &str = "data";
+    pub const PATH: &str = "path";
+    pub const VIEW: &str = "view";
+    pub const SCHEMA: &str = "schema";
+    pub const SCHEMA_FILE: &str = "schemafile";
+    pub const UNPACK: &str = "unpack";
+    pub const SEARCH: &str = "search";
+    pub const OPEN: &str = "open";
+    pub const CLOSED: &str = "closed";
+}
+
 /// For the data that a link carries. Every browser takes a link this long.
 pub const MOST_DATA_CHARACTERS: usize = 64_000;
 
@@ -28,6 +44,16 @@ pub fn format(pairs: &[(String, String)]) -> String {
 }
 
 /// Whether a key names an open file, as against how it is viewed.
-pub fn names_source(key: &str) -> bool {
-    matches!(key, "src" | "file" | "fingerprints" | "data")
+pub fn names_source(name: &str) -> bool {
+    matches!(name, key::SRC | key::FILE | key::FINGERPRINTS | key::DATA)
+}
+
+/// Whether a key's value can name fields anywhere in the file, and so give away what a shared part leaves out.
+pub fn names_other_fields(name: &str) -> bool {
+    matches!(unnumbered(name), key::UNPACK | key::SEARCH | key::OPEN | key::CLOSED)
+}
+
+/// `labels` for `labels0`.
+pub fn unnumbered(name: &str) -> &str {
+    name.trim_end_matches(|character: char| character.is_ascii_digit())
 }

@@ -1,6 +1,7 @@
 //! The one picture of every format: a lazy tree of groups, lists, tables, arrays and values.
 
 mod array;
+mod attribute;
 mod caveat;
 mod children;
 mod dtype;
@@ -18,14 +19,16 @@ mod value;
 mod walk;
 
 pub use self::array::{
-    Array, BitLayout, Block, Cells, ChunkDecoder, ChunkGrid, ChunkLayout, ChunkStore, Filling, GridAxis, Mosaic, Notes,
-    Profile, Region, Selector, Slice, Span, Storage, Strided, Tiling, c_strides, cell_count, inverse, permuted,
+    Annotations, Array, BitLayout, Block, Cells, ChunkDecoder, ChunkGrid, ChunkLayout, ChunkStore, Filling, GridAxis,
+    Mosaic, NamedAxis, Profile, Region, Selector, Slice, Span, Storage, Strided, Tiling, c_strides, cell_count,
+    inverse, permuted,
 };
+pub use self::attribute::{Attribute, AttributeValue, Section};
 pub use self::caveat::Caveat;
 pub use self::children::{Fields, Items, Lazy, Members};
 pub use self::dtype::{ByteOrder, DType, Field, IntType, Record};
 pub use self::float::FloatType;
-pub use self::node::{Content, Fact, Node, Shared};
+pub use self::node::{Content, FrameLibrary, Node, Role, Shared};
 pub use self::outline::{Declared, Kind, Outline};
 pub use self::path::FieldPath;
 pub use self::python::{PythonStep, is_python_name, python_string};

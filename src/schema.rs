@@ -34,8 +34,6 @@ pub use self::{
 };
 use crate::model::FieldPath;
 
-const MISSING: &str = "missing field";
-
 /// Which of a Python file's classes describes the data.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ClassChoice {
@@ -52,11 +50,17 @@ pub struct Fault {
     pub path: FieldPath,
     /// What was expected and what was found.
     pub message: String,
+    /// Whether the fault is that there is nothing at the path.
+    pub is_missing: bool,
 }
 
 impl Fault {
+    pub fn new(path: FieldPath, message: String) -> Self {
+        Self { path, message, is_missing: false }
+    }
+
     /// The nearest node that exists: the parent, if the fault is that a field does not.
     pub fn node(&self) -> FieldPath {
-        self.path.parent().filter(|_| self.message.starts_with(MISSING)).unwrap_or_else(|| self.path.clone())
+        self.path.parent().filter(|_| self.is_missing).unwrap_or_else(|| self.path.clone())
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Content, Fact, FieldPath, Kind, Node, Outline, Value};
+use crate::model::{Content, FieldPath, Kind, Node, Outline, Value};
 
 const MOST_LINES: usize = 600;
 const MOST_DEPTH: usize = 24;
@@ -84,9 +84,8 @@ impl Writer {
             self.push(path, outline.label, spelled(value));
             return Some(());
         }
-        let is_file = node.facts.iter().any(|fact| fact.section == Fact::STORAGE);
         let is_cycle = id.is_some_and(|id| self.within.contains(&id));
-        if !is_unfolded(&outline) || is_file || is_cycle || path.keys().len() > MOST_DEPTH {
+        if !is_unfolded(&outline) || node.is_file_root || is_cycle || path.keys().len() > MOST_DEPTH {
             self.write_bulky(path, Ok(outline));
             return Some(());
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Array, DType, Items, Notes, Profile, Region, Tiling};
+use crate::model::{Annotations, Array, DType, Items, Profile, Region, Tiling};
 
 pub const UNASKED_DOWNLOAD_BYTES: u64 = 64 << 20;
 /// A chunked array can be far larger than its files, so even a local one is not always read unasked.
@@ -22,7 +22,7 @@ pub struct ArrayInfo {
     /// The axes from the slowest to the fastest in storage.
     pub order: Vec<usize>,
     pub profile: Profile,
-    pub notes: Notes,
+    pub annotations: Annotations,
     /// Whether its bytes have a checksum, which only a pass over all of them can verify.
     pub has_checksum: bool,
 }
@@ -39,7 +39,7 @@ impl From<&Array> for ArrayInfo {
             shape: array.shape().to_vec(),
             order: array.order().to_vec(),
             profile: array.profile(),
-            notes: (*array.notes).clone(),
+            annotations: (*array.annotations).clone(),
             has_checksum: array.inputs().has_checksum(),
         }
     }

@@ -143,7 +143,7 @@ async fn holds_an_array(node: Node) -> bool {
 
 impl ArrayRow {
     fn new(path: FieldPath, array: &Array, same_as: Option<usize>) -> Self {
-        let fill = array.notes.fill.as_ref().and_then(Value::as_f64);
+        let fill = array.annotations.fill.as_ref().and_then(Value::as_f64);
         Self { path, dtype: array.dtype().clone(), shape: array.shape().to_vec(), fill, same_as, figures: None }
     }
 

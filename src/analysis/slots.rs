@@ -32,10 +32,13 @@ impl Batch {
         let (mut walk, mut batch) = (Walk::new(FieldPath::default(), node), None::<Self>);
         while let Some(visit) = walk.next().await {
             match visit.node.as_ref().map(|node| &node.content) {
-                Ok(Content::Array(array)) if array.notes.batch_axes > 0 => {
-                    let fill =
-                        array.notes.fill.clone().and_then(|fill| Cells::from_values(array.dtype(), vec![fill]).ok());
-                    let (Some(fill), shape) = (fill, &array.shape()[..array.notes.batch_axes]) else { continue };
+                Ok(Content::Array(array)) if array.annotations.batch_axes > 0 => {
+                    let fill = array
+                        .annotations
+                        .fill
+                        .clone()
+                        .and_then(|fill| Cells::from_values(array.dtype(), vec![fill]).ok());
+                    let (Some(fill), shape) = (fill, &array.shape()[..array.annotations.batch_axes]) else { continue };
                     let batch = batch.get_or_insert_with(|| Self { shape: shape.to_vec(), fields: Vec::new() });
                     batch.fields.extend((batch.shape == shape).then(|| (array.clone(), fill)));
                 }

@@ -45,7 +45,7 @@ impl Arguments {
         Ok(if count == 0 { Outcome::Success } else { Outcome::Found })
     }
 
-    fn line(&self, Fault { path, message }: &Fault, number: u64) -> String {
+    fn line(&self, Fault { path, message, .. }: &Fault, number: u64) -> String {
         if !self.json {
             return terminal::safe(format!("{}: {message}", path.name()));
         }

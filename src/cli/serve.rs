@@ -40,12 +40,12 @@ impl Arguments {
     pub fn run(self) -> Result<Outcome> {
         let (mut served, mut view) = (Vec::new(), link::Pairs::new());
         for file in &self.files {
-            view.push(("src".to_owned(), source(file, &mut served).map_err(|error| error.within(file))?));
+            view.push((link::key::SRC.to_owned(), source(file, &mut served).map_err(|error| error.within(file))?));
         }
         if let Some(schema) = &self.schema {
             let file = Schema::split(schema).0;
             let source = source(file, &mut served).map_err(|error| error.within(file))?;
-            view.push(("schema".to_owned(), source + &schema[file.len()..]));
+            view.push((link::key::SCHEMA.to_owned(), source + &schema[file.len()..]));
         }
         let routes = Routes { secret: secret()?, site: site::load()?, served };
         let listener = listen(self.port).map_err(|error| Error::from(error).within(format!("port {}", self.port)))?;

@@ -61,8 +61,8 @@ impl Arguments {
         }
         let mut settings = link::parse(&self.view);
         settings.retain(|(key, _)| !link::names_source(key));
-        if !place.path.is_root() && settings.iter().all(|(key, _)| key != "path") {
-            settings.insert(0, ("path".to_owned(), place.path.to_string()));
+        if !place.path.is_root() && settings.iter().all(|(key, _)| key != link::key::PATH) {
+            settings.insert(0, (link::key::PATH.to_owned(), place.path.to_string()));
         }
         Bundle::new(pool, &[place.document], &place.path, settings).await
     }

@@ -8,10 +8,10 @@ use std::collections::HashMap;
 
 use async_trait::async_trait;
 
-use self::reducer::Reducer;
-use self::schedule::{PassOn, RunBatch};
 pub use self::reducer::Merge;
+use self::reducer::Reducer;
 pub use self::schedule::Schedule;
+use self::schedule::{PassOn, RunBatch};
 use crate::Result;
 use crate::engine::jobs::scan::Verify;
 use crate::engine::{Mapped, Pool, Share, Subject, WorkUnit};

@@ -36,7 +36,12 @@ impl PartialEq for ArrayScan {
 }
 
 /// `on_partial` sees each state on the way. A subject that takes every cell has its checksums verified.
-pub async fn scan(pool: &Pool, subject: &Subject, wanted: &Wanted, on_partial: &dyn Fn(&ArrayScan)) -> Result<ArrayScan> {
+pub async fn scan(
+    pool: &Pool,
+    subject: &Subject,
+    wanted: &Wanted,
+    on_partial: &dyn Fn(&ArrayScan),
+) -> Result<ArrayScan> {
     let plan = pool.run(&PlanScan(subject.clone())).await?;
     let picture = wanted.picture.as_ref().map(|most| Picture::new(&plan.array.shape, &plan.array.order, most));
     let picture = picture.transpose()?.map(|picture| Rc::new(RefCell::new(picture)));

@@ -19,7 +19,7 @@ pub struct Bundle {
 impl Bundle {
     /// Of the subtree at `scope` in each document. `settings` is the link without its sources.
     pub async fn new(pool: &Pool, documents: &[Document], scope: &FieldPath, mut settings: Pairs) -> Result<Self> {
-        settings.retain(|(key, _)| !matches!(key.as_str(), "schema" | "schemafile"));
+        settings.retain(|(key, _)| !matches!(key.as_str(), link::key::SCHEMA | link::key::SCHEMA_FILE));
         // A whole file travels as it is, with its declaration. A subtree is written as it is seen.
         let bare = |document: &Document| Document { schema: None, unpackings: Vec::new(), ..document.clone() };
         let (mut documents, mut class) = (documents.to_vec(), None);
@@ -31,9 +31,7 @@ impl Bundle {
             });
             documents = documents.iter().map(bare).chain(schema.map(|schema| Document::new(schema.location))).collect();
         } else {
-            // The tree's keys name fields outside the subtree.
-            settings
-                .retain(|(key, _)| !key.starts_with("unpack") && !matches!(key.as_str(), "open" | "closed" | "search"));
+            settings.retain(|(key, _)| !link::names_other_fields(key));
         }
         let mut files: Vec<(String, Place)> = Vec::new();
         for document in documents {
@@ -49,12 +47,12 @@ impl Bundle {
 
     /// For a page that holds the files.
     pub fn page_view(&self) -> Pairs {
-        self.view(["file", "schemafile"], str::to_owned)
+        self.view([link::key::FILE, link::key::SCHEMA_FILE], str::to_owned)
     }
 
     /// For a site that has the files in `folder`.
     pub fn site_view(&self, folder: &str) -> Pairs {
-        self.view(["src", "schema"], |name| format!("{folder}/{}", encode(name)))
+        self.view([link::key::SRC, link::key::SCHEMA], |name| format!("{folder}/{}", encode(name)))
     }
 
     /// A link that holds the files, unless they are too large for one.
@@ -64,7 +62,7 @@ impl Bundle {
             // The readers look through gzip, but a declaration is read as plain text.
             let job = PackLink { place: place.clone(), is_gzipped: index < self.data_count() };
             let Some(text) = pool.run(&job).await? else { return Ok(None) };
-            view.push(("data".to_owned(), format!("{name}:{text}")));
+            view.push((link::key::DATA.to_owned(), format!("{name}:{text}")));
         }
         let length: usize = view.iter().map(|(_, text)| text.len()).sum();
         view.extend(self.page_view().into_iter().skip(self.data_count()));

@@ -72,7 +72,11 @@ pub enum WorkUnit {
     /// Nothing to read yet: this leg's baton is on its way.
     Guess(u64),
     /// The tiles that begin in a leg. Then the worker guesses its next one.
-    Leg { leg: u64, baton: Baton, next_leg: u64 },
+    Leg {
+        leg: u64,
+        baton: Baton,
+        next_leg: u64,
+    },
 }
 
 /// What a worker made of one unit.

@@ -30,7 +30,7 @@ pub async fn write(array: &Array, colours: &Colours, sink: &mut dyn Sink) -> Res
         let what = format!("a picture of {} pixels", human::shape(&[rows, columns]));
         return Err(Error::Limit { what, limit: format!("{} a side; take a slice", human::count(MAX_SIDE)) });
     }
-    let fill = array.notes.fill.as_ref().and_then(|fill| fill.as_f64());
+    let fill = array.annotations.fill.as_ref().and_then(|fill| fill.as_f64());
     let paint = painting(&array, &analysis::statistics(&array).await?, colours, fill);
 
     let outbox = Outbox::default();

@@ -17,7 +17,7 @@ use super::npy::{Npy, descr};
 use super::repeats::Repeats;
 use super::runs::Runs;
 use super::{Sink, scalar_array};
-use crate::model::{Array, ByteOrder, Cells, Content, DType, Fields, Items, Node};
+use crate::model::{Array, ByteOrder, Cells, Content, DType, Fields, Items, Node, Role};
 use crate::{Error, Result};
 
 const MARKER: &str = "__muutils_format__";
@@ -85,7 +85,7 @@ pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
 }
 
 fn is_frame(node: &Node) -> bool {
-    node.label.as_deref().is_some_and(|label| matches!(label, "pandas.DataFrame" | "polars.DataFrame"))
+    matches!(node.role, Some(Role::Frame(_)))
 }
 
 #[async_trait(?Send)]
@@ -156,7 +156,7 @@ impl Zanj {
 
     async fn write_list_stub(&self, json: &mut Json<'_>, node: &Node, items: &Rc<dyn Items>, count: u64) -> Result<()> {
         let is_frame = is_frame(node);
-        let class = node.label.as_deref().filter(|label| is_frame || *label == "tuple").unwrap_or("list");
+        let class = node.role.and_then(Role::python_type).unwrap_or("list");
         self.begin_stub(json, class, Data::Lines { items: items.clone(), count, is_frame })?;
         json.push(&format!(r#", "len(data)": {count}"#));
         if let Some(columns) = summary::columns(items).await.map_err(|error| json.blame(error))? {

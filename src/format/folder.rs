@@ -48,7 +48,7 @@ pub fn reached_through(mut node: Node, top: &Folder, folders: &[String]) -> Node
     if !folders.is_empty() && top.all_files().is_none() {
         node = node.reached_by(PythonStep::member(&folders.join("/")));
     }
-    if folders.is_empty() { node } else { node.with_fact(super::STORAGE, "Inside the folder", folders.join("/")) }
+    if folders.is_empty() { node } else { node.with_storage_detail("Inside the folder", folders.join("/")) }
 }
 
 #[async_trait(?Send)]

@@ -2,7 +2,7 @@
 
 use super::numpy::npy;
 use super::text::UTF8_MARK;
-use super::{Probe, STORAGE, gzip, safetensors};
+use super::{Probe, gzip, safetensors};
 use crate::container::{Member, Zip};
 use crate::model::{Content, Node, PythonStep, Value};
 use crate::source::SourceRef;
@@ -95,7 +95,7 @@ impl Foreign {
     /// As a folder lists it.
     pub fn node(self, file: SourceRef) -> Node {
         let name = self.kind.split_once(' ').map_or(self.kind, |(_, name)| name);
-        Node::from(Content::Opaque(file)).labelled(name).with_fact(STORAGE, "Not read", self.refusal())
+        Node::from(Content::Opaque(file)).labelled(name).with_storage_detail("Not read", self.refusal())
     }
 
     pub fn refusal(self) -> Error {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{FILE_SIZE, Probe};
 use crate::Result;
 use crate::container::{Decoded, Entry, Member};
-use crate::model::{Node, PythonStep};
+use crate::model::{Node, PythonStep, Section};
 use crate::source::Cached;
 
 /// How a step begins that reads its file through a stream.
@@ -41,8 +41,11 @@ pub fn wrapped(mut node: Node) -> Node {
             node = node.reached_by(PythonStep::new(&setup, "gunzip(", ")"));
         }
     }
-    let sizes = node.facts.iter_mut().filter(|fact| fact.name == FILE_SIZE);
-    sizes.for_each(|fact| fact.name = "Size without gzip".to_owned());
+    let sizes = node
+        .attributes
+        .iter_mut()
+        .filter(|attribute| attribute.section == Section::Storage && attribute.name == FILE_SIZE);
+    sizes.for_each(|attribute| attribute.name = "Size without gzip".to_owned());
     node
 }
 

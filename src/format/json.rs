@@ -25,7 +25,7 @@ use self::lines::Lines;
 use self::list::{List, Texts};
 pub(super) use self::scope::Scope;
 use super::text::{UTF8_MARK, as_utf8, is_utf16, refuse_other_encodings};
-use super::{FileReader, Probe, STORAGE};
+use super::{FileReader, Probe};
 use crate::container::Member;
 use crate::model::{Node, PythonStep};
 use crate::source::{self, SourceRef};
@@ -128,7 +128,7 @@ async fn open(member: Member) -> Result<Node> {
             let lines = source::memory(sequence::as_lines(&text).await?);
             Ok(open_lines(lines, 0).await?.reached_by(sequence::load_step(&text, is_utf16)))
         }
-        document => Ok(document?.node().await?.with_fact(STORAGE, "Format", "JSON").reached_by(step)),
+        document => Ok(document?.node().await?.in_format("JSON").reached_by(step)),
     }
 }
 
@@ -138,7 +138,7 @@ async fn open_lines(source: SourceRef, start: usize) -> Result<Node> {
         lines.count().await?;
     }
     let rows = List::new(&Rc::default(), Texts::Lines(Box::new(lines)));
-    Ok(rows.into_node(false).await?.with_fact(STORAGE, "Format", "JSON Lines"))
+    Ok(rows.into_node(false).await?.in_format("JSON Lines"))
 }
 
 fn load_lines(text: &[u8], is_utf16: bool) -> PythonStep {

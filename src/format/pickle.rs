@@ -20,7 +20,7 @@ use std::rc::Rc;
 pub use self::object::Pickle;
 use self::opcode::Op;
 pub use self::tensor::TensorStore;
-use super::{FileReader, Probe, STORAGE};
+use super::{FileReader, Probe};
 use crate::model::{Caveat, Node, PythonStep};
 use crate::source::SourceRef;
 use crate::{Error, Result};
@@ -69,7 +69,7 @@ impl Pickle {
     pub async fn into_node(self) -> Result<Node> {
         let protocol = if self.protocol < 2 { "0 or 1".to_owned() } else { self.protocol.to_string() };
         let pickle = Rc::new(self);
-        Ok(tree::node(&pickle, pickle.root).await?.with_fact(STORAGE, "Pickle protocol", protocol))
+        Ok(tree::node(&pickle, pickle.root).await?.with_storage_detail("Pickle protocol", protocol))
     }
 }
 

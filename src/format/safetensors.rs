@@ -5,9 +5,11 @@ use async_trait::async_trait;
 use indexmap::IndexMap;
 
 use super::json::{self, Json};
-use super::{FileReader, Probe, STORAGE};
+use super::{FileReader, Probe};
 use crate::container::Member;
-use crate::model::{Array, ByteOrder, Caveat, DType, FloatType, Members, Node, PythonStep, Strided, cell_count};
+use crate::model::{
+    Array, ByteOrder, Caveat, DType, FloatType, Members, Node, PythonStep, Section, Strided, cell_count,
+};
 use crate::source::SourceRef;
 use crate::{Error, Result, human, limits};
 
@@ -58,13 +60,13 @@ async fn open(member: Member) -> Result<Node> {
     // A tensor that is refused may own the rest.
     let end = tensors.values().try_fold(0, |end, tensor| Some(tensor.as_ref().ok()?.bytes.end.max(end)));
     let unread = Caveat::unread(&source, data_start.saturating_add(end.unwrap_or(u64::MAX)), None).await?;
-    let node = Node::group(Tensors { source, data_start, tensors }).with_fact(STORAGE, "Format", "safetensors");
+    let node = Node::group(Tensors { source, data_start, tensors }).in_format("safetensors");
     Ok(with_metadata(node, metadata).with_caveat(unread).reached_by(load))
 }
 
 pub(super) fn with_metadata(node: Node, metadata: Option<Json>) -> Node {
     let entries = metadata.iter().flat_map(Json::entries);
-    entries.fold(node, |node, (name, value)| node.with_fact("Metadata", &name, value.as_plain_text()))
+    entries.fold(node, |node, (name, value)| node.with_attribute(Section::Metadata, &name, value.as_attribute()))
 }
 
 fn malformed(cause: impl ToString) -> Error {
@@ -142,7 +144,7 @@ impl Members for Tensors {
     async fn get(&self, index: usize) -> Result<Node> {
         let tensor = self.tensors[index].as_ref().map_err(Clone::clone)?;
         let offset = human::count(self.data_start.saturating_add(tensor.bytes.start));
-        Ok(Node::from(self.array(tensor)?).with_fact(STORAGE, "Starts at byte", offset))
+        Ok(Node::from(self.array(tensor)?).with_storage_detail("Starts at byte", offset))
     }
 
     fn index_of(&self, key: &str) -> Option<usize> {

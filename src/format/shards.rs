@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 
 use super::json::{self, Json};
 use super::safetensors::with_metadata;
-use super::{FileReader, FolderReader, Readers, STORAGE, torch};
+use super::{FileReader, FolderReader, Readers, torch};
 use crate::container::{Folder, Member};
 use crate::model::{Kind, Members, Node, Outline, PythonStep};
 use crate::{Error, Result, human, limits};
@@ -72,7 +72,7 @@ async fn open(readers: Readers, index: Member) -> Result<Node> {
     let after = format!(", lambda file: {}file{})", load.before, load.after);
     let setup = [vec!["import json".to_owned()], load.setup, vec![LOAD_SHARDS.to_owned()]].concat();
     let step = PythonStep { setup, before: "load_shards(".to_owned(), after, steps_forward_only: true, ..load };
-    let node = Node::group(shards).with_fact(STORAGE, "Format", "sharded checkpoint");
+    let node = Node::group(shards).in_format("sharded checkpoint");
     Ok(with_metadata(node, json.get("metadata")).reached_by(step.reading_neighbours(Vec::new())))
 }
 
@@ -110,7 +110,7 @@ impl Members for Shards {
         let shard = self.shard(name).await?;
         let tensor = shard.child(&key).await?;
         let tensor = tensor.ok_or_else(|| Error::MissingMember(format!("the tensor in {name}")))?;
-        Ok(Node { caveats: shard.caveats, ..tensor }.with_fact(STORAGE, "Shard", name))
+        Ok(Node { caveats: shard.caveats, ..tensor }.with_storage_detail("Shard", name))
     }
 
     fn index_of(&self, key: &str) -> Option<usize> {

@@ -9,7 +9,6 @@ use async_trait::async_trait;
 
 use self::entries::Entries;
 use self::layout::Layout;
-use super::STORAGE;
 use crate::model::{Array, Cells, ChunkGrid, DType, Filling, Node, Profile, Region, Storage, Tiling, cell_count};
 use crate::source::Inputs;
 use crate::source::cache::Shelf;
@@ -51,7 +50,7 @@ pub fn open(indices: Indices, values: Array, mut shape: Vec<u64>) -> Result<Node
     let reversed: Vec<usize> = (0..shape.len()).rev().collect();
     let array = Array::new(dtype, shape, storage)?;
     let node = Node::from(if is_by_column { array.transposed(&reversed) } else { array });
-    Ok(node.with_fact(STORAGE, "Stored values", format!("{} of {}", human::count(stored), human::count(cells))))
+    Ok(node.with_storage_detail("Stored values", format!("{} of {}", human::count(stored), human::count(cells))))
 }
 
 fn malformed(cause: impl ToString) -> Error {

@@ -16,8 +16,6 @@ use crate::Error;
 use crate::container::{Folder, Member};
 use crate::model::PythonStep;
 
-/// The label of a SavedModel's root.
-pub const SAVED_MODEL_LABEL: &str = "SavedModel";
 const IMPORT: &[&str] = &["import tensorflow as tf"];
 
 pub fn open_file(_: Readers, member: Member) -> Opening {

@@ -1,7 +1,7 @@
 //! PyTorch's checkpoint since 1.6: a zip of one folder, with the pickle `data.pkl` and its storages in `data/`.
 
+use super::FolderReader;
 use super::pickle::{Pickle, TensorStore};
-use super::{FolderReader, STORAGE};
 use crate::container::Folder;
 use crate::model::{ByteOrder, Caveat, Node, PythonStep};
 use crate::{Error, Result};
@@ -25,7 +25,7 @@ async fn open(folder: Folder) -> Result<Node> {
     // PyTorch's restricted unpickler knows only the opcodes of protocol 2.
     let load = load_step(pickle.protocol == 2 && pickle.globals().all(is_plain_weights));
     let node = pickle.with_store(TensorStore::new(folder, byte_order)).into_node().await?;
-    Ok(node.with_fact(STORAGE, "Format", "PyTorch checkpoint").with_caveat(caveat).reached_by(load))
+    Ok(node.in_format("PyTorch checkpoint").with_caveat(caveat).reached_by(load))
 }
 
 async fn byte_order(folder: &Folder) -> Result<ByteOrder> {

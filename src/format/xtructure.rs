@@ -9,10 +9,12 @@ use futures::stream::{self, StreamExt};
 use indexmap::IndexMap;
 
 pub use self::packing::{aggregate_rows, aggregate_shape, padded_bytes, unpack};
+use super::FolderReader;
 use super::numpy::npz::Npz;
-use super::{FolderReader, STORAGE};
 use crate::container::Folder;
-use crate::model::{BitLayout, Content, DType, Fact, Fields, Lazy, Members, Node, PythonStep, Value, python_string};
+use crate::model::{
+    BitLayout, Content, DType, Fields, Lazy, Members, Node, PythonStep, Role, Section, Value, python_string,
+};
 use crate::{Error, Result, human, limits};
 
 const CLASS_NAME: &str = "__xtructure_class_name__";
@@ -51,17 +53,21 @@ async fn open(folder: Folder) -> Result<Node> {
     let batch = shared_axes(&leaves);
     for (_, leaf) in &mut leaves {
         if let Ok(Node { content: Content::Array(array), .. }) = leaf {
-            let fill = default_fill(array.dtype()).filter(|_| array.notes.bits.is_none() && !is_aggregate);
-            *array = array.clone().with_notes(|notes| (notes.batch_axes, notes.fill) = (batch.len(), fill));
+            let fill = default_fill(array.dtype()).filter(|_| array.annotations.bits.is_none() && !is_aggregate);
+            *array =
+                array.clone().annotated(|annotations| (annotations.batch_axes, annotations.fill) = (batch.len(), fill));
         }
     }
-    let mut root = nest(leaves, 1)?.labelled(&class).with_fact(STORAGE, "Format", "xtructure");
+    let mut root = nest(leaves, 1)?.labelled(&class).in_format("xtructure");
     if let Some(module) = module {
-        root = root.with_fact(STORAGE, "Class", format!("{module}.{class}"));
+        root = root.with_storage_detail("Class", format!("{module}.{class}"));
     }
     if !batch.is_empty() {
-        root =
-            root.with_fact(Fact::BATCH, "Shape", format!("{}, the axes that all fields share", human::shape(&batch)));
+        root = root.with_role(Role::Batch).with_attribute(
+            Section::Batch,
+            "Shape",
+            format!("{}, the axes that all fields share", human::shape(&batch)),
+        );
     }
     Ok(root.reached_by(Npz::load_step()))
 }
@@ -106,7 +112,7 @@ fn under(prefix: &str) -> PythonStep {
 /// Gives a leaf the step that picks it from the members of its own class.
 fn keyed(name: &str, leaf: Result<Node>) -> Result<Node> {
     let mut leaf = leaf?;
-    let is_packed = matches!(&leaf.content, Content::Array(array) if array.notes.bits.is_some());
+    let is_packed = matches!(&leaf.content, Content::Array(array) if array.annotations.bits.is_some());
     if is_packed {
         leaf.python[0] = PythonStep::key(&format!("{name}{BITPACK}data"));
     } else {

@@ -9,7 +9,7 @@ mod scalar;
 mod stream;
 mod tree;
 
-use super::{Opening, Readers, STORAGE, text};
+use super::{Opening, Readers, text};
 use crate::Result;
 use crate::container::Member;
 use crate::model::Node;
@@ -24,5 +24,5 @@ async fn read(member: Member) -> Result<Node> {
         let line = 1 + memchr::memchr_iter(b'\n', &text[..error.valid_up_to()]).count();
         return Err(text::not_utf8().within(format!("line {line}")));
     }
-    Ok(tree::root(compose::parse(&text).await)?.with_fact(STORAGE, "Format", "YAML"))
+    Ok(tree::root(compose::parse(&text).await)?.in_format("YAML"))
 }

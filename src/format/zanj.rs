@@ -4,26 +4,23 @@
 use std::collections::HashMap;
 
 use super::json::{self, Json, Scope};
-use super::{FolderReader, STORAGE, foreign, with_member_facts};
+use super::{FolderReader, foreign, with_member_details};
 use crate::container::{Folder, Member};
-use crate::model::{Node, PythonStep, TimeBase, TimeUnit};
+use crate::model::{Node, PythonStep, Section, TimeBase, TimeUnit};
 use crate::{Result, human};
 
 const TREE: &str = "__zanj__.json";
 const META: &str = "__zanj_meta__.json";
-const WRITTEN: &str = "Written";
-const SETTINGS: &str = "ZANJ settings";
-
-/// A heading, a name, and the keys that lead to the value in the metadata.
-const FACTS: [(&str, &str, &[&str]); 8] = [
-    (WRITTEN, "Python", &["sysinfo", "python", "version"]),
-    (WRITTEN, "PyTorch", &["sysinfo", "pytorch", "torch.__version__"]),
-    (WRITTEN, "CUDA", &["sysinfo", "pytorch", "torch.version.cuda"]),
-    (WRITTEN, "GPUs", &["sysinfo", "pytorch", "torch.cuda.device_count()"]),
-    (SETTINGS, "Inline array mode", &["zanj_cfg", "array_mode"]),
-    (SETTINGS, "External array threshold", &["zanj_cfg", "external_array_threshold"]),
-    (SETTINGS, "External list threshold", &["zanj_cfg", "external_list_threshold"]),
-    (SETTINGS, "Error mode", &["zanj_cfg", "error_mode"]),
+/// A section, a name, and the keys that lead to the value in the metadata.
+const ATTRIBUTES: [(Section, &str, &[&str]); 8] = [
+    (Section::Written, "Python", &["sysinfo", "python", "version"]),
+    (Section::Written, "PyTorch", &["sysinfo", "pytorch", "torch.__version__"]),
+    (Section::Written, "CUDA", &["sysinfo", "pytorch", "torch.version.cuda"]),
+    (Section::Written, "GPUs", &["sysinfo", "pytorch", "torch.cuda.device_count()"]),
+    (Section::ZanjSettings, "Inline array mode", &["zanj_cfg", "array_mode"]),
+    (Section::ZanjSettings, "External array threshold", &["zanj_cfg", "external_array_threshold"]),
+    (Section::ZanjSettings, "External list threshold", &["zanj_cfg", "external_list_threshold"]),
+    (Section::ZanjSettings, "Error mode", &["zanj_cfg", "error_mode"]),
 ];
 
 pub const READER: FolderReader =
@@ -36,13 +33,13 @@ async fn open(folder: Folder) -> Result<Node> {
     let lengths = meta.as_ref().map(list_lengths).unwrap_or_default();
     let mut node = tree.node_in(&Scope::of_archive(folder, lengths)).await?;
     if tree.get("$ref").is_none() {
-        node = with_member_facts(node, &member);
+        node = with_member_details(node, &member);
     }
-    node = node.with_fact(STORAGE, "Format", "ZANJ");
+    node = node.in_format("ZANJ");
     // The metadata is only a hint, so the data opens without it.
     node = match meta {
         Ok(meta) => with_metadata(node, &meta),
-        Err(error) => node.with_fact(WRITTEN, "Not known", error),
+        Err(error) => node.with_attribute(Section::Written, "Not known", error.to_string()),
     };
     let setup = json::python_setup(&[json::PYTHON_DECODER, include_str!("zanj/read.py")]);
     Ok(node.reached_by(PythonStep::new(&setup, "read_zanj(", ")")))
@@ -67,11 +64,11 @@ fn with_metadata(mut node: Node, meta: &Json) -> Node {
     let find = |keys: &[&str]| keys.iter().try_fold(meta.clone(), |json, key| json.get(key));
     if let Some(seconds) = find(&["timestamp"]).and_then(|time| time.value().ok()?.as_f64()) {
         let time = TimeUnit::of(TimeBase::Second).date_text(seconds as i64);
-        node = node.with_fact(WRITTEN, "When", time.replace('T', " ") + " UTC");
+        node = node.with_attribute(Section::Written, "When", time.replace('T', " ") + " UTC");
     }
-    for (section, name, keys) in FACTS {
+    for (section, name, keys) in ATTRIBUTES {
         if let Some(value) = find(keys).filter(|value| value.text() != b"null") {
-            node = node.with_fact(section, name, value.as_plain_text());
+            node = node.with_attribute(section, name, value.as_attribute());
         }
     }
     if let Some(method) = find(&["zanj_cfg", "compress"]) {
@@ -82,10 +79,12 @@ fn with_metadata(mut node: Node, meta: &Json) -> Node {
             b"14" => "LZMA",
             _ => &method.to_string(),
         };
-        node = node.with_fact(SETTINGS, "Compression", name);
+        node = node.with_attribute(Section::ZanjSettings, "Compression", name);
     }
     match find(&["zanj_cfg", "serialization_handlers"]).map(|handlers| handlers.entries().len()) {
-        Some(count @ 1..) => node.with_fact(SETTINGS, "Serialization handlers", human::count(count as u64)),
+        Some(count @ 1..) => {
+            node.with_attribute(Section::ZanjSettings, "Serialization handlers", human::count(count as u64))
+        }
         _ => node,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{FileReader, Readers, STORAGE};
+use super::{FileReader, Readers};
 use crate::container::Zip;
 use crate::model::{Caveat, Lazy, Node, PythonStep};
 use crate::source::{SourceRef, Window};
@@ -28,7 +28,7 @@ async fn open(readers: Readers, source: SourceRef) -> Result<Node> {
         _ => {
             let item = |extent: &Range<u64>| one_of_several(readers, source.clone(), extent.clone());
             let format = format!("{}, end to end", human::counted(extents.len() as u64, "zip"));
-            Node::list(Vec::from_iter(extents.iter().map(item))).with_fact(STORAGE, "Format", format)
+            Node::list(Vec::from_iter(extents.iter().map(item))).in_format(format)
         }
     };
     Ok(node.with_caveat(unread))

@@ -1,5 +1,6 @@
 //! A lazy array: a dtype, a shape, and a storage that answers "read this region".
 
+mod annotations;
 mod bits;
 mod cells;
 mod chunked;
@@ -22,6 +23,7 @@ use bytes::Bytes;
 use futures::FutureExt;
 use futures::stream::{self, LocalBoxStream, StreamExt};
 
+pub use self::annotations::{Annotations, NamedAxis};
 pub use self::bits::BitLayout;
 pub use self::cells::{Cells, Mosaic};
 pub use self::chunked::{ChunkDecoder, ChunkLayout, ChunkStore};
@@ -47,22 +49,7 @@ pub struct Array {
     /// Axis n of the storage is axis `order[n]` of the array.
     order: Vec<usize>,
     storage: Rc<dyn Storage>,
-    pub notes: Rc<Notes>,
-}
-
-/// What a file says about an array besides its values.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Notes {
-    /// Empty, or one for each axis. A sibling with such a name holds that axis's coordinates.
-    pub axis_names: Vec<Option<String>>,
-    /// The value that marks an unused cell.
-    pub fill: Option<Value>,
-    /// How many leading axes are a batch.
-    pub batch_axes: usize,
-    /// How many bits hold each cell, if the cells are unpacked from bits.
-    pub bits: Option<u32>,
-    /// Of a table's column: why the first row that could not be read is among its missing cells.
-    pub unreadable: Option<Error>,
+    pub annotations: Rc<Annotations>,
 }
 
 impl Array {
@@ -73,7 +60,13 @@ impl Array {
         if factors.try_fold(1, u64::checked_mul).is_none_or(|bytes| bytes > i64::MAX as u64) {
             return Err(Error::malformed("as an array", format!("the shape {shape:?} is impossibly large")));
         }
-        Ok(Self { order: (0..shape.len()).collect(), dtype, shape, storage: Rc::new(storage), notes: Rc::default() })
+        Ok(Self {
+            order: (0..shape.len()).collect(),
+            dtype,
+            shape,
+            storage: Rc::new(storage),
+            annotations: Rc::default(),
+        })
     }
 
     /// From cells in memory, in C order.
@@ -127,11 +120,11 @@ impl Array {
     pub fn transposed(&self, axes: &[usize]) -> Self {
         let place = inverse(axes);
         let order = self.order.iter().map(|axis| place[*axis]).collect();
-        Self { shape: permuted(&self.shape, axes), order, notes: Rc::default(), ..self.clone() }
+        Self { shape: permuted(&self.shape, axes), order, annotations: Rc::default(), ..self.clone() }
     }
 
-    pub fn with_notes(mut self, change: impl FnOnce(&mut Notes)) -> Self {
-        change(Rc::make_mut(&mut self.notes));
+    pub fn annotated(mut self, change: impl FnOnce(&mut Annotations)) -> Self {
+        change(Rc::make_mut(&mut self.annotations));
         self
     }
 

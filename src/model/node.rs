@@ -5,7 +5,10 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Array, Caveat, DType, Declared, Field, FieldPath, Items, Kind, Members, Outline, PythonStep, Value};
+use super::{
+    Array, Attribute, AttributeValue, Caveat, DType, Declared, Field, FieldPath, Items, Kind, Members, Outline,
+    PythonStep, Section, Value,
+};
 use crate::source::SourceRef;
 use crate::{Error, Result};
 
@@ -16,8 +19,10 @@ pub struct Node {
     pub content: Content,
     /// The type that the file gives it: a class, a tag.
     pub label: Option<String>,
-    /// Metadata, shown beside the data.
-    pub facts: Vec<Fact>,
+    pub role: Option<Role>,
+    /// Whether it is all that a file or a store holds, and not a part of the document around it.
+    pub is_file_root: bool,
+    pub attributes: Vec<Attribute>,
     pub caveats: Vec<Caveat>,
     /// How Python gets here from the parent. With no steps, it indexes the parent.
     pub python: Vec<PythonStep>,
@@ -41,19 +46,37 @@ pub enum Content {
     Opaque(SourceRef),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fact {
-    /// A heading such as "Storage" or "Attributes".
-    pub section: String,
-    pub name: String,
-    pub text: String,
+/// What a reader knows a node to be, where its content does not tell and something depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// A group whose fields share their leading axes.
+    Batch,
+    Frame(FrameLibrary),
+    SavedModel,
+    Tuple,
 }
 
-impl Fact {
-    /// The heading of the facts about how a node is kept in its file.
-    pub const STORAGE: &str = "Storage";
-    /// The heading of the facts about a group whose fields share their leading axes.
-    pub const BATCH: &str = "Batch";
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FrameLibrary {
+    Pandas,
+    Polars,
+}
+
+impl Role {
+    /// Those that zanj keeps, with the names that it writes for them.
+    const PYTHON_TYPES: [(Self, &str); 3] = [
+        (Self::Frame(FrameLibrary::Pandas), "pandas.DataFrame"),
+        (Self::Frame(FrameLibrary::Polars), "polars.DataFrame"),
+        (Self::Tuple, "tuple"),
+    ];
+
+    pub fn of_python_type(name: &str) -> Option<Self> {
+        Self::PYTHON_TYPES.into_iter().find(|(_, known)| *known == name).map(|(role, _)| role)
+    }
+
+    pub fn python_type(self) -> Option<&'static str> {
+        Self::PYTHON_TYPES.into_iter().find(|(role, _)| *role == self).map(|(_, name)| name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,7 +100,9 @@ impl From<Content> for Node {
         Self {
             content,
             label: None,
-            facts: Vec::new(),
+            role: None,
+            is_file_root: false,
+            attributes: Vec::new(),
             caveats: Vec::new(),
             python: Vec::new(),
             shared: None,
@@ -112,9 +137,28 @@ impl Node {
         Self { label: Some(label.to_string()), ..self }
     }
 
-    pub fn with_fact(mut self, section: &str, name: &str, text: impl ToString) -> Self {
-        self.facts.push(Fact { section: section.to_owned(), name: name.to_owned(), text: text.to_string() });
+    pub fn with_role(self, role: Role) -> Self {
+        Self { role: Some(role), ..self }
+    }
+
+    pub fn with_attribute(mut self, section: Section, name: &str, value: impl Into<AttributeValue>) -> Self {
+        self.attributes.push(Attribute { section, name: name.to_owned(), value: value.into() });
         self
+    }
+
+    /// A line about how it is kept in its file.
+    pub fn with_storage_detail(self, name: &str, text: impl ToString) -> Self {
+        self.with_attribute(Section::Storage, name, text.to_string())
+    }
+
+    /// As the root of a file or a store in the format of this name.
+    pub fn in_format(self, name: impl ToString) -> Self {
+        Self { is_file_root: true, ..self }.with_storage_detail("Format", name)
+    }
+
+    pub fn attribute(&self, section: Section, name: &str) -> Option<&AttributeValue> {
+        let found = self.attributes.iter().find(|attribute| attribute.section == section && attribute.name == name);
+        found.map(|attribute| &attribute.value)
     }
 
     pub fn with_caveat(mut self, caveat: Option<Caveat>) -> Self {

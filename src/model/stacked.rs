@@ -61,7 +61,7 @@ struct Survey {
     depth: usize,
     /// Of the text that has been copied. More than a document can hold means that it is repeated by reference.
     copied_bytes: u64,
-    /// See [`super::Notes::unreadable`].
+    /// See [`super::Annotations::unreadable`].
     unreadable: Option<Error>,
 }
 
@@ -73,7 +73,7 @@ pub async fn as_array(items: &Rc<dyn Items>) -> Result<Option<Array>> {
 fn array(items: &Rc<dyn Items>, layout: Rc<Layout>) -> Option<Array> {
     let unreadable = layout.unreadable.clone();
     let array = Array::new(layout.mix.dtype(), layout.shape.clone(), Stacked { items: items.clone(), layout }).ok()?;
-    Some(array.with_notes(|notes| notes.unreadable = unreadable))
+    Some(array.annotated(|annotations| annotations.unreadable = unreadable))
 }
 
 impl Survey {

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 
 use self::records::RecordRows;
 use super::memo::remembered;
-use super::{Content, Items, Node, PythonStep, Row, Scan, Stack, Value, not_a_record, python_string};
+use super::{Content, Items, Node, PythonStep, Row, Scan, Section, Stack, Value, not_a_record, python_string};
 use crate::Result;
 use crate::source::Access;
 
@@ -46,8 +46,8 @@ impl Node {
         }
         let step = PythonStep::new(&[], &format!("[row.get({}) for row in ", python_string(name)), "]");
         let column = Self::list(Column { rows, name: name.to_owned() }).labelled("column").reached_by(step);
-        Ok(Some(column.with_fact(
-            "Column",
+        Ok(Some(column.with_attribute(
+            Section::Column,
             "Missing cells",
             "Among numbers, an absent, null or unreadable cell is NaN",
         )))

@@ -5,8 +5,8 @@ use super::check::{describe, expected, missing, unexpected};
 use super::fields::{Class, Declaration, Descriptor, Element, Type};
 use crate::format::xtructure;
 use crate::model::{
-    Array, BitLayout, Content, DType, Declared, Fact, FieldPath, Fields, FloatType, IntType, Lazy, Node, PythonStep,
-    Value,
+    Array, BitLayout, Content, DType, Declared, FieldPath, Fields, FloatType, IntType, Lazy, Node, PythonStep, Role,
+    Section, Value,
 };
 use crate::{Result, human};
 
@@ -18,10 +18,10 @@ pub async fn lay(declaration: &Declaration, class: &Class, node: Node, path: &Fi
         Some(Err(_)) => node,
         None => batch.class(class, node, &[], path).await,
     };
-    node.facts.retain(|fact| fact.section != Fact::BATCH);
+    node.attributes.retain(|attribute| attribute.section != Section::Batch);
     let shape = batch.shape.filter(|shape| !shape.is_empty());
-    let node = node.with_fact(
-        Fact::BATCH,
+    let node = node.with_role(Role::Batch).with_attribute(
+        Section::Batch,
         "Shape",
         shape.map_or("none: one instance".to_owned(), |shape| human::shape(&shape)),
     );
@@ -44,7 +44,7 @@ fn descriptors(class: &Class) -> impl Iterator<Item = (&String, &String, &Descri
 
 impl Batch<'_> {
     fn fault(&mut self, path: &FieldPath, message: String) {
-        self.faults.push(Fault { path: path.clone(), message });
+        self.faults.push(Fault::new(path.clone(), message));
     }
 
     /// `outer` is the shapes of the fields that enclose it.
@@ -58,7 +58,7 @@ impl Batch<'_> {
             let path = path.child(name);
             let child = match (members.find(name).await, &descriptor.element) {
                 (Ok(None), _) => {
-                    self.fault(&path, missing(annotation));
+                    self.faults.push(missing(path, annotation));
                     continue;
                 }
                 (Err(error), _) => Err(error),
@@ -111,7 +111,8 @@ impl Batch<'_> {
             _ => fill,
         };
         if let Content::Array(array) = &mut node.content {
-            *array = array.clone().with_notes(|notes| (notes.batch_axes, notes.fill) = (batch_axes, fill));
+            *array =
+                array.clone().annotated(|annotations| (annotations.batch_axes, annotations.fill) = (batch_axes, fill));
         }
         Ok(node)
     }
@@ -179,7 +180,7 @@ impl Batch<'_> {
 
 /// A file may have lost the dtype: bits are saved without one, and bfloat16 as raw pairs of bytes.
 fn in_declared_dtype(array: &Array, dtype: &DType) -> Array {
-    match (array.notes.bits, array.dtype(), dtype) {
+    match (array.annotations.bits, array.dtype(), dtype) {
         (Some(bits), found, _) if *found == BitLayout::new(bits, Vec::new()).dtype && dtype.is_real() => {
             array.cast_unsigned(dtype)
         }
@@ -190,7 +191,7 @@ fn in_declared_dtype(array: &Array, dtype: &DType) -> Array {
 
 /// Packing keeps only the low bits of a fill value.
 fn as_unpacked(fill: Value, array: &Array) -> Value {
-    match (fill, array.notes.bits, array.dtype()) {
+    match (fill, array.annotations.bits, array.dtype()) {
         (Value::Int(number), Some(bits), DType::Int(int)) => {
             Value::Int(int.decode(&(number & ((1 << bits) - 1)).to_le_bytes()))
         }

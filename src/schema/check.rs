@@ -138,13 +138,13 @@ impl<'a> Checker<'a> {
     }
 
     async fn fault(&mut self, message: String) -> Walked {
-        self.fault_at(self.path(), message).await
+        self.report_fault(Fault::new(self.path(), message)).await
     }
 
-    async fn fault_at(&mut self, path: FieldPath, message: String) -> Walked {
-        let Some(report) = self.report else { return Err(Stop::Unfit(Fault { path, message })) };
+    async fn report_fault(&mut self, fault: Fault) -> Walked {
+        let Some(report) = self.report else { return Err(Stop::Unfit(fault)) };
         self.faults += 1;
-        Ok(report(Fault { path, message }).await?)
+        Ok(report(fault).await?)
     }
 
     async fn mismatch(&mut self, declared: &Type, found: &str) -> Walked {
@@ -258,7 +258,7 @@ impl<'a> Checker<'a> {
         let deepest = faults.into_iter().rev().max_by_key(|fault| fault.path.keys().len());
         match deepest.filter(|fault| fault.path.keys().len() > self.keys.len()) {
             Some(fault) if report.is_none() => Err(Stop::Unfit(fault)),
-            Some(Fault { path, message }) => {
+            Some(Fault { path, message, .. }) => {
                 self.mismatch(declared, &format!("no option that fits; at {path}, {message}")).await
             }
             None => self.mismatch(declared, &describe(node)).await,

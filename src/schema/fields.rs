@@ -5,9 +5,8 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
-use crate::format::tensorflow::SAVED_MODEL_LABEL;
 use crate::human;
-use crate::model::{BitLayout, Content, DType, Node, Value};
+use crate::model::{BitLayout, Content, DType, Node, Role, Value};
 
 /// A chosen class, and every class that it leads to.
 pub struct Declaration {
@@ -144,7 +143,7 @@ impl Declaration {
 
     /// The chosen class describes the root; or each row of a table; or its own specs in a SavedModel.
     pub(super) fn type_of_root(&self, root: &Node) -> Type {
-        let is_saved_model = root.label.as_deref() == Some(SAVED_MODEL_LABEL);
+        let is_saved_model = root.role == Some(Role::SavedModel);
         match root.content {
             Content::Table(_) => Type::Sequence(Type::Class(self.root).into(), Brackets::List),
             _ if is_saved_model && self.class(self.root).library == Library::ExtensionType => Type::SpecsOf(self.root),

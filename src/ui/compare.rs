@@ -22,7 +22,7 @@ use super::setting::Change;
 use super::splitter::Splitter;
 use super::state::{Action, State, Store, use_store};
 use crate::analysis::diff::{Detail, Merged, Tolerance};
-use crate::client::{Backlog};
+use crate::client::Backlog;
 use crate::engine::jobs::{Comparison, News};
 use crate::model::FieldPath;
 use crate::web::{fetch_full_worker, pool};

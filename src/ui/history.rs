@@ -69,7 +69,8 @@ fn record(shared: &Rc<RefCell<Writer>>, pairs: Pairs, is_step: bool) {
     changed_keys.sort();
     changed_keys.dedup();
     let is_gesture = changed_keys == writer.changed_keys && now - writer.changed_at < GESTURE_MS;
-    let is_move = changed_keys.iter().any(|key| link::names_source(key) || key == "path" || key == "view");
+    let is_move =
+        changed_keys.iter().any(|key| link::names_source(key) || key == link::key::PATH || key == link::key::VIEW);
     let is_new_step = writer.makes_steps && is_step && (is_move || !is_gesture);
     if is_new_step && writer.is_behind {
         writer.write(false);

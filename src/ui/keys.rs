@@ -10,10 +10,11 @@ use super::views::Escaped;
 use crate::analysis::browse::Column;
 use crate::analysis::overview::Measure;
 use crate::analysis::{ColourMap, Part, Scale, Shade};
+use crate::link;
 use crate::model::{FieldPath, Slice};
 
 macro_rules! keys {
-    ($($(#[$doc:meta])* $constant:ident: $type:ty = $name:literal, $scope:ident;)*) => {
+    ($($(#[$doc:meta])* $constant:ident: $type:ty = $name:expr, $scope:ident;)*) => {
         $($(#[$doc])* pub const $constant: Key<$type> = Key::new($name);)*
         const SCOPES: &[(&str, Scope)] = &[$(($name, Scope::$scope)),*];
     };
@@ -26,10 +27,10 @@ keys! {
     METADATA: bool = "meta", Page;
     EMBED: bool = "embed", Page;
 
-    SEARCH: String = "search", Page;
+    SEARCH: String = link::key::SEARCH, Page;
     /// Branches of the tree, besides those on the way to the selection.
-    OPEN: Vec<Branch> = "open", Page;
-    CLOSED: Vec<Branch> = "closed", Page;
+    OPEN: Vec<Branch> = link::key::OPEN, Page;
+    CLOSED: Vec<Branch> = link::key::CLOSED, Page;
     /// Whether dotted names are shown as nested groups.
     FOLD_NAMES: bool = "fold", Page;
     /// The column that a group's contents are sorted by, and whether it falls.
@@ -38,15 +39,15 @@ keys! {
     FOLDED_LINES: Vec<usize> = "folded", Node;
 
     /// A Python file's URL, and perhaps a class after a colon.
-    SCHEMA: String = "schema", Page;
+    SCHEMA: String = link::key::SCHEMA, Page;
     /// The same, for a file that the user gave.
-    SCHEMA_FILE: String = "schemafile", Page;
+    SCHEMA_FILE: String = link::key::SCHEMA_FILE, Page;
     /// Numbered from 0: the bits, the shape and the path of an array to unpack.
-    UNPACK: (u64, (Vec<u64>, FieldPath)) = "unpack", Page;
+    UNPACK: (u64, (Vec<u64>, FieldPath)) = link::key::UNPACK, Page;
     /// Whether cells at their array's fill value are marked, and left out of the colour range.
     FILL: bool = "fill", Page;
 
-    VIEW: String = "view", Shape;
+    VIEW: String = link::key::VIEW, Shape;
     SLICE: Slice = "slice", Shape;
     /// One for each axis.
     AXES: Vec<Role> = "axes", Shape;
@@ -106,6 +107,6 @@ keys! {
 
 /// Of a key by its name in the link, numbered or not.
 pub fn scope(name: &str) -> Scope {
-    let name = name.trim_end_matches(|character: char| character.is_ascii_digit());
+    let name = link::unnumbered(name);
     SCOPES.iter().find(|(known, _)| *known == name).map_or(Scope::Node, |(_, scope)| *scope)
 }

@@ -1,20 +1,17 @@
-//! A node's facts, beside its data.
+//! A node's attributes, beside its data.
 
 use yew::prelude::*;
 
-use crate::model::Fact;
+use crate::model::{Attribute, Value};
 
 /// Longer text, such as source code, starts folded.
 const LONGEST_UNFOLDED: usize = 160;
+/// More would only slow the page. The command line prints all of it.
+const MAX_CHARACTERS: usize = 100_000;
 
-pub fn metadata(facts: &[Fact]) -> Html {
-    let mut sections: Vec<&str> = Vec::new();
-    for fact in facts {
-        if !sections.contains(&fact.section.as_str()) {
-            sections.push(&fact.section);
-        }
-    }
-    let row = |Fact { name, text, .. }: &Fact| {
+pub fn metadata(attributes: &[Attribute]) -> Html {
+    let row = |Attribute { name, value, .. }: &Attribute| {
+        let text = Value::Text(value.to_string()).abbreviated(MAX_CHARACTERS).to_string();
         let first_line: String = text.lines().next().unwrap_or_default().chars().take(40).collect();
         html! {
             <div>
@@ -31,10 +28,10 @@ pub fn metadata(facts: &[Fact]) -> Html {
     };
     html! {
         <section class="metadata" aria-label="Metadata" tabindex="0">
-            for section in sections {
+            for (section, attributes) in Attribute::by_section(attributes) {
                 <div>
-                    <h2>{ section }</h2>
-                    <dl>{ for facts.iter().filter(|fact| fact.section == section).map(row) }</dl>
+                    <h2>{ section.heading() }</h2>
+                    <dl>{ for attributes.into_iter().map(row) }</dl>
                 </div>
             }
         </section>

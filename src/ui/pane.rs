@@ -95,7 +95,7 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
     });
 
     let description = described.latest.clone().filter(|_| store.has_arrived());
-    let facts = description.as_ref().map_or(&[][..], |description| &description.facts);
+    let attributes = description.as_ref().map_or(&[][..], |description| &description.attributes);
     html! {
         <>
             <div class="title">
@@ -105,7 +105,7 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
                     if let Some(description) = description.clone() {
                         { export::actions(Selected { place: place.clone(), description }) }
                     }
-                    if !facts.is_empty() { { toggle("Metadata", shows_metadata, show_metadata) } }
+                    if !attributes.is_empty() { { toggle("Metadata", shows_metadata, show_metadata) } }
                 </div>
                 <p class="subtitle">{ description.as_deref().map(subtitle) }</p>
             </div>
@@ -117,7 +117,7 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
             if let Some(description) = description.clone() {
                 <Views selected={Selected { place, description }} />
             }
-            if shows_metadata && !facts.is_empty() { { metadata(facts) } }
+            if shows_metadata && !attributes.is_empty() { { metadata(attributes) } }
         </>
     }
 }
@@ -135,7 +135,9 @@ fn subtitle(Description { outline, array, value, .. }: &Description) -> String {
         _ => parts.push(outline.summary()),
     }
     if let Some(array) = array {
+        parts.extend(array.annotations.long_name.clone());
         parts.extend([array.dtype.to_string(), human::shape(&array.shape)]);
+        parts.extend(array.annotations.units.clone());
     }
     parts.extend(outline.bytes.map(human::bytes));
     parts.join(" · ")

@@ -116,9 +116,9 @@ impl State {
     pub fn pairs(&self) -> link::Pairs {
         let declaration = declared::schema(self).and_then(|schema| carried::data_of(&schema.location));
         let own = [
-            ("data", declaration),
+            (link::key::DATA, declaration),
             ("in", (self.selected > 0).then(|| self.selected.to_string())),
-            ("path", self.path.as_ref().map(FieldPath::to_string)),
+            (link::key::PATH, self.path.as_ref().map(FieldPath::to_string)),
         ];
         let own = own.into_iter().filter_map(|(key, text)| Some((key.to_owned(), text?)));
         self.files.pairs().into_iter().chain(own).chain(self.settings.clone()).collect()
@@ -131,7 +131,7 @@ impl State {
         for (key, text) in pairs.into_iter().filter(|(key, _)| !link::names_source(key)) {
             match key.as_str() {
                 "in" => state.selected = text.parse().ok().filter(|file| *file < state.files.count()).unwrap_or(0),
-                "path" => state.path = Some(FieldPath::typed(&text)),
+                link::key::PATH => state.path = Some(FieldPath::typed(&text)),
                 _ => drop(state.settings.insert(key, text)),
             }
         }

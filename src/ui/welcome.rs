@@ -17,7 +17,10 @@ pub fn Welcome() -> Html {
     let names = counted_names(&awaited);
     let sample = |line: &str| {
         let [file, path, title, description] = line.split('\t').collect::<Vec<_>>()[..] else { return None };
-        let href = link::format(&[("src".to_owned(), format!("samples/{file}")), ("path".to_owned(), path.to_owned())]);
+        let href = link::format(&[
+            (link::key::SRC.to_owned(), format!("samples/{file}")),
+            (link::key::PATH.to_owned(), path.to_owned()),
+        ]);
         Some(
             html! { <li><a {href}><strong>{ title }</strong><span>{ description }</span><code>{ file }</code></a></li> },
         )

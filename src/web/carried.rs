@@ -40,7 +40,7 @@ pub fn hold_files_of_page() {
 pub fn completed(pairs: link::Pairs) -> link::Pairs {
     let meta = gloo::utils::document().query_selector("meta[name=ndpeek-view]").ok().flatten();
     let mut opening = link::parse(&meta.and_then(|meta| meta.get_attribute("content")).unwrap_or_default());
-    let has_field = pairs.iter().any(|(key, _)| key == "path");
+    let has_field = pairs.iter().any(|(key, _)| key == link::key::PATH);
     opening.retain(|(key, _)| !has_field || link::names_source(key));
     if pairs.iter().any(|(key, _)| link::names_source(key)) { pairs } else { [opening, pairs].concat() }
 }

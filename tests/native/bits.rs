@@ -86,7 +86,7 @@ fn a_slot_is_unused_only_if_every_field_is_at_its_fill_value() {
         let mut cells = vec![0xFF; 5 * own as usize * 2];
         used.iter().for_each(|cell| cells[cell * 2] = 7);
         let array = Array::from_bytes(DType::Int(IntType::U16), ByteOrder::Little, vec![5, own], cells).unwrap();
-        Node::from(array.with_notes(|notes| (notes.batch_axes, notes.fill) = (1, Some(Value::Int(0xFFFF))))).into()
+        Node::from(array.annotated(|notes| (notes.batch_axes, notes.fill) = (1, Some(Value::Int(0xFFFF))))).into()
     };
     let fields =
         Fields::from([("a".to_owned(), field(wide, &[2 * wide as usize - 1])), ("b".to_owned(), field(3, &[3, 14]))]);

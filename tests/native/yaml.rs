@@ -176,7 +176,7 @@ fn text_that_only_looks_like_a_tag_stays_as_it_is() {
 fn among_other_files_only_sure_signs_make_text_yaml() {
     let format = |name: &str, text: &'static str| {
         let node = block_on(readers::FULL.open_file(Member::new(name, source::memory(text)))).unwrap();
-        node.facts.iter().any(|fact| fact.text == "YAML")
+        node.attributes.iter().any(|attribute| attribute.value.as_str() == Some("YAML"))
     };
     assert!(!format("notes.txt", "Warning: a: b: c\n") && !format("README.md", "---\ntitle: x\n---\n"));
     assert!(!format("a.json", r#"["!<tuple>"]"#));

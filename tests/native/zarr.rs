@@ -41,8 +41,9 @@ fn values(store: &Path) -> Result<Vec<Value>> {
     block_on(array.values(&array.whole()))
 }
 
-fn fact<'a>(node: &'a Node, name: &str) -> &'a str {
-    &node.facts.iter().find(|fact| fact.name == name).unwrap_or_else(|| panic!("{:?}", node.facts)).text
+fn detail(node: &Node, name: &str) -> String {
+    let found = node.attributes.iter().find(|attribute| attribute.name == name);
+    found.unwrap_or_else(|| panic!("{:?}", node.attributes)).value.to_string()
 }
 
 fn regular(chunk_shape: &[u64]) -> Json {
@@ -186,7 +187,7 @@ fn metadata_may_have_a_byte_order_mark_and_bare_nan() {
     let path = store.path().join("zarr.json");
     fs::write(&path, format!("\u{feff}{}\r\n", fs::read_to_string(&path).unwrap().replace("\"?\"", "NaN"))).unwrap();
     assert_eq!(values(store.path()).unwrap()[0].to_string(), "nan");
-    assert_eq!(fact(&open(store.path()).unwrap(), "low"), "NaN");
+    assert_eq!(detail(&open(store.path()).unwrap(), "low"), "NaN");
 }
 
 #[test]
@@ -201,16 +202,16 @@ fn a_trillion_cells_open_at_once_and_absent_chunks_are_not_expanded() {
 }
 
 #[test]
-fn facts_give_the_grids_the_codecs_and_the_ratio() {
+fn attributes_give_the_grids_the_codecs_and_the_ratio() {
     let codecs = json!([{ "name": "transpose", "configuration": { "order": [1, 2, 0] } }, "bytes"]);
     let store = store_with(json!({ "shape": [2, 3, 4], "chunk_grid": regular(&[2, 3, 4]), "codecs": codecs }), None);
-    assert_eq!(fact(&open(store.path()).unwrap(), "transpose"), "order [1, 2, 0] gives 3 × 4 × 2");
+    assert_eq!(detail(&open(store.path()).unwrap(), "transpose"), "order [1, 2, 0] gives 3 × 4 × 2");
 
     let store = store_with(json!({ "shape": [4, 2], "codecs": ["bytes", "crc32c"] }), Some(&[0; 8]));
     let node = open(store.path()).unwrap();
-    assert_eq!(fact(&node, "Chunks"), "2 × 2, in a grid of 2 × 1; 4 B each");
-    assert_eq!(fact(&node, "Stored"), "1 of 2 chunks");
-    assert_eq!(fact(&node, "Compression"), "4 B to 8 B (0.50×)");
+    assert_eq!(detail(&node, "Chunks"), "2 × 2, in a grid of 2 × 1; 4 B each");
+    assert_eq!(detail(&node, "Stored"), "1 of 2 chunks");
+    assert_eq!(detail(&node, "Compression"), "4 B to 8 B (0.50×)");
 }
 
 #[test]
@@ -243,7 +244,8 @@ zarr.open_group('plain').create_array('x', shape=(3,), dtype='i4')";
             let root = open_url(&host.url(name));
             assert_eq!(block_on(at(&root, "/deep").child_at(0)).unwrap().0, "x");
             let x = array(&at(&root, "/deep/x"));
-            assert_eq!(x.notes.axis_names, [Some("time".to_owned())]);
+            let names: Vec<_> = x.annotations.axes.iter().map(|axis| axis.name.clone()).collect();
+            assert_eq!(names, [Some("time".to_owned())]);
             assert_eq!(block_on(x.values(&x.whole())).unwrap(), vec![Value::Int(5); 3]);
         }
         assert!(!host.log().iter().any(|asked| asked.target.contains("deep") && asked.target.contains("zarr")));

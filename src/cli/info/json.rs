@@ -7,7 +7,7 @@ use crate::analysis::Statistics;
 use crate::cli::json::{object, text};
 use crate::engine::jobs::{CountChildren, Description, ListNames};
 use crate::engine::{Place, Pool};
-use crate::model::{Fact, Kind};
+use crate::model::{Annotations, Attribute, AttributeValue, Kind};
 
 pub async fn fields(
     pool: &Pool,
@@ -22,6 +22,7 @@ pub async fn fields(
     };
     let figures =
         |statistics: &Statistics| object(statistics.named().iter().map(|(name, value)| (*name, Some(value.to_json()))));
+    let annotations = node.array.as_ref().map(|array| &array.annotations);
     Ok(vec![
         ("kind", text(Some(outline.kind.name()))),
         ("type", text(outline.label.as_ref())),
@@ -30,19 +31,32 @@ pub async fn fields(
         ("columns", text(names.columns)),
         ("dtype", text(node.array.as_ref().map(|array| array.dtype.to_string()))),
         ("shape", text(node.array.as_ref().map(|array| &array.shape))),
+        ("axes", text(annotations.filter(|annotations| !annotations.axes.is_empty()).map(axis_names))),
+        ("units", text(annotations.and_then(|annotations| annotations.units.as_ref()))),
         ("bytes", text(outline.bytes)),
         ("value", node.value.as_ref().map(|value| value.to_json())),
         ("stats", statistics.map(figures)),
         ("anchor", text(node.anchor.as_ref().map(ToString::to_string))),
         ("notes", text(Some(&node.caveats).filter(|caveats| !caveats.is_empty()))),
-        ("metadata", text(Some(by_section(&node.facts)).filter(|sections| !sections.is_empty()))),
+        ("attributes", users_own(&node.attributes)),
+        ("metadata", text(Some(as_text(&node.attributes)).filter(|sections| !sections.is_empty()))),
     ])
 }
 
-pub fn by_section(facts: &[Fact]) -> IndexMap<&str, IndexMap<&str, &str>> {
+fn axis_names(annotations: &Annotations) -> Vec<Option<&str>> {
+    annotations.axes.iter().map(|axis| axis.name.as_deref()).collect()
+}
+
+fn users_own(attributes: &[Attribute]) -> Option<String> {
+    let own = attributes.iter().filter(|attribute| attribute.section.is_users_own());
+    let entries: Vec<_> = own.map(|attribute| (attribute.name.clone(), attribute.value.clone())).collect();
+    (!entries.is_empty()).then(|| AttributeValue::Object(entries.into()).to_json())
+}
+
+fn as_text(attributes: &[Attribute]) -> IndexMap<&str, IndexMap<&str, String>> {
     let mut sections = IndexMap::<_, IndexMap<_, _>>::new();
-    for Fact { section, name, text } in facts {
-        sections.entry(section.as_str()).or_default().insert(name.as_str(), text.as_str());
+    for Attribute { section, name, value } in attributes {
+        sections.entry(section.heading()).or_default().insert(name.as_str(), value.to_string());
     }
     sections
 }

@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::analysis::overview::{ArrayRow, Case, Finding, Inventory, Measure, families, findings};
 use crate::cli::json::{list, object, text};
-use crate::client::{Overview};
+use crate::client::Overview;
 use crate::engine::{Place, Pool};
 use crate::model::FieldPath;
 use crate::{Error, Result, human};

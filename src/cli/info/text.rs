@@ -1,10 +1,9 @@
 //! A tree, and one node's details, as lines for people.
 
-use super::json::by_section;
 use crate::analysis::Statistics;
 use crate::engine::jobs::{Description, Line, Says};
 use crate::human;
-use crate::model::Value;
+use crate::model::{Attribute, Value};
 
 /// A longer name pushes its own summary aside, and not every other.
 const WIDEST_COLUMN: usize = 48;
@@ -59,14 +58,8 @@ pub fn details(node: &Description, statistics: Option<&Statistics>) -> Vec<Strin
         let cost = human::bytes(array.cost(&array.whole()));
         section(&format!("Statistics would read {cost}; ask for them with --all"), Vec::new());
     }
-    for (heading, facts) in by_section(&node.facts) {
-        let rows = facts.iter().flat_map(|(name, text)| {
-            std::iter::once(*name)
-                .chain(std::iter::repeat(""))
-                .map(String::from)
-                .zip(text.split('\n').map(String::from))
-        });
-        section(heading, rows.collect());
+    for (kind, attributes) in Attribute::by_section(&node.attributes) {
+        section(kind.heading(), attributes.into_iter().flat_map(attribute_rows).collect());
     }
     // The tree has only its beginning.
     let full = node.value.as_ref().map(Value::to_string).filter(|text| text.len() > SUMMARY_CHARACTERS - 2);
@@ -75,6 +68,12 @@ pub fn details(node: &Description, statistics: Option<&Statistics>) -> Vec<Strin
         lines.extend(text.lines().map(str::to_owned));
     }
     lines
+}
+
+/// One for each line, of which only the first has the name.
+fn attribute_rows(Attribute { name, value, .. }: &Attribute) -> Vec<(String, String)> {
+    let names = std::iter::once(name.clone()).chain(std::iter::repeat(String::new()));
+    names.zip(value.to_string().split('\n').map(String::from)).collect()
 }
 
 fn aligned(rows: &[(String, String)]) -> Vec<String> {

@@ -30,7 +30,14 @@ struct Waiting<T> {
 
 impl<T> Default for Reducer<T> {
     fn default() -> Self {
-        Self { merged: None, merged_units: 0, waiting: BTreeMap::new(), ended_units: 0, crcs: Vec::new(), failure: None }
+        Self {
+            merged: None,
+            merged_units: 0,
+            waiting: BTreeMap::new(),
+            ended_units: 0,
+            crcs: Vec::new(),
+            failure: None,
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::config::{ConfigLine, config_lines};
 use crate::analysis::{ArrayInfo, is_costly_to_pass};
 use crate::engine::{Document, Engine, Job, Location, Place, Subject, Updates};
-use crate::model::{Content, Fact, FieldPath, Kind, Node, Outline, Value};
+use crate::model::{Attribute, Content, FieldPath, Kind, Node, Outline, Role, Value};
 use crate::{Error, Result, task};
 
 const CHILDREN_AT_ONCE: usize = 8;
@@ -22,7 +22,8 @@ pub struct Describe(pub Place);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Description {
     pub outline: Outline,
-    pub facts: Vec<Fact>,
+    pub role: Option<Role>,
+    pub attributes: Vec<Attribute>,
     /// Its own and its ancestors'.
     pub caveats: Vec<String>,
     /// In full, unlike the outline's.
@@ -58,7 +59,8 @@ impl Job for Describe {
             array: array.as_ref().map(ArrayInfo::from),
             has_rows: node.rows().await?.is_some(),
             config: config_lines(&node).await,
-            facts: node.facts,
+            role: node.role,
+            attributes: node.attributes,
             caveats: caveats(engine, &place).await?,
             anchor,
         })

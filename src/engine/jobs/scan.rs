@@ -119,9 +119,7 @@ async fn scan(array: &Array, tiles: Range<u64>, wanted: &Wanted, updates: &Updat
         let more_tiles = tiles_done - told.replace(tiles_done);
         let statistics = fold.statistics();
         let patch = fold.picture.as_mut().map(Picture::take_patch);
-        updates
-            .send(&ScanUpdate::Progress(ScanProgress { more_tiles, statistics, patch }))
-            .await
+        updates.send(&ScanUpdate::Progress(ScanProgress { more_tiles, statistics, patch })).await
     };
     let after_block =
         async |fold: &mut Fold, done| if done < count && throttle.is_due() { send(fold, done).await } else { Ok(()) };

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::cursor::{Cursor, Quoted};
 use super::fault::Fault;
-use crate::model::Value;
+use crate::model::{AttributeValue, Value};
 use crate::{Error, Result, limits, task};
 
 /// A shorter list or object is skipped by reading it again.
@@ -143,6 +143,18 @@ impl Json {
     /// A string's own text, and anything else as it is written.
     pub fn as_plain_text(&self) -> String {
         self.as_string().unwrap_or_else(|| self.to_string())
+    }
+
+    /// What cannot be decoded stays as it is written.
+    pub fn as_attribute(&self) -> AttributeValue {
+        if self.is_list() {
+            return AttributeValue::List(self.items().map(|item| item.as_attribute()).collect());
+        }
+        if self.is_object() {
+            let entries = self.entries().into_iter().map(|(key, value)| (key, value.as_attribute()));
+            return AttributeValue::Object(entries.collect());
+        }
+        self.value().unwrap_or_else(|_| Value::Text(self.to_string())).into()
     }
 
     /// A list of lengths or offsets.

@@ -11,7 +11,6 @@ use super::Json;
 use super::fallback::Fallback;
 use super::marker::Encoding;
 use super::scope::Scope;
-use crate::format::STORAGE;
 use crate::format::numpy::Descr;
 use crate::model::{Array, ByteOrder, Cells, DType, Node, Profile, Record, Region, Storage, Value, cell_count};
 use crate::source::{Access, Inputs};
@@ -61,7 +60,7 @@ pub async fn open(scope: &Rc<Scope>, json: &Json, encoding: Encoding) -> Result<
     };
     let dtype = descr.dtype.clone();
     let storage = Inline { scope: scope.clone(), data, encoding, descr, shape: shape.clone(), cells: OnceCell::new() };
-    Ok(Node::from(Array::new(dtype, shape, storage)?).with_fact(STORAGE, "Stored", stored_as))
+    Ok(Node::from(Array::new(dtype, shape, storage)?).with_storage_detail("Stored", stored_as))
 }
 
 /// The value of an array with no axes, as a loss that was logged as a tensor is.

@@ -2,6 +2,7 @@
 
 use super::Json;
 use super::fallback::Fallback;
+use crate::model::Role;
 
 const KEYS: [&str; 3] = ["__muutils_format__", "__format__", "__write_format__"];
 
@@ -31,7 +32,7 @@ pub fn is_marker_key(key: &[u8]) -> bool {
 }
 
 pub fn is_frame(python_type: &str) -> bool {
-    python_type.ends_with(".DataFrame")
+    matches!(Role::of_python_type(python_type), Some(Role::Frame(_)))
 }
 
 impl Meaning {

@@ -11,8 +11,8 @@ use super::marker::{Meaning, is_frame, is_marker_key, is_record};
 use super::scope::Scope;
 use super::{Json, inline};
 use crate::format::numpy::npy;
-use crate::format::{STORAGE, with_member_facts};
-use crate::model::{DType, Kind, Members, Node, Outline};
+use crate::format::with_member_details;
+use crate::model::{DType, Kind, Members, Node, Outline, Role};
 use crate::{Error, Result};
 
 struct Object {
@@ -21,7 +21,7 @@ struct Object {
 }
 
 pub async fn node(scope: &Rc<Scope>, json: &Json) -> Result<Node> {
-    let typed = |node: Node, python_type| node.with_fact(STORAGE, "Python type", python_type);
+    let typed = |node: Node, python_type| node.with_storage_detail("Python type", python_type);
     Ok(match Meaning::of(json) {
         None if json.is_list() => List::new(scope, Texts::inline(json).await).into_node(false).await?,
         None => json.value()?.into(),
@@ -31,7 +31,7 @@ pub async fn node(scope: &Rc<Scope>, json: &Json) -> Result<Node> {
             Node { label: class, ..Node::group(Object { scope: scope.clone(), entries }) }
         }
         Some(Meaning::Fallback(fallback)) => Node::from(fallback.value())
-            .with_fact(STORAGE, "Stored", "as the text that Python prints")
+            .with_storage_detail("Stored", "as the text that Python prints")
             .labelled(fallback.class),
         Some(Meaning::InlineArray(python_type, encoding)) => {
             typed(inline::open(scope, json, encoding).await?, python_type)
@@ -39,7 +39,7 @@ pub async fn node(scope: &Rc<Scope>, json: &Json) -> Result<Node> {
         Some(Meaning::ExternalArray(python_type)) => {
             let (member, named) = (scope.member(json).await?, inline::descr(json).ok());
             let array = npy::open(member.source.clone(), named.as_ref().map(|descr| &descr.dtype)).await;
-            with_member_facts(typed(array.map_err(|error| error.within(&member.name))?, python_type), &member)
+            with_member_details(typed(array.map_err(|error| error.within(&member.name))?, python_type), &member)
         }
         Some(Meaning::ExternalList(python_type)) => marked_list(scope, json, json, python_type).await?,
         Some(Meaning::InlineList(python_type)) => {
@@ -65,9 +65,10 @@ async fn marked_list(scope: &Rc<Scope>, marked: &Json, data: &Json, python_type:
     // As an object, `columns` is in no useful order.
     let names = marked.get("columns").into_iter().flat_map(|columns| columns.items());
     list.columns = names.map(|name| name.as_plain_text()).collect();
-    let node = Node { label: label(python_type), ..list.into_node(is_frame(python_type)).await? };
+    let role = Role::of_python_type(python_type);
+    let node = Node { label: label(python_type), role, ..list.into_node(is_frame(python_type)).await? };
     Ok(match member {
-        Some((member, shared)) => with_member_facts(Node { shared, ..node }, &member),
+        Some((member, shared)) => with_member_details(Node { shared, ..node }, &member),
         None => node,
     })
 }

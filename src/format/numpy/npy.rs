@@ -3,14 +3,16 @@
 use bytes::Buf;
 
 use super::{Descr, Literal, long_double};
+use crate::format::FileReader;
 #[cfg(feature = "full")]
 use crate::format::pickle::Pickle;
-use crate::format::{FileReader, STORAGE};
 use crate::model::{ByteOrder, Caveat, Content, DType, FloatType, Node, PythonStep, Strided};
 use crate::source::SourceRef;
 use crate::{Error, Result, limits};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
+/// The name of the attribute that gives the order of the axes.
+pub const LAYOUT: &str = "Layout";
 
 pub const READER: FileReader = FileReader {
     claims: |probe| probe.head.starts_with(MAGIC),
@@ -23,7 +25,7 @@ pub const READER: FileReader = FileReader {
     },
 };
 
-/// The array in `source`, with its storage facts and no Python steps. `named` is the dtype that the file around it
+/// The array in `source`, with its storage details and no Python steps. `named` is the dtype that the file around it
 /// gives, which counts only where the header says void, as it does for the types of ml_dtypes.
 pub async fn open(source: SourceRef, named: Option<&DType>) -> Result<Node> {
     let mut header = Header::read(&source).await?;
@@ -110,12 +112,12 @@ impl Header {
             }
         };
         let node = node.with_caveat(Caveat::unread(&source, end, Some((MAGIC, "a second array"))).await?);
-        Ok(node.with_fact(STORAGE, "Format", format!("npy {}.0", self.version)))
+        Ok(node.in_format(format!("npy {}.0", self.version)))
     }
 }
 
 impl Descr {
-    /// The array whose cells lie end to end from `start`, with the facts of its layout.
+    /// The array whose cells lie end to end from `start`, with the details of its layout.
     pub async fn array_in(self, source: SourceRef, start: u64, shape: Vec<u64>, fortran_order: bool) -> Result<Node> {
         let Self { dtype, byte_order } = self;
         let build = |dtype| {
@@ -130,13 +132,13 @@ impl Descr {
         };
         let mut node = Node::from(array);
         if shape.len() > 1 {
-            node = node.with_fact(STORAGE, "Layout", if fortran_order { "Fortran order" } else { "C order" });
+            node = node.with_storage_detail(LAYOUT, if fortran_order { "Fortran order" } else { "C order" });
         }
         if byte_order == ByteOrder::Big {
-            node = node.with_fact(STORAGE, "Byte order", "big-endian");
+            node = node.with_storage_detail("Byte order", "big-endian");
         }
         if let Some(kind) = long_double {
-            node = node.with_fact(STORAGE, "Long double", format!("{kind}, shown as the nearest float64"));
+            node = node.with_storage_detail("Long double", format!("{kind}, shown as the nearest float64"));
         }
         Ok(node)
     }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::npy::{self, Header};
 use crate::container::{Folder, is_litter};
-use crate::format::{FolderReader, STORAGE, with_member_facts};
+use crate::format::{FolderReader, with_member_details};
 use crate::model::{Array, Content, Kind, Members, Node, Outline, PythonStep};
 use crate::{Error, Result};
 
@@ -90,7 +90,7 @@ impl Npz {
         if let Some(sparse) = super::scipy::open(&self).await? {
             return Ok(sparse);
         }
-        Ok(Node::group(self).with_fact(STORAGE, "Format", "npz").reached_by(Self::load_step()))
+        Ok(Node::group(self).in_format("npz").reached_by(Self::load_step()))
     }
 }
 
@@ -109,7 +109,7 @@ impl Members for Npz {
         let member = self.folder.require(&[&stem, SUFFIX].concat()).await?;
         let header = Header::read(&member.source).await?;
         let is_pickled = header.descr.holds_objects();
-        let node = with_member_facts(header.open_for_python(member.source.clone()).await?, &member);
+        let node = with_member_details(header.open_for_python(member.source.clone()).await?, &member);
         let node = node.reached_by(PythonStep::key(&stem));
         let allow = || PythonStep { unpickles: true, ..PythonStep::new(&[ALLOW_PICKLE], "allowing_pickles(", ")") };
         Ok(if is_pickled { node.reached_by(allow()) } else { node })

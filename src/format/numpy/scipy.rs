@@ -1,7 +1,6 @@
 //! The npz that `scipy.sparse.save_npz` writes.
 
 use super::npz::Npz;
-use crate::format::STORAGE;
 use crate::format::sparse::{self, Indices};
 use crate::model::{Node, PythonStep, Value};
 use crate::{Error, Result, limits};
@@ -46,7 +45,7 @@ async fn read(npz: &Npz) -> Result<Option<Node>> {
     let label = format!("{format}_{}", if has(npz, "_is_array") { "array" } else { "matrix" });
     let node = sparse::open(indices, npz.array("data").await?, shape(npz).await?)?.labelled(label);
     let load = PythonStep::new(&["import scipy.sparse"], "scipy.sparse.load_npz(", ".open(\"rb\")).toarray()");
-    Ok(Some(node.with_fact(STORAGE, "Format", format!("SciPy sparse, {}", format.to_uppercase())).reached_by(load)))
+    Ok(Some(node.in_format(format!("SciPy sparse, {}", format.to_uppercase())).reached_by(load)))
 }
 
 async fn shape(npz: &Npz) -> Result<Vec<u64>> {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::object::{Item, Pickle};
 use super::{malformed, object_array};
-use crate::format::numpy::{Descr, Literal};
+use crate::format::numpy::{Descr, Literal, npy};
 use crate::model::{Array, Content, DType, Field, Fields, Lazy, Node, PythonStep, Record, cell_count};
 use crate::{Result, limits};
 
@@ -68,7 +68,7 @@ impl Pickled {
         };
         if let (Some(order), Content::Array(array)) = (self.axis_order, &mut node.content) {
             *array = restored(array, pickle.counts(order))?;
-            node.facts.retain(|fact| fact.name != "Layout");
+            node.attributes.retain(|attribute| attribute.name != npy::LAYOUT);
         }
         let Some((mask, dtype)) = self.mask.zip(mask_dtype) else { return Ok(node) };
         let mask = self.cells(pickle, dtype?.into(), &shape, mask).await?;

@@ -7,7 +7,7 @@ use super::object::{Item, Object, Pickle};
 use super::{machine, malformed};
 use crate::container::{Folder, Member};
 use crate::format::sparse::{self, Indices};
-use crate::format::{STORAGE, with_member_facts};
+use crate::format::with_member_details;
 use crate::model::{Array, ByteOrder, Cells, Content, DType, Node, Outline, PythonStep, Strided, c_strides};
 use crate::source::{SourceRef, Window};
 use crate::{Error, Result, human};
@@ -144,17 +144,18 @@ impl View {
         let mut node = Node::from(negated(array, is_set("neg"), is_set("neg") != is_set("conj")));
         if self.offset > 0 || self.strides != c_strides(&self.shape) {
             let view = format!("from cell {} of its storage, strides {:?}", human::count(self.offset), self.strides);
-            node = node.with_fact(STORAGE, "View", view);
+            node = node.with_storage_detail("View", view);
         }
         if let Some(quantisation) = self.quantisation {
             let text = match pickle.items(quantisation) {
                 Some([_, Item::Float(scale), Item::Int(zero)]) => format!("scale {scale}, zero point {zero}"),
                 _ => "a scale and a zero point for each channel".to_owned(),
             };
-            node = node.labelled("quantised").with_fact(STORAGE, "Quantisation", format!("integers as stored; {text}"));
+            node =
+                node.labelled("quantised").with_storage_detail("Quantisation", format!("integers as stored; {text}"));
             node = node.reached_by(PythonStep::new(&[], "", ".int_repr()"));
         }
-        Ok(if pickle.store.is_some() { with_member_facts(node, &member) } else { node })
+        Ok(if pickle.store.is_some() { with_member_details(node, &member) } else { node })
     }
 }
 

@@ -9,7 +9,6 @@ use super::object::{Item, Object, Pickle};
 use super::scalar::Scalar;
 use super::{ndarray, tensor};
 use crate::Result;
-use crate::format::STORAGE;
 use crate::model::{Items, Members, Node, Outline, PythonStep, Shared, Value};
 
 pub async fn node(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
@@ -52,7 +51,7 @@ async fn container(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
         ("copyreg._reconstructor", [own, ..]) => pickle.global(*own).unwrap_or(class),
         _ => class,
     };
-    Ok(node.labelled(class.rsplit('.').next().unwrap_or(class)).with_fact(STORAGE, "Class", class))
+    Ok(node.labelled(class.rsplit('.').next().unwrap_or(class)).with_storage_detail("Class", class))
 }
 
 async fn group(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
@@ -64,7 +63,7 @@ async fn group(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
     };
     pickle.shared_entries.borrow_mut().extend(index.map(|index| (index, entries.clone())));
     let node = Node::group(Group { pickle: pickle.clone(), entries: entries.clone() });
-    Ok(entries.arguments.iter().fold(node, |node, arguments| node.with_fact(STORAGE, "Made from", arguments)))
+    Ok(entries.arguments.iter().fold(node, |node, arguments| node.with_storage_detail("Made from", arguments)))
 }
 
 struct Group {

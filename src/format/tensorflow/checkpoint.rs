@@ -8,7 +8,6 @@ use super::messages::{BundleEntry, BundleHeader, decode};
 use super::table::{self, CRC_32C, Table};
 use super::{IMPORT, dtypes, malformed, slices, strings};
 use crate::container::{Folder, Member};
-use crate::format::STORAGE;
 use crate::format::signs::tensorflow::INDEX_SUFFIX;
 use crate::model::{Array, ByteOrder, DType, Fields, Lazy, Node, Outline, PythonStep, Strided, python_string};
 use crate::source::{Checked, SourceRef, Window};
@@ -49,8 +48,8 @@ pub async fn open(index: Member) -> Result<Node> {
     // The header may claim any number, but no checkpoint has more data files than entries.
     let data_files = (0..bundle.header.shard_count).take(bundle.table.len()).map(|number| bundle.shard_name(number));
     Ok(Node::group(fields)
-        .with_fact(STORAGE, "Format", "TensorFlow checkpoint")
-        .with_fact(STORAGE, "Data files", bundle.header.shard_count)
+        .in_format("TensorFlow checkpoint")
+        .with_storage_detail("Data files", bundle.header.shard_count)
         .reached_by(load.reading_neighbours(data_files.collect())))
 }
 
@@ -64,13 +63,13 @@ impl Bundle {
     async fn tensor(self: Rc<Self>, key: Vec<u8>) -> Result<Node> {
         let entry = self.entry(&key)?;
         let node = match entry.slices.len() as u64 {
-            0 => Node::from(self.stored(&entry).await?).with_fact(STORAGE, "Data file", self.shard_name(entry.shard)),
-            count => Node::from(self.sliced(&key, &entry).await?).with_fact(STORAGE, "Slices", human::count(count)),
+            0 => Node::from(self.stored(&entry).await?).with_storage_detail("Data file", self.shard_name(entry.shard)),
+            count => Node::from(self.sliced(&key, &entry).await?).with_storage_detail("Slices", human::count(count)),
         };
         let key = String::from_utf8_lossy(&key);
         Ok(node
-            .with_fact(STORAGE, "Key", &key)
-            .with_fact(STORAGE, "TensorFlow dtype", dtypes::name(entry.dtype).unwrap_or_default())
+            .with_storage_detail("Key", &key)
+            .with_storage_detail("TensorFlow dtype", dtypes::name(entry.dtype).unwrap_or_default())
             .reached_by(PythonStep::new(&[], "", &format!(".get_tensor({})", python_string(&key)))))
     }
 

@@ -5,10 +5,9 @@ use std::rc::Rc;
 
 use super::messages::{Kind, ObjectGraph, SavedModel, Signature, Structure, TensorInfo, decode};
 use super::structure::{self, attribute};
-use super::{IMPORT, SAVED_MODEL, SAVED_MODEL_LABEL, checkpoint, malformed};
+use super::{IMPORT, SAVED_MODEL, checkpoint, malformed};
 use crate::container::{Folder, Member};
-use crate::format::STORAGE;
-use crate::model::{Fields, Lazy, Node, PythonStep, python_string};
+use crate::model::{Fields, Lazy, Node, PythonStep, Role, python_string};
 use crate::{Error, Result, limits};
 
 const VARIABLES_INDEX: &str = "variables/variables.index";
@@ -36,10 +35,11 @@ pub async fn open(member: Member) -> Result<Node> {
         ("functions".to_owned(), Lazy::Ready(functions)),
     ]);
     Ok(Node::group(fields)
-        .labelled(SAVED_MODEL_LABEL)
-        .with_fact(STORAGE, "Format", "TensorFlow SavedModel")
-        .with_fact(STORAGE, "Written by", format!("TensorFlow {}", graph.info.tensorflow_version))
-        .with_fact(STORAGE, "Tags", graph.info.tags.join(", "))
+        .labelled("SavedModel")
+        .with_role(Role::SavedModel)
+        .in_format("TensorFlow SavedModel")
+        .with_storage_detail("Written by", format!("TensorFlow {}", graph.info.tensorflow_version))
+        .with_storage_detail("Tags", graph.info.tags.join(", "))
         .reached_by(PythonStep::new(&[], "", ".parent").reading_neighbours(Vec::from_iter(files))))
 }
 
@@ -114,7 +114,7 @@ fn trace(graph: Rc<ObjectGraph>, name: String) -> Lazy {
         let fields = parts.into_iter().filter_map(|(key, python, part)| {
             Some((key.to_owned(), Lazy::Ready(structure::node(part?).map(|node| node.reached_by(attribute(python))))))
         });
-        Ok(Node::group(fields.collect::<Fields>()).with_fact(STORAGE, "Trace", &name))
+        Ok(Node::group(fields.collect::<Fields>()).with_storage_detail("Trace", &name))
     };
     Lazy::new(None, move || std::future::ready(read()))
 }

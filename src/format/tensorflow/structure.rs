@@ -2,8 +2,7 @@
 
 use super::messages::{Kind, Pair, Shape, Structure, TensorInfo, TensorSpec, TypeSpec};
 use super::{dtypes, malformed};
-use crate::format::STORAGE;
-use crate::model::{Fields, Lazy, Node, PythonStep, Value, python_string};
+use crate::model::{Fields, Lazy, Node, PythonStep, Role, Value, python_string};
 use crate::{Error, Result};
 
 /// The key of a spec's class, which is also the spec's label.
@@ -39,7 +38,7 @@ pub(super) fn node(structure: &Structure) -> Result<Node> {
         Kind::BoundedTensorSpec(TensorSpec { shape, dtype }) => tensor_spec("BoundedTensorSpec", *dtype, shape),
         Kind::TypeSpec(spec) => type_spec(spec)?,
         Kind::List(sequence) => list(&sequence.items),
-        Kind::Tuple(sequence) => list(&sequence.items).labelled("tuple"),
+        Kind::Tuple(sequence) => list(&sequence.items).labelled("tuple").with_role(Role::Tuple),
         Kind::Dict(dict) => {
             let field = |Pair { key, value }: &Pair| (key.clone(), child(value, PythonStep::key(key)));
             let mut fields: Fields = dict.entries.iter().map(field).collect();
@@ -49,7 +48,7 @@ pub(super) fn node(structure: &Structure) -> Result<Node> {
         Kind::NamedTuple(tuple) => {
             let names: Vec<&str> = tuple.fields.iter().map(|field| &*field.key).collect();
             let items = list(tuple.fields.iter().map(|field| &field.value));
-            items.labelled(&tuple.name).with_fact(STORAGE, "Field names", names.join(", "))
+            items.labelled(&tuple.name).with_storage_detail("Field names", names.join(", "))
         }
     })
 }

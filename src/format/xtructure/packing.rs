@@ -2,7 +2,6 @@
 
 use async_trait::async_trait;
 
-use crate::format::STORAGE;
 use crate::model::{Array, BitLayout, Cells, Content, DType, Node, Profile, PythonStep, Region, Storage, cell_count};
 use crate::source::Inputs;
 use crate::{Error, Result, human};
@@ -26,7 +25,7 @@ pub fn unpack(stored: Node, layout: &BitLayout) -> Result<Node> {
     let sizes = format!("{} a value: {packed} stored, {unpacked} unpacked", human::counted(layout.bits.into(), "bit"));
 
     let BitLayout { bits, shape, dtype, first_bit } = layout;
-    let mut node = Node { content: Content::Array(array), ..stored }.with_fact(STORAGE, "Packed", sizes);
+    let mut node = Node { content: Content::Array(array), ..stored }.with_storage_detail("Packed", sizes);
     let arguments = format!(", {bits}, {shape:?}, \"{dtype}\", {first_bit})");
     node.python.push(PythonStep::new(&["import numpy as np", UNPACK], "unpack_bits(", &arguments));
     Ok(node)

@@ -8,7 +8,7 @@ use super::entries::{self, Entries};
 use super::scalar;
 use super::stream::{Body, Id, Stream};
 use crate::format::numpy::Descr;
-use crate::model::{Array, FieldPath, Items, Members, Node, PythonStep, Shared, Strided, Value};
+use crate::model::{Array, FieldPath, Items, Members, Node, PythonStep, Role, Shared, Strided, Value};
 use crate::source::Source;
 use crate::source::cache::Shelf;
 use crate::{Error, Result, human};
@@ -59,6 +59,7 @@ impl Tree {
             _ => scalar::value(stream, id)?.into(),
         };
         node.label = stream.tag(id).and_then(scalar::label).map(str::to_owned);
+        node.role = stream.tag(id).and_then(scalar::label).and_then(Role::of_python_type);
         // A merge can bring any collection into a second mapping, without an anchor of its own.
         if stream.item(id).is_anchored || (stream.has_merges && !stream.children(id).is_empty()) {
             node.shared = Some(Shared { id: (self.number, id as usize), anchor: None });

@@ -1,6 +1,4 @@
-//! An array's node, with the facts of how it is stored.
-
-use std::rc::Rc;
+//! An array's node, with the details of how it is stored.
 
 use super::chunks::Chunks;
 use super::document::Document;
@@ -8,8 +6,8 @@ use super::files::Files;
 use super::metadata::Metadata;
 use super::python;
 use super::store::Place;
-use crate::format::STORAGE;
-use crate::model::{Array, ChunkLayout, Fact, Node, Notes, inverse, permuted};
+use crate::format::cf;
+use crate::model::{Array, Attribute, ChunkLayout, Node, Section, inverse, permuted};
 use crate::{Result, human};
 
 pub async fn open(place: Place, document: &Document) -> Result<Node> {
@@ -17,8 +15,8 @@ pub async fn open(place: Place, document: &Document) -> Result<Node> {
     let chunks = Chunks::new(Files::new(place, document, metadata.keys), metadata).await?;
     let python = python::steps(&chunks, document);
     let Metadata { shape, dtype, axis_names, fill, .. } = &chunks.metadata;
-    let notes = Notes { axis_names: axis_names.clone(), ..Notes::default() };
-    let facts = facts(&chunks);
+    let axis_names = axis_names.clone();
+    let attributes = storage_details(&chunks);
     let order = chunks.layout.chunk.order.clone();
     let layout = ChunkLayout {
         dtype: dtype.clone(),
@@ -27,12 +25,11 @@ pub async fn open(place: Place, document: &Document) -> Result<Node> {
         fill: fill.clone(),
         decoder: chunks.layout.codec.clone(),
     };
-    let mut array = Array::chunked(layout, chunks)?.transposed(&inverse(&order));
-    array.notes = Rc::new(notes);
-    Ok(Node { facts, python, ..array.into() })
+    let array = Array::chunked(layout, chunks)?.transposed(&inverse(&order));
+    Ok(cf::annotated(document.describe(Node { attributes, python, ..array.into() }), &axis_names))
 }
 
-fn facts(Chunks { files, metadata, layout, census, .. }: &Chunks) -> Vec<Fact> {
+fn storage_details(Chunks { files, metadata, layout, census, .. }: &Chunks) -> Vec<Attribute> {
     let grid = |unit: &[u64]| {
         let counts: Vec<u64> = metadata.shape.iter().zip(unit).map(|(whole, length)| whole.div_ceil(*length)).collect();
         format!("{}, in a grid of {}", human::shape(unit), human::shape(&counts))
@@ -55,7 +52,7 @@ fn facts(Chunks { files, metadata, layout, census, .. }: &Chunks) -> Vec<Fact> {
     storage.extend(census.compression().map(|text| ("Compression", text)));
     storage.push(("Fill value", metadata.fill.value(&metadata.dtype, 0).abbreviated(200).to_string()));
 
-    let fact = |section: &str, name: &str, text: String| Fact { section: section.into(), name: name.into(), text };
-    let codecs = layout.steps.iter().map(|(name, text)| fact("Codecs", name, text.clone()));
-    storage.into_iter().map(|(name, text)| fact(STORAGE, name, text)).chain(codecs).collect()
+    let detail = |section, name: &str, text: String| Attribute { section, name: name.into(), value: text.into() };
+    let codecs = layout.steps.iter().map(|(name, text)| detail(Section::Codecs, name, text.clone()));
+    storage.into_iter().map(|(name, text)| detail(Section::Storage, name, text)).chain(codecs).collect()
 }

@@ -8,13 +8,12 @@ use serde_json::{Map, Value as Json};
 use super::malformed;
 use super::metadata::unsupported;
 use crate::container::Folder;
+use crate::format::json;
 use crate::format::signs::zarr::NODE_FILES;
-use crate::format::{STORAGE, json};
-use crate::model::{Node, Value};
+use crate::model::{AttributeValue, Node, Section, Value};
 use crate::source::SourceRef;
 use crate::{Error, Result, limits};
 
-const ATTRIBUTE_CHARACTERS: usize = 20_000;
 const DRAFT: &str = "this store follows a draft of Zarr 3, with meta/ and data/ folders, which ndpeek does not read; \
     copy it to a version 2 store with zarr-python 2";
 
@@ -124,16 +123,32 @@ impl Document {
         self.fields.get("node_type").map_or(self.fields.contains_key("shape"), |kind| kind == "array")
     }
 
-    /// Adds the version and the attributes as facts.
+    /// Adds the version and the attributes.
     pub fn describe(&self, mut node: Node) -> Node {
         if let Some(format) = self.fields.get("zarr_format") {
-            node = node.with_fact(STORAGE, "Format", format!("Zarr version {format}"));
+            node = node.in_format(format!("Zarr version {format}"));
         }
         for (name, json) in &self.attributes {
-            let text = json.as_str().map_or_else(|| json.to_string(), str::to_owned);
-            node = node.with_fact("Attributes", name, Value::Text(text).abbreviated(ATTRIBUTE_CHARACTERS));
+            node = node.with_attribute(Section::Attributes, name, attribute_value(json));
         }
         node
+    }
+}
+
+fn attribute_value(json: &Json) -> AttributeValue {
+    match json {
+        Json::Null => Value::Null.into(),
+        Json::Bool(flag) => Value::Bool(*flag).into(),
+        Json::Number(number) if let Some(integer) = number.as_i128() => Value::Int(integer).into(),
+        Json::Number(number) => number.as_f64().map_or(Value::Null, Value::float).into(),
+        Json::String(text) if let ("NaN" | "Infinity" | "-Infinity", Ok(number)) = (&**text, text.parse()) => {
+            Value::float(number).into()
+        }
+        Json::String(text) => text.as_str().into(),
+        Json::Array(items) => AttributeValue::List(items.iter().map(attribute_value).collect()),
+        Json::Object(entries) => {
+            AttributeValue::Object(entries.iter().map(|(key, value)| (key.clone(), attribute_value(value))).collect())
+        }
     }
 }
 

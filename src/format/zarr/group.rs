@@ -9,7 +9,6 @@ use super::document::{Consolidated, Document};
 use super::metadata::Metadata;
 use super::store::Place;
 use crate::container::Folder;
-use crate::format::STORAGE;
 use crate::format::signs::zarr::claims;
 use crate::model::{Members, Node, Outline, PythonStep};
 use crate::{Result, limits, task};
@@ -54,7 +53,7 @@ pub async fn open(place: Place, document: &Document) -> Result<Node> {
         Ok(names) => Ok(group(names)),
         Err(error) if place.folder.is_remote() => {
             let advice = format!("{error}. Name a child in the link's path, or consolidate the store's metadata.");
-            Ok(group(named_in_attributes(document)).labelled("not listed").with_fact(STORAGE, "Children", advice))
+            Ok(group(named_in_attributes(document)).labelled("not listed").with_storage_detail("Children", advice))
         }
         Err(error) => Err(error),
     }

@@ -71,11 +71,10 @@ async fn python_step(root: &Folder) -> PythonStep {
 impl Place {
     pub async fn open(self, document: &Document) -> Result<Node> {
         document.check_kind()?;
-        let node = match document.is_array() {
-            true => array::open(self, document).await?,
-            false => group::open(self, document).await?,
-        };
-        Ok(document.describe(node))
+        match document.is_array() {
+            true => array::open(self, document).await,
+            false => Ok(document.describe(group::open(self, document).await?)),
+        }
     }
 
     pub fn child(&self, name: &str) -> Self {

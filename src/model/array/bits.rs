@@ -74,9 +74,9 @@ impl Array {
         };
         let shape = [batch, &layout.shape].concat();
         let unpacked = Strided::new(Rc::new(source), 0, lane, ByteOrder::Little).c_order(shape)?;
-        Ok(unpacked.cast_unsigned(&layout.dtype).with_notes(|notes| {
-            notes.bits = Some(layout.bits);
-            notes.batch_axes = batch.len();
+        Ok(unpacked.cast_unsigned(&layout.dtype).annotated(|annotations| {
+            annotations.bits = Some(layout.bits);
+            annotations.batch_axes = batch.len();
         }))
     }
 

@@ -40,7 +40,7 @@ impl Checker<'_> {
             let key = Node::from(members.typed_key(index));
             if !fits(self.declaration, self.tensor, &key, key_type).await? {
                 let message = expected(&format!("a key of {}", self.declaration.spell(key_type)), &describe(&key));
-                self.fault_at(self.path().child(members.key(index)), message).await?;
+                self.report_fault(Fault::new(self.path().child(members.key(index)), message)).await?;
             }
             if !matches!(value_type, Type::Any) {
                 self.child(members.key(index), members.get(index).await, value_type).await?;
@@ -51,8 +51,8 @@ impl Checker<'_> {
 
     pub(super) async fn class(&mut self, node: &Node, members: &dyn Members, class: &Class) -> Walked {
         if class.library == Library::Xtructure {
-            for Fault { path, message } in batch::lay(self.declaration, class, node.clone(), &self.path()).await.1 {
-                self.fault_at(path, message).await?;
+            for fault in batch::lay(self.declaration, class, node.clone(), &self.path()).await.1 {
+                self.report_fault(fault).await?;
             }
             return Ok(());
         }
@@ -64,15 +64,15 @@ impl Checker<'_> {
                     self.child(name.clone(), child, &field.declared).await?;
                 }
                 None if field.default.is_none() => {
-                    self.fault_at(self.path().child(name), missing(&field.annotation)).await?
+                    self.report_fault(missing(self.path().child(name), &field.annotation)).await?
                 }
                 None => {}
             }
         }
         if class.library != Library::Muutils && found < members.count() {
             for index in (0..members.count()).filter(|index| !class.fields.contains_key(&members.key(*index))) {
-                self.fault_at(self.path().child(members.key(index)), unexpected(class, &members.get(index).await))
-                    .await?;
+                let message = unexpected(class, &members.get(index).await);
+                self.report_fault(Fault::new(self.path().child(members.key(index)), message)).await?;
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The words of faults.
 
-use crate::model::{Content, Node, Value};
-use crate::schema::MISSING;
+use crate::model::{Content, FieldPath, Node, Value};
+use crate::schema::Fault;
 use crate::schema::fields::Class;
 use crate::{Result, human};
 
@@ -11,8 +11,8 @@ pub fn expected(wanted: &str, found: &str) -> String {
     format!("expected {wanted}, found {found}")
 }
 
-pub fn missing(annotation: &str) -> String {
-    format!("{MISSING}: {}", expected(annotation, "nothing"))
+pub fn missing(path: FieldPath, annotation: &str) -> Fault {
+    Fault { path, message: format!("missing field: {}", expected(annotation, "nothing")), is_missing: true }
 }
 
 pub fn unexpected(class: &Class, found: &Result<Node>) -> String {

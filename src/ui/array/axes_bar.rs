@@ -107,9 +107,10 @@ fn axis_controls(
     labels: &LabelChoice,
 ) -> Html {
     let (role, span, length) = (framing.roles[axis], framing.spans[axis], framing.info.shape[axis]);
-    let own_name = framing.info.notes.axis_names.get(axis).cloned().flatten();
-    let name = own_name
-        .unwrap_or_else(|| format!("{} {axis}", if axis < framing.info.notes.batch_axes { "batch" } else { "axis" }));
+    let own_name = framing.info.annotations.axis_name(axis).map(str::to_owned);
+    let name = own_name.unwrap_or_else(|| {
+        format!("{} {axis}", if axis < framing.info.annotations.batch_axes { "batch" } else { "axis" })
+    });
     let role_name = |role: Role, usual: &str| match (framing.layout, role) {
         (Layout::Line, Role::Columns) => "Along x".to_owned(),
         (Layout::Line, Role::Spread) => "Together".to_owned(),

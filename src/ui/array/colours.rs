@@ -146,7 +146,7 @@ pub fn use_contrast(
                 && own.map != ColourMap::Categories
         };
         let colouring = colouring.as_ref().filter(shows_means)?;
-        let range = colouring.range_of_means(&layer.as_ref()?.survey.picture.as_ref()?.borrow())?;
+        let range = colouring.range_of_means(&layer.as_ref()?.scan.picture.as_ref()?.borrow())?;
         Some(Rc::new(Colouring { range, ..(**colouring).clone() }))
     });
     (*fitted).clone().or(colouring)

@@ -102,7 +102,7 @@ impl Framing {
 
     /// The value whose cells are marked, and left out of the colour range.
     pub fn marked_fill(&self, state: &State) -> Option<f64> {
-        self.info.notes.fill.as_ref()?.as_f64().filter(|_| state.get(&keys::FILL) == Some(true))
+        self.info.annotations.fill.as_ref()?.as_f64().filter(|_| state.get(&keys::FILL) == Some(true))
     }
 
     pub fn is_reduced(&self) -> bool {
@@ -240,7 +240,8 @@ impl Framing {
 
 /// The settings that open an array, which is not the selection yet, on one of its cells.
 pub fn showing_cell(dtype: &DType, shape: &[u64], index: &[u64]) -> Vec<Change> {
-    let (order, profile, notes) = ((0..shape.len()).collect(), Default::default(), Default::default());
-    let info = ArrayInfo { dtype: dtype.clone(), shape: shape.to_vec(), order, profile, notes, has_checksum: false };
+    let (order, profile, annotations) = ((0..shape.len()).collect(), Default::default(), Default::default());
+    let info =
+        ArrayInfo { dtype: dtype.clone(), shape: shape.to_vec(), order, profile, annotations, has_checksum: false };
     Framing::new(&info, Layout::for_shape(shape), &Slice::default(), Vec::new(), Part::default()).go_to(index)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::Framing;
-use crate::analysis::Lens;
+use crate::analysis::{ArrayInfo, Lens};
 use crate::engine::Place;
 use crate::engine::jobs::{FindLabels, LabelSource, ReadCells};
 use crate::model::{Cells, Slice, Span};
@@ -27,17 +27,22 @@ pub struct LabelChoice {
 
 #[hook]
 pub fn use_axes(state: &State, place: &Place, framing: &Framing) -> (Vec<IndexAxis>, Vec<LabelChoice>) {
-    let (shape, names) = (&framing.info.shape, &framing.info.notes.axis_names);
-    let name_of = |axis: usize| names.get(axis).cloned().flatten();
+    let ArrayInfo { shape, annotations, .. } = &framing.info;
+    let name_of = |axis: usize| annotations.axis_name(axis).map(str::to_owned);
     let found = use_job(Some(FindLabels { place: place.clone(), lengths: shape.clone() }));
     let choose = |axis: usize| {
         let sources: Vec<&LabelSource> =
             found.latest.iter().flat_map(|all| all.iter()).filter(|source| source.length == shape[axis]).collect();
         let options: Vec<String> = sources.iter().map(|source| source.key.clone()).collect();
-        // Coordinates by the axis's name; or else words, if there is only one list of them and these are numbers.
+        // The axis's coordinates; or else words, if there is only one list of them and these are numbers.
         let words: Vec<_> =
             sources.iter().filter(|source| source.is_text && framing.info.has_numbers() && shape[axis] > 1).collect();
-        let default = || name_of(axis).or_else(|| (words.len() == 1).then(|| words[0].key.clone()));
+        let default = || {
+            annotations
+                .coordinates(axis)
+                .map(str::to_owned)
+                .or_else(|| (words.len() == 1).then(|| words[0].key.clone()))
+        };
         LabelChoice {
             chosen: state.get(&keys::LABELS.numbered(axis)).or_else(default).filter(|key| options.contains(key)),
             options,

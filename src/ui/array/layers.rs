@@ -77,7 +77,7 @@ pub fn use_layers(state: &State, subject: &Subject, framing: &Rc<Framing>, is_ap
     let mut overview = if is_shared { whole.clone() } else { own_overview };
     // The last picture stays while the next is read, if it has the same geometry.
     let fits = |layer: &Layer| {
-        layer.request.subject.lens.axes == wanted.subject.lens.axes && layer.survey.array.shape == framing.shape()
+        layer.request.subject.lens.axes == wanted.subject.lens.axes && layer.scan.array.shape == framing.shape()
     };
     overview.latest.take_if(|layer| {
         wanted.wanted.picture.is_some() && !(fits(layer) && layer.request.wanted.picture == wanted.wanted.picture)

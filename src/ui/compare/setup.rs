@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use super::comparison;
-use crate::engine::jobs::{Comparison};
-use crate::engine::{Place};
+use crate::engine::Place;
+use crate::engine::jobs::Comparison;
 use crate::model::FieldPath;
 use crate::ui::controls::{icon_button, select, text_box};
 use crate::ui::keys;

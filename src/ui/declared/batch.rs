@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::analysis::Slots;
 use crate::engine::jobs::{CountUnusedSlots, Description};
 use crate::human;
-use crate::model::Fact;
+use crate::model::Role;
 use crate::ui::controls::{alert, assign, button, switch};
 use crate::ui::hooks::use_job;
 use crate::ui::keys;
@@ -13,9 +13,9 @@ use crate::ui::state::use_store;
 use crate::ui::views::{Selected, ViewProps};
 
 pub fn suits(description: &Description) -> bool {
-    let notes = description.array.as_ref().map(|array| &array.notes);
-    notes.is_some_and(|notes| notes.batch_axes > 0 || notes.fill.is_some())
-        || description.facts.iter().any(|fact| fact.section == Fact::BATCH)
+    let annotations = description.array.as_ref().map(|array| &array.annotations);
+    annotations.is_some_and(|annotations| annotations.batch_axes > 0 || annotations.fill.is_some())
+        || description.role == Some(Role::Batch)
 }
 
 #[component]
@@ -23,8 +23,8 @@ pub fn BatchRemark(ViewProps { selected: Selected { place, description } }: &Vie
     let (store, at_any_cost) = (use_store(), use_state(|| false));
     let counted = use_job(Some(CountUnusedSlots { place: place.clone(), at_any_cost: *at_any_cost }));
     let array = description.array.as_ref();
-    let shapes = array.filter(|array| array.notes.batch_axes > 0).map(|array| {
-        let (batch, own) = array.shape.split_at(array.notes.batch_axes.min(array.shape.len()));
+    let shapes = array.filter(|array| array.annotations.batch_axes > 0).map(|array| {
+        let (batch, own) = array.shape.split_at(array.annotations.batch_axes.min(array.shape.len()));
         html! { <span>{ format!("Batch {}, each {}", human::shape(batch), human::shape(own)) }</span> }
     });
     let slots = counted.ready().and_then(|slots| slots.as_ref().clone()).map(|Slots { total, unused, fields, bytes }| {
@@ -37,7 +37,7 @@ pub fn BatchRemark(ViewProps { selected: Selected { place, description } }: &Vie
     });
     let mark = array
         .filter(|array| !array.shape.is_empty())
-        .and_then(|array| array.notes.fill.as_ref())
+        .and_then(|array| array.annotations.fill.as_ref())
         .map(|fill| switch(&store, &format!("Mark fill value {fill}"), keys::FILL));
     html! {
         <>

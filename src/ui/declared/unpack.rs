@@ -13,7 +13,7 @@ use crate::ui::state::Store;
 
 pub fn offer(store: &Store, path: &FieldPath, description: &Description) -> Option<Html> {
     let array = description.array.as_ref().filter(|_| description.outline.kind == Kind::Array)?;
-    let is_bytes = matches!(array.dtype, DType::Int(IntType::U8 | IntType::I8)) && array.notes.bits.is_none();
+    let is_bytes = matches!(array.dtype, DType::Int(IntType::U8 | IntType::I8)) && array.annotations.bits.is_none();
     let all = [unpackings(store), vec![Unpacking { path: path.clone(), bits: 1, shape: Vec::new() }]].concat();
     let unpack = store.setter(move |_| unpacking(all.clone()));
     (is_bytes && !array.shape.is_empty())

@@ -33,7 +33,7 @@ pub struct Bitmap {
 impl Bitmap {
     /// `merged` of the layer's pixels go into each of these, along x and y, so that a screen drops none.
     pub fn new(layer: &Layer, panel: &[u64], paint: &Paint, merged: [u64; 2]) -> Option<Self> {
-        let picture = layer.survey.picture.as_ref()?.borrow();
+        let picture = layer.scan.picture.as_ref()?.borrow();
         let by_rows = [merged[1], merged[0]];
         let [height, width] = picture.plane_shape(by_rows);
         let (colours, rings) = match paint {

@@ -7,8 +7,8 @@ use gloo::timers::future::TimeoutFuture;
 use yew::prelude::*;
 
 use crate::analysis::{Statistics, Wanted};
-use crate::engine::{Subject};
 use crate::client::{ArrayScan, scan};
+use crate::engine::Subject;
 use crate::model::{Region, Slice};
 use crate::ui::hooks::{Loaded, use_task};
 use crate::web::pool;

@@ -51,7 +51,7 @@ pub struct LinePlotProps {
 impl Curve {
     /// The pixels in `window` and one beyond each end, each with the middle of its cells.
     fn points(&self, (start, end): (f64, f64)) -> Vec<(f64, Pixel)> {
-        let Some(picture) = self.layer.survey.picture.as_ref().map(|picture| picture.borrow()) else {
+        let Some(picture) = self.layer.scan.picture.as_ref().map(|picture| picture.borrow()) else {
             return Vec::new();
         };
         let (cells, factor) = (self.layer.cells_along(0), self.layer.factors()[0]);
@@ -77,7 +77,7 @@ pub fn LinePlot(props: &LinePlotProps) -> Html {
         curves.iter().map(|curve| curve.points(*window)).collect::<Vec<_>>()
     });
     let range = props.range.map_or_else(|| fitted_range(&points, props.scale), |range| props.scale.fit(range, None));
-    let dtype = props.curves.first().map_or(DType::F64, |curve| curve.layer.survey.array.dtype.clone());
+    let dtype = props.curves.first().map_or(DType::F64, |curve| curve.layer.scan.array.dtype.clone());
     let y = Ruler::new(value_ticks(&dtype, props.scale, range, size[1] / 50.0), "").flipped();
     let x = Ruler::of_indices(&props.axis, props.window, size[0] - 90.0, true);
     let rect = Rect::inside(size, [y.depth(false).max(56.0) + 4.0, 12.0, 22.0, x.depth(true) + 2.0]);

@@ -244,7 +244,7 @@ fn describe(props: &PlaneProps, region: &Region, read: Option<&(DType, Cells)>) 
     let covers = |layer: &&Rc<Layer>| layer.region().intersection(region) == *region;
     let Some(layer) = [&props.detail, &props.overview].into_iter().flatten().find(covers) else { return lines };
     let ([wide, tall], corner) = (layer.factors(), layer.region().start());
-    if let Some(picture) = layer.survey.picture.as_ref().filter(|_| wide * tall > 1 && !props.is_image) {
+    if let Some(picture) = layer.scan.picture.as_ref().filter(|_| wide * tall > 1 && !props.is_image) {
         let picture = picture.borrow();
         let place: Vec<u64> =
             (0..index.len()).map(|axis| (index[axis] - corner[axis]) / picture.factors[axis]).collect();

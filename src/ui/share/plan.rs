@@ -23,7 +23,8 @@ pub struct Plan {
 impl Plan {
     pub fn new(state: &State, scope: FieldPath) -> Self {
         let mut settings = state.pairs();
-        let is_across = settings.iter().any(|(key, text)| key == "compare" || (key == "view" && text == "runs"));
+        let is_across =
+            settings.iter().any(|(key, text)| key == "compare" || (key == link::key::VIEW && text == "runs"));
         settings.retain(|(key, _)| !link::names_source(key) && (is_across || key != "in"));
         Self {
             documents: if is_across { state.documents() } else { state.document().into_iter().collect() },
@@ -58,8 +59,8 @@ impl Plan {
 
     pub fn link(&self) -> String {
         let source = |Document { location, .. }: &Document| match public_url(location) {
-            Some(url) => ("src".to_owned(), url.to_owned()),
-            None => ("file".to_owned(), location.name()),
+            Some(url) => (link::key::SRC.to_owned(), url.to_owned()),
+            None => (link::key::FILE.to_owned(), location.name()),
         };
         let locations = || self.documents.iter().map(|document| &document.location);
         let fingerprint = |location: &Location| {
@@ -80,7 +81,8 @@ impl Plan {
     pub async fn save_page(self, on_growth: impl Fn(u64)) -> Result<u64> {
         let bundle = self.bundle().await?;
         let job = PackPage { site: carried::site().await?, view: bundle.page_view(), files: bundle.files };
-        let name = job.files.first().map_or("view", |(name, _)| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+        let name =
+            job.files.first().map_or(link::key::VIEW, |(name, _)| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
         download::save(&job, &format!("{name}.html"), &on_growth).await
     }
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use super::absolute;
 use crate::engine::Location;
-use crate::link::Pairs;
+use crate::link::{self, Pairs};
 use crate::ui::declared::is_python;
 use crate::web::carried;
 use crate::web::held::{self, Fingerprint};
@@ -39,12 +39,14 @@ impl File {
 impl Files {
     /// Those of a link that is followed while these are open.
     pub fn following(&self, pairs: &Pairs) -> Self {
-        let fingerprints = pairs.iter().find(|(key, _)| key == "fingerprints").map_or("", |(_, text)| text);
+        let fingerprints = pairs.iter().find(|(key, _)| key == link::key::FINGERPRINTS).map_or("", |(_, text)| text);
         let mut fingerprints = fingerprints.split(',').map(Fingerprint::parse);
         let file = |(key, text): &(String, String)| match key.as_str() {
-            "src" => Some(File::at(Location::Url(absolute(text)))),
-            "data" => Some(carried::hold_data(text)).filter(|location| !is_python(location)).map(File::at),
-            "file" => Some(File { name: text.clone(), fingerprint: fingerprints.next().flatten(), location: None }),
+            link::key::SRC => Some(File::at(Location::Url(absolute(text)))),
+            link::key::DATA => Some(carried::hold_data(text)).filter(|location| !is_python(location)).map(File::at),
+            link::key::FILE => {
+                Some(File { name: text.clone(), fingerprint: fingerprints.next().flatten(), location: None })
+            }
             _ => None,
         };
         let mut files = Self(pairs.iter().filter_map(file).collect());
@@ -63,14 +65,14 @@ impl Files {
     pub fn pairs(&self) -> Pairs {
         let mut fingerprints = Vec::new();
         let mut pair = |file: &File| match &file.location {
-            Some(Location::Url(url)) => ("src", url.clone()),
-            Some(location) if let Some(data) = carried::data_of(location) => ("data", data),
+            Some(Location::Url(url)) => (link::key::SRC, url.clone()),
+            Some(location) if let Some(data) = carried::data_of(location) => (link::key::DATA, data),
             location => {
                 let awaits_namesake = self.awaited().contains(&file.name.as_str());
                 let has_namesakes = held::named(&file.name).len() > 1;
                 let own = location.as_ref().filter(|_| has_namesakes && !awaits_namesake).and_then(held::fingerprint);
                 fingerprints.push(own.or(file.fingerprint));
-                ("file", location.as_ref().map_or_else(|| file.name.clone(), Location::name))
+                (link::key::FILE, location.as_ref().map_or_else(|| file.name.clone(), Location::name))
             }
         };
         let pairs = self.0.iter().map(&mut pair).map(|(key, text)| (key.to_owned(), text)).collect::<Pairs>();
@@ -151,7 +153,7 @@ impl Files {
 /// The key that tells apart local files of one name, given a fingerprint or none for each `file` of the link.
 pub fn fingerprints_pair(all: &[Option<Fingerprint>]) -> Option<(String, String)> {
     let texts: Vec<String> = all.iter().map(|own| own.map(|own| own.to_string()).unwrap_or_default()).collect();
-    all.iter().any(Option::is_some).then(|| ("fingerprints".to_owned(), texts.join(",")))
+    all.iter().any(Option::is_some).then(|| (link::key::FINGERPRINTS.to_owned(), texts.join(",")))
 }
 
 /// Version 0.1 numbered a second file of one name in the link too, as in `run.zanj (2)`.

@@ -80,7 +80,7 @@ pub fn picture(scene: &Scene, has_key: bool) -> Html {
     let paint = colouring
         .clone()
         .map(|colouring| if has_channels { Paint::Channels(colouring.range) } else { Paint::Colours(colouring) });
-    let seen = overview.as_ref().or(detail.as_ref()).map(|layer| layer.survey.overall);
+    let seen = overview.as_ref().or(detail.as_ref()).map(|layer| layer.scan.overall);
     let bar = colouring
         .as_ref()
         .zip(seen)

@@ -5,9 +5,9 @@ use yew::prelude::*;
 
 use super::{Fit, View, ViewProps};
 use crate::analysis::{ArrayInfo, Lens, Part, Wanted};
+use crate::client::scan;
+use crate::engine::Place;
 use crate::engine::jobs::Describe;
-use crate::engine::{Place};
-use crate::client::{scan};
 use crate::model::{Region, Span};
 use crate::ui::controls::{alert, button, choose};
 use crate::ui::hooks::use_task;

@@ -6,8 +6,8 @@ use ndpeek::model::Value;
 use serde_json::json;
 
 use super::{assert_refused, open, store_with, values};
-use crate::support::Scratch;
 use crate::support::host::Host;
+use crate::support::{Scratch, ndpeek};
 
 #[test]
 fn a_shuffle_takes_its_size_however_it_is_spelled() {
@@ -107,4 +107,22 @@ fn packed_bits_and_new_shapes_are_read() {
         let store = store_with(json!({ "data_type": data_type, "codecs": codecs }), Some(chunk));
         assert_eq!(values(store.path()).unwrap(), wanted);
     }
+}
+
+#[test]
+fn attributes_keep_their_types_and_give_axes_and_units() {
+    let attributes =
+        json!({ "units": "K", "valid_range": [0, 1.5], "id": u64::MAX, "run": { "done": true, "by": null } });
+    let info = |attributes| {
+        let store = store_with(json!({ "attributes": attributes, "dimension_names": ["lat", null] }), None);
+        serde_json::from_str::<serde_json::Value>(&ndpeek(&[&"info", &store.path(), &"--json"]).success()).unwrap()
+    };
+    let found = info(attributes.clone());
+    assert_eq!(
+        [&found["attributes"], &found["axes"], &found["units"]],
+        [&attributes, &json!(["lat", null]), &json!("K")]
+    );
+    assert_eq!(found["metadata"]["Attributes"]["valid_range"], "[0,1.5]");
+    // Stored values are not in the units of what they would unpack to.
+    assert!(info(json!({ "units": "K", "scale_factor": 0.01 })).get("units").is_none());
 }

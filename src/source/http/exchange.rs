@@ -11,6 +11,8 @@ use crate::{Error, Result, human, limits};
 
 /// So much of a broken range is kept, and the caller asks for the rest.
 const MIN_PARTIAL_BYTES: usize = 64 << 10;
+/// gzip adds this much, with a file name, and under a thousandth to data that does not compress.
+const MAX_ENCODING_HEADER_BYTES: u64 = 300;
 
 pub enum Event {
     Received {
@@ -30,11 +32,13 @@ pub struct Exchange {
     ask: Ask,
     contact: Contact,
     events: UnboundedSender<Event>,
+    /// Of the last body that ended before its stated length.
+    short_length: Option<u64>,
 }
 
 impl Exchange {
     pub fn new(address: Address, ask: Ask, contact: Contact, events: UnboundedSender<Event>) -> Self {
-        Self { url: address.to_string(), origin: address.origin, ask, contact, events }
+        Self { url: address.to_string(), origin: address.origin, ask, contact, events, short_length: None }
     }
 
     pub async fn run(mut self) {
@@ -77,11 +81,15 @@ impl Exchange {
     #[cfg(target_arch = "wasm32")]
     async fn diagnose(&mut self, timeout: Duration) -> Option<Reply> {
         // It fails a range of a file that is stored with a `Content-Encoding`.
-        if matches!(self.ask, Ask::Beginning(_))
-            && let Ok(reply) = self.attempt(Ask::All, timeout).await
-            && !reply.is_passing_failure()
-        {
-            return Some(reply);
+        if matches!(self.ask, Ask::Beginning(_)) {
+            self.short_length = None;
+            let mut whole = self.attempt(Ask::All, timeout).await;
+            if whole.is_err() && self.short_length.is_some() {
+                whole = self.attempt(Ask::All, timeout).await;
+            }
+            if let Some(reply) = whole.ok().filter(|reply| !reply.is_passing_failure()) {
+                return Some(reply);
+            }
         }
         let lacks_cors = self.contact != Contact::Established
             && transport::is_answering(&self.url, timeout).await
@@ -100,7 +108,13 @@ impl Exchange {
 
         let mut body = Vec::with_capacity(check_download(stated.min(enough.unwrap_or(stated)))?);
         while enough.is_none_or(|enough| (body.len() as u64) < enough) && !self.events.is_closed() {
-            let chunk = match stream.next_chunk().await {
+            let next = match stream.next_chunk().await {
+                Ok(None) if self.ended_early(&reply, body.len() as u64) => {
+                    Err(Failure::Connection("the body ended early".to_owned()))
+                }
+                next => next,
+            };
+            let chunk = match next {
                 Ok(Some(chunk)) => chunk,
                 Ok(None) => break,
                 Err(_) if is_resumable && body.len() >= MIN_PARTIAL_BYTES => {
@@ -119,6 +133,17 @@ impl Exchange {
         }
         reply.body = body.into();
         Ok(reply)
+    }
+
+    /// WebKit ends a broken body as if it were whole. But a whole one is also shorter than stated if the browser has
+    /// undone a hidden encoding that saved nothing. Then it is short by little, and by the same each time.
+    fn ended_early(&mut self, reply: &Reply, length: u64) -> bool {
+        let stated = reply.content_length().filter(|_| reply.is_success() && reply.encoding().is_none()).unwrap_or(0);
+        if length >= stated {
+            return false;
+        }
+        let is_repeated = self.short_length.replace(length) == Some(length);
+        !is_repeated || stated - length > MAX_ENCODING_HEADER_BYTES + stated / 1000
     }
 
     async fn pause(&self, cause: WaitCause, duration: Duration) {

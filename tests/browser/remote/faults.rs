@@ -66,6 +66,23 @@ fn a_lost_connection_is_not_blamed_on_cors() {
 }
 
 #[test]
+fn a_body_that_ends_early_is_told_from_one_that_was_decoded() {
+    in_each_browser(|page| {
+        // Half of the one would pass for a file, and the other is longer gzipped.
+        fs::write(page.files().join("number.json"), "1234567890").unwrap();
+        fs::write(page.files().join("tiny.json"), "98765").unwrap();
+        for (habits, name, text) in [
+            ([DropsConnections, NoRanges], "number.json", "1234567890"),
+            ([StoredGzipped, ExposesNothing], "tiny.json", "98765"),
+        ] {
+            let host = Host::serve(page.files(), &habits);
+            page.visit(&format!("src={}", host.url(name)));
+            page.wait_for_text("main", text);
+        }
+    });
+}
+
+#[test]
 fn a_rate_limit_is_counted_down() {
     let page = Page::new();
     let host = open_ramp(&page, 0, AsksToWait(Wording::ResetTime, 299));

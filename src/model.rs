@@ -11,7 +11,6 @@ mod node;
 mod outline;
 mod path;
 mod python;
-mod scan;
 mod stacked;
 mod table;
 mod time;
@@ -32,9 +31,12 @@ pub use self::node::{Content, FrameLibrary, Node, Role, Shared};
 pub use self::outline::{Declared, Kind, Outline};
 pub use self::path::FieldPath;
 pub use self::python::{PythonStep, is_python_name, python_string};
-pub use self::scan::{Datum, Row, Scan, not_a_record};
 pub use self::stacked::Stack;
-pub use self::table::first_columns;
+pub use self::table::{
+    BatchBuilder, BatchColumn, BatchReader, CellType, ColumnGroup, ColumnType, ColumnValues, Datum, NestedDecoder,
+    Projection, RecordBatch, RowCursor, Strings, TableSchema, batch_from_nodes, begins_with_group, not_a_record,
+    preview_schema, whole_schema,
+};
 pub use self::time::{NOT_A_TIME, TimeBase, TimeUnit, days_since_1970};
-pub use self::value::Value;
+pub use self::value::{Value, ValueType};
 pub use self::walk::{Visit, Walk};

@@ -11,22 +11,21 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use self::filter::Filter;
-use self::order::{Bound, Sorter};
+use self::filter::RowFilter;
+use self::order::{SortBound, Sorter};
 pub use self::page::{CellKind, ShownCell, ShownRow};
 pub use self::series::Series;
-pub use self::summary::{ColumnSummary, Spread, Summariser, Summary};
+pub use self::summary::{ColumnSummary, Spread, Summariser, TableSummary};
 use super::is_costly_to_pass;
-use crate::model::{Array, Items, Row, first_columns};
+use crate::model::{Array, BatchReader, Items, preview_schema};
 use crate::{Error, Result, human};
 
 /// What sorting may hold at once. A larger table is put in order a window at a time, with a pass for each.
 const SORT_BYTES: usize = 192 << 20;
-const UNASKED_LOCAL_BYTES: u64 = 16 << 30;
-const MOST_PLOTTED: usize = 6;
+const MAX_UNASKED_LOCAL_BYTES: u64 = 16 << 30;
+const MAX_PLOTTED: usize = 6;
 
 /// Which rows are shown, and in what order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,19 +56,19 @@ pub struct Glance {
 pub struct Table {
     rows: Rc<dyn Items>,
     sort_bytes: usize,
-    selection: RefCell<Option<Rc<Selection>>>,
+    selection: RefCell<Option<Rc<SelectionWindow>>>,
     /// The latest, each with its array.
     plotted: RefCell<Vec<(Series, Array)>>,
     /// Kept by whoever has made it.
-    pub summary: RefCell<Option<Summary>>,
+    pub summary: RefCell<Option<TableSummary>>,
 }
 
 /// A window on the rows that a query selects.
-struct Selection {
+struct SelectionWindow {
     query: Query,
     count: u64,
     /// Where each window so far begins: its place in the order, and the last row before it.
-    windows: Vec<(u64, Option<Bound>)>,
+    windows: Vec<(u64, Option<SortBound>)>,
     start: u64,
     rows: Vec<u32>,
 }
@@ -102,11 +101,11 @@ impl Table {
 
     pub async fn glance(&self) -> Result<Glance> {
         Ok(Glance {
-            columns: first_columns(&*self.rows).await?.into_iter().collect(),
+            columns: preview_schema(&self.rows).await?.names().cloned().collect(),
             count: self.rows.known_count(),
             estimated_count: self.rows.estimated_count(),
             costly_bytes: Some(self.rows.pass_bytes())
-                .filter(|bytes| is_costly_to_pass(&*self.rows) || *bytes > UNASKED_LOCAL_BYTES),
+                .filter(|bytes| is_costly_to_pass(&*self.rows) || *bytes > MAX_UNASKED_LOCAL_BYTES),
         })
     }
 
@@ -120,7 +119,8 @@ impl Table {
         if *query == Query::default() {
             return Ok(places.collect());
         }
-        let (mut indices, end) = (Vec::new(), places.end.min(self.count(query).await?));
+        let end = places.end.min(self.count(query).await?);
+        let mut indices = Vec::new();
         while places.start + (indices.len() as u64) < end {
             let place = places.start + indices.len() as u64;
             let selection = self.selection(query, Some(place)).await?;
@@ -143,16 +143,16 @@ impl Table {
         let array = series.read(self.rows.clone()).await?;
         let mut plotted = self.plotted.borrow_mut();
         plotted.insert(0, (series.clone(), array.clone()));
-        plotted.truncate(MOST_PLOTTED);
+        plotted.truncate(MAX_PLOTTED);
         Ok(array)
     }
 
     /// The window that holds `place`, which is below the count; or any window.
-    async fn selection(&self, query: &Query, place: Option<u64>) -> Result<Rc<Selection>> {
+    async fn selection(&self, query: &Query, place: Option<u64>) -> Result<Rc<SelectionWindow>> {
         loop {
             let known = self.selection.borrow().clone().filter(|known| known.query == *query);
             let holds =
-                |known: &Selection, place| (known.start..known.start + known.rows.len() as u64).contains(&place);
+                |known: &SelectionWindow, place| (known.start..known.start + known.rows.len() as u64).contains(&place);
             let windows = match known {
                 Some(known) if place.is_none_or(|place| holds(&known, place)) => return Ok(known),
                 Some(known) => known.windows.clone(),
@@ -164,25 +164,34 @@ impl Table {
         }
     }
 
-    async fn select(&self, query: &Query, mut windows: Vec<(u64, Option<Bound>)>, window: usize) -> Result<Selection> {
-        let (mut columns, (start, after)) = (IndexSet::new(), windows[window].clone());
-        let sorted = query.sort.as_ref().map(|sort| columns.insert_full(sort.column.clone()).0);
-        let filter = Filter::new(query, &mut columns);
+    async fn select(
+        &self,
+        query: &Query,
+        mut windows: Vec<(u64, Option<SortBound>)>,
+        window: usize,
+    ) -> Result<SelectionWindow> {
+        let (start, after) = windows[window].clone();
+        let sorted = query.sort.as_ref().map(|sort| sort.column.as_str());
         let descending = query.sort.as_ref().is_some_and(|sort| sort.descending);
+        let filter = RowFilter::new(query);
+        let stage = if sorted.is_some() { "Sorting" } else { "Filtering" };
+        let mut reader = BatchReader::new(&*self.rows, filter.projection(sorted), stage);
         let mut sorter = Sorter::new(descending, after, self.sort_bytes, self.rows.estimated_count());
         let mut count = 0;
-        let mut visit = |index: u64, row: Row| {
-            if filter.accepts(&row) {
-                let cell = row.unwrap_or_default().iter().find(|(column, _)| Some(*column) == sorted);
-                sorter.add(index as u32, cell.map(|(_, datum)| datum));
-                count += 1;
+        while let Some(batch) = reader.next().await? {
+            if batch.end() > u32::MAX.into() {
+                let total = self.rows.estimated_count().max(batch.end());
+                let [what, limit] = [total, u32::MAX.into()].map(|rows| human::counted(rows, "row"));
+                return Err(Error::Limit { what: format!("a query on {what}"), limit });
             }
-        };
-        let stage = if sorted.is_some() { "Sorting" } else { "Filtering" };
-        let total = filter.scan(columns, &mut visit).run(&*self.rows, stage).await?;
-        if total > u32::MAX.into() {
-            let [what, limit] = [total, u32::MAX.into()].map(|rows| human::counted(rows, "row"));
-            return Err(Error::Limit { what: format!("a query on {what}"), limit });
+            let mut keys = sorted.map(|name| batch.cells(name));
+            for (row, is_selected) in (batch.start..).zip(filter.mask(&batch)) {
+                let key = keys.as_mut().and_then(Iterator::next).flatten();
+                if is_selected {
+                    sorter.add(row as u32, key.as_ref());
+                    count += 1;
+                }
+            }
         }
         let (rows, last) = sorter.finish().await;
         if rows.is_empty() && start > 0 {
@@ -190,6 +199,6 @@ impl Table {
         }
         windows.truncate(window + 1);
         windows.extend(last.map(|last| (start + rows.len() as u64, Some(last))));
-        Ok(Selection { query: query.clone(), count, windows, start, rows })
+        Ok(SelectionWindow { query: query.clone(), count, windows, start, rows })
     }
 }

@@ -46,7 +46,8 @@ async fn write_array(array: &Array, out: &mut Batched<'_>) -> Result<()> {
         ([_, width], dtype) if !matches!(dtype, DType::Record(_)) => *width,
         _ => return Err(Error::Request("this has more axes than CSV's rows and columns; take a slice".to_owned())),
     };
-    let (mut runs, mut column) = (Runs::new(array), 0);
+    let mut runs = Runs::new(array);
+    let mut column = 0;
     while let Some((cells, count)) = runs.next().await? {
         for index in 0..count {
             if out.is_full() {
@@ -136,5 +137,6 @@ async fn write_group(members: &dyn Members, out: &mut Batched<'_>) -> Result<()>
         }
         out.flush().await?;
     }
-    futures::future::try_join_all(columns.iter().map(|column| column.verify())).await.map(drop)
+    futures::future::try_join_all(columns.iter().map(|column| column.verify())).await?;
+    Ok(())
 }

@@ -10,14 +10,14 @@ use futures::future::LocalBoxFuture;
 
 use super::cell::{push_json, push_json_string};
 use super::repeats::Repeats;
-use super::rows::{Flat, Pass};
+use super::rows::{RowBlock, RowPass};
 use super::sink::{Batched, Sink};
 use crate::model::{Array, Content, Datum, FieldPath, Items, Members, Node, Value};
 use crate::{Error, Result, limits, task};
 
 /// Reporting costs more than a short row does.
 const ITEMS_A_REPORT: u64 = 1024;
-const MOST_INDENTED_ITEMS: u64 = 32;
+const MAX_INDENTED_ITEMS: u64 = 32;
 
 /// A step of a path, as Python would index with it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -171,7 +171,7 @@ impl<'a> Json<'a> {
                 parent.indented &= index > 0 || !matches!(item, Ok(Node { content: Content::Value(_), .. }));
                 self.indented = parent.indented;
                 self.separate(index == 0);
-                self.indented &= items.known_count().is_some_and(|count| count <= MOST_INDENTED_ITEMS);
+                self.indented &= items.known_count().is_some_and(|count| count <= MAX_INDENTED_ITEMS);
                 if index % ITEMS_A_REPORT == ITEMS_A_REPORT - 1 {
                     task::report("Exporting", index, items.estimated_count());
                 }
@@ -185,11 +185,10 @@ impl<'a> Json<'a> {
     }
 
     pub async fn lines(&mut self, items: &Rc<dyn Items>) -> Result<()> {
-        let mut pass = Pass::new(items).await.map_err(|error| self.blame(error))?;
-        let key = |name: &String| format!("{}: ", serde_json::Value::from(name.as_str()));
-        let keys: Vec<String> = pass.columns().into_iter().flatten().map(key).collect();
-        while let Some(rest) = pass.step(|row| push_flat(&mut self.out.text, row, &keys)).await? {
-            for index in rest {
+        let mut pass = RowPass::new(items).await;
+        while let Some(block) = pass.next().await.map_err(|error| self.blame(error))? {
+            push_flat_rows(&mut self.out.text, &block);
+            for index in block.rest {
                 self.child(Key::Index(index), pass.node(index).await).await?;
                 self.push("\n");
             }
@@ -239,17 +238,23 @@ pub fn is_plain(value: &Value) -> bool {
     matches!(value, Null | Bool(_) | Int(_) | BigInt(_) | Float(..) | Text(_))
 }
 
-fn push_flat(text: &mut String, row: Flat, keys: &[String]) {
-    text.push('{');
-    for (place, (column, datum)) in row.iter().enumerate() {
-        text.extend([if place == 0 { "" } else { ", " }, &keys[*column]]);
-        match datum {
-            Datum::Scalar(value) => push_json(text, value),
-            Datum::Text(string) => push_json_string(text, string),
-            Datum::Nested(_) => {}
-        }
+fn push_flat_rows(text: &mut String, block: &RowBlock) {
+    let key = |name: &String| format!(", {}: ", serde_json::Value::from(name.as_str()));
+    let keys: Vec<String> = block.batch.columns.keys().map(key).collect();
+    let mut cursor = block.batch.row_cursor();
+    for _ in 0..block.flat_rows {
+        text.push('{');
+        let mut unwanted_comma = ", ".len();
+        cursor.next_row(|column, datum| {
+            text.push_str(&keys[column][std::mem::take(&mut unwanted_comma)..]);
+            match datum {
+                Datum::Scalar(value) => push_json(text, &value),
+                Datum::Text(string) => push_json_string(text, string),
+                Datum::Nested(_) => {}
+            }
+        });
+        text.push_str("}\n");
     }
-    text.push_str("}\n");
 }
 
 pub fn field_path(keys: &[Key]) -> FieldPath {

@@ -4,12 +4,13 @@ use super::archive::{Archive, Names};
 use super::npy::Npy;
 use super::repeats::Repeats;
 use super::{Sink, scalar_array};
-use crate::model::{Array, Content, FieldPath, Fields, Node, Walk};
+use crate::model::{Array, ColumnGroup, Content, FieldPath, Node, Walk};
 use crate::{Error, Result};
 
 pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
     let mut archive = Archive::stored(sink);
-    let (mut names, mut repeats) = (Names::default(), Repeats::default());
+    let mut names = Names::default();
+    let mut repeats = Repeats::default();
     let mut walk = Walk::new(FieldPath::default(), node);
     while let Some(mut visit) = walk.next().await {
         let path = visit.path.clone();
@@ -19,7 +20,8 @@ pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
                 return Err(Error::Unsupported(format!("an .npz cannot refer back to \"{first}\"; a .zanj can")));
             }
             let Some(array) = leaf(&node).await? else {
-                (visit.node, visit.first_seen) = (Ok(by_column(node).await?), None);
+                visit.node = Ok(by_column(node).await?);
+                visit.first_seen = None;
                 walk.enter(&visit);
                 return Ok(());
             };
@@ -34,13 +36,8 @@ pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
 
 /// A table as the group of its columns. Anything else stays as it is.
 async fn by_column(node: Node) -> Result<Node> {
-    let Some(names) = node.columns().await? else { return Ok(node) };
-    let mut columns = Fields::new();
-    for name in names {
-        let column = node.column(&name).await?.ok_or(Error::Changed)?;
-        columns.insert(name, column.into());
-    }
-    Ok(Node::group(columns))
+    let Some(rows) = node.rows().await? else { return Ok(node) };
+    Ok(Node::group(ColumnGroup::new(rows).await?))
 }
 
 /// The array that stands for `node`, or `None` if its children do.

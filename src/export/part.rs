@@ -1,14 +1,15 @@
 //! The part of a node that a slice names.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use async_trait::async_trait;
 
 use crate::analysis::Lens;
-use crate::model::{Content, Items, Node, Selector, Span};
+use crate::model::{Content, Items, Node, Projection, RecordBatch, Selector, Span, TableSchema, batch_from_nodes};
 use crate::{Error, Result};
 
-struct SomeItems {
+struct SlicedItems {
     all: Rc<dyn Items>,
     span: Span,
 }
@@ -19,7 +20,7 @@ pub async fn part(node: &Node, lens: &Lens) -> Result<Node> {
     match (&node.content, &lens.slice.0[..]) {
         (_, [] | [Selector::Ellipsis]) if only_slices => Ok(node.clone()),
         (Content::List(all) | Content::Table(all), [selector]) if only_slices => {
-            let items = SomeItems { all: all.clone(), span: selector.resolve(all.count().await?)? };
+            let items = SlicedItems { all: all.clone(), span: selector.resolve(all.count().await?)? };
             let content = match node.content {
                 _ if !items.span.keeps_axis => return items.get(0).await?.ok_or(Error::Changed),
                 Content::Table(_) => Content::Table(Rc::new(items)),
@@ -35,13 +36,17 @@ pub async fn part(node: &Node, lens: &Lens) -> Result<Node> {
 }
 
 #[async_trait(?Send)]
-impl Items for SomeItems {
+impl Items for SlicedItems {
     fn known_count(&self) -> Option<u64> {
         Some(self.span.count)
     }
 
-    fn declared_columns(&self) -> Vec<String> {
-        self.all.declared_columns()
+    fn stated_schema(&self) -> TableSchema {
+        self.all.stated_schema()
+    }
+
+    fn pass_bytes(&self) -> u64 {
+        if self.span.step == 1 { self.all.pass_bytes() } else { 0 }
     }
 
     async fn count(&self) -> Result<u64> {
@@ -50,5 +55,13 @@ impl Items for SomeItems {
 
     async fn get(&self, index: u64) -> Result<Option<Node>> {
         if index < self.span.count { self.all.get(self.span.place(index)).await } else { Ok(None) }
+    }
+
+    async fn read_batch(&self, rows: Range<u64>, projection: &Projection) -> Result<RecordBatch> {
+        if self.span.step != 1 {
+            return batch_from_nodes(self, rows, projection).await;
+        }
+        let [start, end] = [rows.start, rows.end].map(|row| self.span.place(row.min(self.span.count)));
+        Ok(RecordBatch { start: rows.start, ..self.all.read_batch(start..end, projection).await? })
     }
 }

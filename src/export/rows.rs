@@ -1,72 +1,74 @@
-//! A pass over a list that hands over flat rows as bare cells, which is several times as fast as making nodes.
+//! A pass over a list that is to be written. Flat rows come in batches, which is several times as fast as making
+//! nodes of them.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::json::is_plain;
-use crate::model::{Content, Datum, Items, Node, Row, Scan};
-use crate::{Result, task};
+use crate::model::{BatchColumn, ColumnValues, Datum, Items, Node, Projection, RecordBatch, begins_with_group};
+use crate::{Error, Result, task};
 
-/// How many rows make a step, where all are read as nodes.
-const STEP_ROWS: u64 = 1024;
+/// How many rows make a block, where all are read as nodes.
+const NODE_BLOCK_ROWS: u64 = 1024;
 
-/// A row's values, each with the number of its column.
-pub type Flat<'a> = &'a [(usize, Datum<'a>)];
-
-pub struct Pass {
+pub struct RowPass {
     items: Rc<dyn Items>,
-    /// `None` unless the list begins with a group.
-    columns: Option<IndexSet<String>>,
-    next: u64,
+    has_columns: bool,
+    next_row: u64,
 }
 
-impl Pass {
-    pub async fn new(items: &Rc<dyn Items>) -> Result<Self> {
-        let is_declared = !items.declared_columns().is_empty();
-        let content = if is_declared { Content::Table(items.clone()) } else { Content::List(items.clone()) };
-        let columns = Node::from(content).columns().await?.map(IndexSet::from_iter);
-        Ok(Self { items: items.clone(), columns, next: 0 })
+/// Neighbouring rows: first those that are flat, then the rest.
+pub struct RowBlock {
+    pub batch: RecordBatch,
+    /// How many rows at the start of the batch hold nothing but JSON's scalars.
+    pub flat_rows: usize,
+    /// To be read as [nodes](RowPass::node), which also refuses any that is unreadable.
+    pub rest: Range<u64>,
+}
+
+impl RowPass {
+    pub async fn new(items: &Rc<dyn Items>) -> Self {
+        let has_columns = !items.stated_schema().columns.is_empty() || begins_with_group(&**items).await;
+        Self { items: items.clone(), has_columns, next_row: 0 }
     }
 
-    pub fn columns(&self) -> Option<&IndexSet<String>> {
-        self.columns.as_ref()
+    pub fn has_columns(&self) -> bool {
+        self.has_columns
     }
 
-    /// Gives some rows to `visit`, and then names those after them that the caller must read as nodes.
     /// `None` at the end.
-    pub async fn step(&mut self, mut visit: impl FnMut(Flat)) -> Result<Option<Range<u64>>> {
+    pub async fn next(&mut self) -> Result<Option<RowBlock>> {
         task::pace().await;
-        let (start, count) = (self.next, self.items.count().await?);
-        if count > STEP_ROWS {
+        let start = self.next_row;
+        let count = self.items.count().await?;
+        if count > NODE_BLOCK_ROWS {
             task::report("Exporting", start, count);
         }
-        // Rows in memory gain nothing by it, and may hold shared values that only their nodes show to be such.
-        let Some(columns) = self.columns.clone().filter(|_| self.items.pass_bytes() > 0) else {
-            self.next = count.min(start + STEP_ROWS);
-            return Ok((start < count).then_some(start..self.next));
+        // Rows in memory gain nothing by batches, and may hold shared values that only their nodes show to be such.
+        let block = if self.has_columns && self.items.pass_bytes() > 0 {
+            let batch = self.items.read_batch(start..u64::MAX, &Projection::All).await?;
+            let flat_rows =
+                batch.columns.values().filter_map(first_unflat_row).fold(batch.readable_until(0), usize::min);
+            RowBlock { rest: start + flat_rows as u64..batch.end(), batch, flat_rows }
+        } else {
+            RowBlock { batch: RecordBatch::default(), flat_rows: 0, rest: start..count.min(start + NODE_BLOCK_ROWS) }
         };
-        let mut flat_end = start;
-        let mut take = |index: u64, row: Row| {
-            if let Some(cells) = row.ok().filter(|cells| index == flat_end && cells.iter().all(is_flat)) {
-                visit(cells);
-                flat_end += 1;
-            }
-        };
-        self.next += self.items.scan(start, &mut Scan::of(columns, &mut take)).await?;
-        Ok((self.next > start).then_some(flat_end..self.next))
+        self.next_row = block.rest.end;
+        Ok((self.next_row > start).then_some(block))
     }
 
     pub async fn node(&self, index: u64) -> Result<Node> {
-        self.items.get(index).await?.ok_or(crate::Error::Changed)
+        self.items.get(index).await?.ok_or(Error::Changed)
     }
 }
 
-fn is_flat((_, datum): &(usize, Datum)) -> bool {
-    match datum {
+fn first_unflat_row(column: &BatchColumn) -> Option<usize> {
+    let is_flat = |datum: &Datum| match datum {
         Datum::Scalar(value) => is_plain(value),
         Datum::Text(_) => true,
         Datum::Nested(_) => false,
-    }
+    };
+    // The first value of a typed column speaks for all.
+    let telling = if matches!(column.values, ColumnValues::Mixed(_)) { usize::MAX } else { 1 };
+    column.valid_cells().take(telling).find(|(_, datum)| !is_flat(datum)).map(|(row, _)| row)
 }

@@ -6,67 +6,73 @@ use std::rc::Rc;
 use async_trait::async_trait;
 
 use crate::analysis::table::{Query, Table};
-use crate::model::{Content, Items, Node};
+use crate::model::{Content, Items, Node, Projection, TableSchema, whole_schema};
 use crate::{Error, Result, task};
 
-/// Each batch may take a pass over the table, so it is as large as memory comfortably allows.
-const BATCH_BYTES: u64 = 96 << 20;
+/// Filling the buffer may take a pass over the table, so it is as large as memory comfortably allows.
+const BUFFER_BYTES: u64 = 96 << 20;
 /// About what a row takes as a node, besides its stored bytes.
 const ROW_OVERHEAD_BYTES: u64 = 512;
 
-struct Selection {
+struct SelectedRows {
     table: Rc<Table>,
     query: Query,
     count: u64,
-    columns: Vec<String>,
-    batch_rows: u64,
+    schema: Rc<TableSchema>,
+    buffer_rows: u64,
     /// The place of its first row, and the rows.
-    batch: RefCell<(u64, Vec<Option<Result<Node>>>)>,
+    buffer: RefCell<(u64, Vec<Option<Result<Node>>>)>,
 }
 
 /// `table` holds the rows of `node`.
 pub async fn selection(node: &Node, table: Rc<Table>, query: Query) -> Result<Node> {
-    let row_bytes = table.rows().pass_bytes() / table.rows().count().await?.max(1);
-    let rows = Selection {
-        count: table.count(&query).await?,
-        columns: node.columns().await?.unwrap_or_default(),
-        batch_rows: (BATCH_BYTES / (2 * row_bytes + ROW_OVERHEAD_BYTES)).max(1),
-        batch: RefCell::default(),
+    let all = table.rows();
+    let total = all.count().await?;
+    let row_bytes = all.pass_bytes() / total.max(1);
+    let count = table.count(&query).await?;
+    // Rows are then read one by one, which verifies no checksum.
+    all.read_batch(total..u64::MAX, &Projection::NamesOnly).await?;
+    let rows = SelectedRows {
+        count,
+        schema: whole_schema(all).await?,
+        buffer_rows: (BUFFER_BYTES / (2 * row_bytes + ROW_OVERHEAD_BYTES)).max(1),
+        buffer: RefCell::default(),
         table,
         query,
     };
     Ok(Node { content: Content::Table(Rc::new(rows)), shared: None, ..node.clone() })
 }
 
-impl Selection {
+impl SelectedRows {
     /// In stored order, since a compressed stream may only go forwards.
-    async fn read_batch(&self, start: u64) -> Result<()> {
-        self.batch.take();
-        let indices = self.table.indices(&self.query, start..start + self.batch_rows).await?;
-        let (mut rows, mut order) = (vec![None; indices.len()], Vec::from_iter(indices.into_iter().zip(0..)));
+    async fn fill_buffer(&self, start: u64) -> Result<()> {
+        self.buffer.take();
+        let indices = self.table.indices(&self.query, start..start + self.buffer_rows).await?;
+        let mut rows = vec![None; indices.len()];
+        let mut order = Vec::from_iter(indices.into_iter().zip(0..));
         order.sort_unstable();
         for (index, place) in order {
             rows[place] = self.table.rows().get(index).await.transpose();
             task::pace().await;
         }
-        self.batch.replace((start, rows));
+        self.buffer.replace((start, rows));
         Ok(())
     }
 
-    fn in_batch(&self, place: u64) -> Option<Result<Node>> {
-        let (start, rows) = &*self.batch.borrow();
+    fn buffered(&self, place: u64) -> Option<Result<Node>> {
+        let (start, rows) = &*self.buffer.borrow();
         rows.as_slice().get(usize::try_from(place.checked_sub(*start)?).ok()?)?.clone()
     }
 }
 
 #[async_trait(?Send)]
-impl Items for Selection {
+impl Items for SelectedRows {
     fn known_count(&self) -> Option<u64> {
         Some(self.count)
     }
 
-    fn declared_columns(&self) -> Vec<String> {
-        self.columns.clone()
+    fn stated_schema(&self) -> TableSchema {
+        TableSchema::clone(&self.schema)
     }
 
     async fn count(&self) -> Result<u64> {
@@ -77,10 +83,10 @@ impl Items for Selection {
         if place >= self.count {
             return Ok(None);
         }
-        if let Some(row) = self.in_batch(place) {
+        if let Some(row) = self.buffered(place) {
             return row.map(Some);
         }
-        self.read_batch(place).await?;
-        self.in_batch(place).ok_or(Error::Changed)?.map(Some)
+        self.fill_buffer(place).await?;
+        self.buffered(place).ok_or(Error::Changed)?.map(Some)
     }
 }

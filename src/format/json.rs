@@ -1,10 +1,12 @@
 //! JSON and JSON Lines as Python writes them: bare `NaN`, integers of any size, keys in order, and the arrays and
 //! classes that muutils marks. <https://docs.python.org/3/library/json.html>, <https://jsonlines.org>
 
+mod cells;
 mod cursor;
 mod document;
 mod fallback;
 mod fault;
+mod flatten;
 mod inline;
 mod lines;
 mod list;

@@ -1,12 +1,13 @@
 //! The children of groups, lists and tables. Each is read when asked for, and fails on its own.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use indexmap::IndexMap;
 
-use super::{Node, Outline, Scan, Stack, Value};
+use super::{Node, Outline, Projection, RecordBatch, Stack, TableSchema, Value, batch_from_nodes};
 use crate::Result;
 use crate::source::Access;
 
@@ -73,9 +74,9 @@ pub trait Items {
         0
     }
 
-    /// The columns that the file names apart from its rows, so that even an empty table has them.
-    fn declared_columns(&self) -> Vec<String> {
-        Vec::new()
+    /// What the file says of the columns apart from its rows, so that even an empty table has them.
+    fn stated_schema(&self) -> TableSchema {
+        TableSchema::default()
     }
 
     /// The table and the name, if these items are a column.
@@ -83,14 +84,15 @@ pub trait Items {
         None
     }
 
-    /// One step of a pass: visits some rows from `start` on, and says how many. Only the end gives none.
-    async fn scan(&self, start: u64, scan: &mut Scan) -> Result<u64> {
-        scan.step_by_nodes(self, start).await
+    /// The first few of `rows`: as many as are best read at once, in a few megabytes. The batch is empty only if
+    /// there are none. A checksum that [`count`](Self::count) does not verify is verified on reading past the end.
+    async fn read_batch(&self, rows: Range<u64>, projection: &Projection) -> Result<RecordBatch> {
+        batch_from_nodes(self, rows, projection).await
     }
 
-    /// A short cut for reading items, or their cells in `column`, as an array: pushes some from `start` on. It may stop
-    /// anywhere, and the item at which it stopped is then read by [`get`](Self::get).
-    async fn stack(&self, _start: u64, _column: Option<&str>, _stack: &mut Stack) -> Result<()> {
+    /// A short cut for reading the items as an array: pushes some from `start` on. It may stop anywhere, and the item
+    /// at which it stopped is then read by [`get`](Self::get).
+    async fn stack(&self, _start: u64, _stack: &mut Stack) -> Result<()> {
         Ok(())
     }
 }

@@ -9,36 +9,36 @@ use std::rc::{Rc, Weak};
 use super::Items;
 use crate::Result;
 
-const MOST_ENTRIES: usize = 512;
+const MAX_ENTRIES: usize = 512;
 
-struct Entry {
+struct MemoEntry {
     items: Weak<dyn Items>,
     column: Option<String>,
-    finding: Rc<dyn Any>,
+    result: Rc<dyn Any>,
 }
 
 thread_local! {
     /// Least recently used first.
-    static ENTRIES: RefCell<VecDeque<Entry>> = const { RefCell::new(VecDeque::new()) };
+    static ENTRIES: RefCell<VecDeque<MemoEntry>> = const { RefCell::new(VecDeque::new()) };
 }
 
-/// The finding of this type about `items`. It must not hold on to them.
-pub async fn remembered<T: 'static>(items: &Rc<dyn Items>, find: impl Future<Output = Result<T>>) -> Result<Rc<T>> {
-    // A column is made anew each time that it is named, so its findings are filed under its table.
+/// The result of this type about `items`. It must not hold on to them.
+pub async fn memoised<T: 'static>(items: &Rc<dyn Items>, find: impl Future<Output = Result<T>>) -> Result<Rc<T>> {
+    // A column is made anew each time that it is named, so its results are filed under its table.
     let (items, column) = items.as_column().map_or((items, None), |(table, name)| (table, Some(name.to_owned())));
     let items = Rc::downgrade(items);
     let known = ENTRIES.with_borrow_mut(|entries| {
         entries.retain(|entry| entry.items.strong_count() > 0);
-        let is_it = |entry: &Entry| entry.items.ptr_eq(&items) && entry.column == column && entry.finding.is::<T>();
-        entries.remove(entries.iter().position(is_it)?)?.finding.downcast().ok()
+        let is_it = |entry: &MemoEntry| entry.items.ptr_eq(&items) && entry.column == column && entry.result.is::<T>();
+        entries.remove(entries.iter().position(is_it)?)?.result.downcast().ok()
     });
-    let finding = match known {
-        Some(finding) => finding,
+    let result = match known {
+        Some(result) => result,
         None => Rc::new(find.await?),
     };
     ENTRIES.with_borrow_mut(|entries| {
-        entries.drain(..(entries.len() + 1).saturating_sub(MOST_ENTRIES));
-        entries.push_back(Entry { items, column, finding: finding.clone() });
+        entries.drain(..(entries.len() + 1).saturating_sub(MAX_ENTRIES));
+        entries.push_back(MemoEntry { items, column, result: result.clone() });
     });
-    Ok(finding)
+    Ok(result)
 }

@@ -3,7 +3,7 @@
 //! A first pass settles the dtype and the shape, and cuts the list into runs. Runs are cached, and read again if the
 //! cache has let them go, so the array need not fit in memory.
 
-mod mix;
+mod common_type;
 mod stack;
 
 use std::collections::HashSet;
@@ -12,22 +12,22 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use self::mix::Mix;
+use self::common_type::CommonType;
 pub use self::stack::Stack;
-use super::memo::remembered;
-use super::scan::report;
+use super::memo::memoised;
+use super::table::report_items;
 use super::{Array, Cells, Content, DType, Filling, Items, Profile, Region, Storage, Value};
 use crate::source::cache::Shelf;
 use crate::source::{Access, Inputs};
 use crate::{Error, Result, limits, task};
 
 /// An item with more cells is a run by itself, and is left unread until it is needed.
-const MOST_GATHERED_CELLS: u64 = 4096;
+const MAX_GATHERED_CELLS: u64 = 4096;
 /// What such an item counts for in the cache, since it may hold a file or a decoder open.
 const OPEN_ITEM_BYTES: usize = 1 << 20;
 
-struct Layout {
-    mix: Mix,
+struct ListLayout {
+    common_type: CommonType,
     shape: Vec<u64>,
     /// Where each run ends, in items.
     ends: Vec<u64>,
@@ -42,21 +42,21 @@ enum Run {
 }
 
 /// What lies at some place in a list.
-enum Found {
+enum NextRun {
     Gathered(Stack),
-    Single(Array, Mix),
+    Single(Array, CommonType),
     Uneven,
 }
 
-struct Stacked {
+struct StackedList {
     items: Rc<dyn Items>,
-    layout: Rc<Layout>,
+    layout: Rc<ListLayout>,
 }
 
 /// Goes through a list and the lists inside it.
 #[derive(Default)]
-struct Survey {
-    /// A list that is met twice ends the survey, since shared objects are never expanded.
+struct ListScanner {
+    /// A list that is met twice ends the scan, since shared objects are never expanded.
     seen: HashSet<(usize, usize)>,
     depth: usize,
     /// Of the text that has been copied. More than a document can hold means that it is repeated by reference.
@@ -66,51 +66,57 @@ struct Survey {
 }
 
 pub async fn as_array(items: &Rc<dyn Items>) -> Result<Option<Array>> {
-    let layout = remembered(items, Survey::default().layout(&**items)).await?;
+    let layout = memoised(items, ListScanner::default().layout(&**items)).await?;
     Ok(Option::clone(&layout).and_then(|layout| array(items, layout)))
 }
 
-fn array(items: &Rc<dyn Items>, layout: Rc<Layout>) -> Option<Array> {
+fn array(items: &Rc<dyn Items>, layout: Rc<ListLayout>) -> Option<Array> {
     let unreadable = layout.unreadable.clone();
-    let array = Array::new(layout.mix.dtype(), layout.shape.clone(), Stacked { items: items.clone(), layout }).ok()?;
+    let array =
+        Array::new(layout.common_type.dtype(), layout.shape.clone(), StackedList { items: items.clone(), layout })
+            .ok()?;
     Some(array.annotated(|annotations| annotations.unreadable = unreadable))
 }
 
-impl Survey {
-    async fn layout(&mut self, items: &dyn Items) -> Result<Option<Rc<Layout>>> {
-        let (mut mix, mut item_shape, mut ends, runs) = (Mix::default(), None, Vec::new(), Shelf::default());
+impl ListScanner {
+    async fn layout(&mut self, items: &dyn Items) -> Result<Option<Rc<ListLayout>>> {
+        let mut common_type = CommonType::default();
+        let mut item_shape = None;
+        let mut ends = Vec::new();
+        let runs = Shelf::default();
         loop {
             let start = ends.last().copied().unwrap_or(0);
             let found = self.find(items, start..u64::MAX).await?;
             let (count, shape, own) = match &found {
-                Found::Gathered(stack) if stack.count == 0 => break,
-                Found::Gathered(stack) => (stack.count, &stack.item_shape[..], &stack.mix),
-                Found::Single(array, mix) => (1, array.shape(), mix),
-                Found::Uneven => return Ok(None),
+                NextRun::Gathered(stack) if stack.count == 0 => break,
+                NextRun::Gathered(stack) => (stack.count, &stack.item_shape[..], &stack.common_type),
+                NextRun::Single(array, common_type) => (1, array.shape(), common_type),
+                NextRun::Uneven => return Ok(None),
             };
-            mix.merge(own);
+            common_type.merge(own);
             if item_shape.get_or_insert_with(|| shape.to_vec()) != shape
-                || (mix.is_motley && items.as_column().is_none())
+                || (common_type.is_heterogeneous && items.as_column().is_none())
             {
                 return Ok(None);
             }
-            keep(&runs, ends.len(), found, &mix.dtype())?;
+            keep(&runs, ends.len(), found, &common_type.dtype())?;
             ends.push(start + count);
             if self.depth == 0 {
-                report("Reading the list", items, start + count).await;
+                report_items("Reading the list", items, start + count).await;
             }
         }
         let shape = ends.last().zip(item_shape).map(|(count, item)| [vec![*count], item].concat());
-        let shape = shape.filter(|_| !mix.is_blank() || items.as_column().is_some());
-        Ok(shape.map(|shape| Rc::new(Layout { mix, shape, ends, runs, unreadable: self.unreadable.clone() })))
+        let shape = shape.filter(|_| !common_type.is_blank() || items.as_column().is_some());
+        Ok(shape
+            .map(|shape| Rc::new(ListLayout { common_type, shape, ends, runs, unreadable: self.unreadable.clone() })))
     }
 
     /// The run that begins `within`.
-    async fn find(&mut self, items: &dyn Items, within: Range<u64>) -> Result<Found> {
+    async fn find(&mut self, items: &dyn Items, within: Range<u64>) -> Result<NextRun> {
         let mut stack = Stack::with_room(within.end - within.start);
         while stack.has_room() {
             let next = within.start + stack.count;
-            items.stack(next, None, &mut stack).await?;
+            items.stack(next, &mut stack).await?;
             if within.start + stack.count > next || stack.is_uneven {
                 continue;
             }
@@ -118,7 +124,7 @@ impl Survey {
                 Ok(Some(item)) => item,
                 Ok(None) => break,
                 Err(error) if !error.is_about_one_item() => return Err(error),
-                Err(_) if items.as_column().is_none() => return Ok(Found::Uneven),
+                Err(_) if items.as_column().is_none() => return Ok(NextRun::Uneven),
                 Err(error) => {
                     items.count().await?;
                     self.unreadable.get_or_insert_with(|| error.within(format!("row {next}")));
@@ -128,64 +134,66 @@ impl Survey {
             let is_again = item.shared.as_ref().is_some_and(|shared| !self.seen.insert(shared.id));
             let array = match item.content {
                 Content::Value(value) => {
-                    self.copied_bytes += value.held_bytes() as u64;
-                    if self.copied_bytes > limits::WHOLE_BYTES.max(items.pass_bytes()) {
-                        return Ok(Found::Uneven);
-                    }
                     stack.push(&[], [value]);
                     continue;
                 }
-                Content::Array(array) if !is_again => Some((Mix::of_unread(array.dtype()), array)),
+                Content::Array(array) if !is_again => Some((CommonType::of_unread(array.dtype()), array)),
                 Content::List(inner) if !is_again => self.inner_array(&inner).await?,
                 _ => None,
             };
             match array {
-                Some((_, array)) if array.cell_count() <= MOST_GATHERED_CELLS => match stack.push_array(&array).await {
-                    Err(error) if error.is_about_one_item() => return Ok(Found::Uneven),
+                Some((_, array)) if array.cell_count() <= MAX_GATHERED_CELLS => match stack.push_array(&array).await {
+                    Err(error) if error.is_about_one_item() => return Ok(NextRun::Uneven),
                     pushed => pushed?,
                 },
-                Some((mix, array)) if stack.count == 0 => return Ok(Found::Single(array, mix)),
+                Some((common_type, array)) if stack.count == 0 => return Ok(NextRun::Single(array, common_type)),
                 Some((_, array)) if array.shape() == stack.item_shape => {
                     // The next run begins with it, which is no second meeting.
-                    item.shared.inspect(|shared| _ = self.seen.remove(&shared.id));
+                    if let Some(shared) = item.shared {
+                        self.seen.remove(&shared.id);
+                    }
                     break;
                 }
-                _ => return Ok(Found::Uneven),
+                _ => return Ok(NextRun::Uneven),
             }
             if stack.count.is_multiple_of(256) {
                 task::pace().await;
             }
         }
-        Ok(if stack.is_uneven { Found::Uneven } else { Found::Gathered(stack) })
+        self.copied_bytes += stack.heap_bytes as u64;
+        let is_repeated = self.copied_bytes > limits::WHOLE_BYTES.max(items.pass_bytes());
+        Ok(if stack.is_uneven || is_repeated { NextRun::Uneven } else { NextRun::Gathered(stack) })
     }
 
-    async fn inner_array(&mut self, inner: &Rc<dyn Items>) -> Result<Option<(Mix, Array)>> {
+    async fn inner_array(&mut self, inner: &Rc<dyn Items>) -> Result<Option<(CommonType, Array)>> {
         if self.depth + 1 >= limits::AXES {
             return Ok(None);
         }
         self.depth += 1;
         let layout = Box::pin(self.layout(&**inner)).await;
         self.depth -= 1;
-        Ok(layout?.and_then(|layout| Some((layout.mix.clone(), array(inner, layout)?))))
+        Ok(layout?.and_then(|layout| Some((layout.common_type.clone(), array(inner, layout)?))))
     }
 }
 
-fn keep(runs: &Shelf<Run>, slot: usize, found: Found, dtype: &DType) -> Result<Rc<Run>> {
+fn keep(runs: &Shelf<Run>, slot: usize, found: NextRun, dtype: &DType) -> Result<Rc<Run>> {
     let (bytes, run) = match found {
-        Found::Gathered(stack) => (stack.bytes_as(dtype), Run::Gathered(dtype.clone(), stack.into_cells(dtype)?)),
-        Found::Single(array, _) => (OPEN_ITEM_BYTES, Run::Single(array)),
-        Found::Uneven => return Err(Error::Changed),
+        NextRun::Gathered(stack) => (stack.bytes_as(dtype), Run::Gathered(dtype.clone(), stack.into_cells(dtype)?)),
+        NextRun::Single(array, _) => (OPEN_ITEM_BYTES, Run::Single(array)),
+        NextRun::Uneven => return Err(Error::Changed),
     };
     let run = Rc::new(run);
     runs.put(slot as u64, run.clone(), bytes);
     Ok(run)
 }
 
-impl Stacked {
+impl StackedList {
     /// With `verify`, checks each single item whose last cell is in `region`.
     async fn cells(&self, region: &Region, verify: bool) -> Result<Cells> {
-        let (Layout { shape, ends, runs, .. }, dtype) = (&*self.layout, &self.layout.mix.dtype());
-        let (wanted, within_item) = (&region.0[0], Region(region.0[1..].to_vec()));
+        let ListLayout { common_type, shape, ends, runs, .. } = &*self.layout;
+        let dtype = &common_type.dtype();
+        let wanted = &region.0[0];
+        let within_item = Region(region.0[1..].to_vec());
         let ends_items = region.0.iter().zip(shape).skip(1).all(|(range, length)| range.end == *length);
         let mut parts = Vec::new();
         for slot in ends.partition_point(|end| *end <= wanted.start)..=ends.partition_point(|end| *end < wanted.end) {
@@ -195,7 +203,7 @@ impl Stacked {
             let run = match runs.get(slot as u64).filter(|run| !matches!(&**run, Run::Gathered(own, _) if own != dtype))
             {
                 Some(run) => run,
-                None => keep(runs, slot, Survey::default().find(&*self.items, own.0[0].clone()).await?, dtype)?,
+                None => keep(runs, slot, ListScanner::default().find(&*self.items, own.0[0].clone()).await?, dtype)?,
             };
             parts.push(match &*run {
                 Run::Gathered(_, cells) => cells.crop(dtype, &own, &own.intersection(region)),
@@ -215,7 +223,7 @@ impl Stacked {
 }
 
 #[async_trait(?Send)]
-impl Storage for Stacked {
+impl Storage for StackedList {
     async fn read(&self, region: &Region) -> Result<Cells> {
         self.cells(region, false).await
     }

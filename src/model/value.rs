@@ -22,6 +22,38 @@ pub enum Value {
     Duration(i64, TimeUnit),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ValueType {
+    Null,
+    Bool,
+    /// Of any length.
+    Int,
+    Float(FloatType),
+    Complex,
+    Text,
+    Bytes,
+    DateTime,
+    Duration,
+}
+
+impl ValueType {
+    /// As Python or NumPy names it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Null => "None",
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Float(FloatType::F64) => "float",
+            Self::Float(float) => float.name(),
+            Self::Complex => "complex",
+            Self::Text => "str",
+            Self::Bytes => "bytes",
+            Self::DateTime => "datetime64",
+            Self::Duration => "timedelta64",
+        }
+    }
+}
+
 impl Value {
     /// Python's `float`.
     pub fn float(value: f64) -> Self {
@@ -62,20 +94,22 @@ impl Value {
         }
     }
 
-    /// As Python or NumPy names it.
-    pub fn type_name(&self) -> &'static str {
+    pub fn value_type(&self) -> ValueType {
         match self {
-            Self::Null => "None",
-            Self::Bool(_) => "bool",
-            Self::Int(_) | Self::BigInt(_) => "int",
-            Self::Float(_, FloatType::F64) => "float",
-            Self::Float(_, float) => float.name(),
-            Self::Complex(..) => "complex",
-            Self::Text(_) => "str",
-            Self::Bytes(_) => "bytes",
-            Self::DateTime(..) => "datetime64",
-            Self::Duration(..) => "timedelta64",
+            Self::Null => ValueType::Null,
+            Self::Bool(_) => ValueType::Bool,
+            Self::Int(_) | Self::BigInt(_) => ValueType::Int,
+            Self::Float(_, float) => ValueType::Float(*float),
+            Self::Complex(..) => ValueType::Complex,
+            Self::Text(_) => ValueType::Text,
+            Self::Bytes(_) => ValueType::Bytes,
+            Self::DateTime(..) => ValueType::DateTime,
+            Self::Duration(..) => ValueType::Duration,
         }
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        self.value_type().name()
     }
 
     /// With long text, bytes or digits cut to about `most` characters and marked with an ellipsis.

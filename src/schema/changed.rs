@@ -1,12 +1,13 @@
 //! A list whose items are changed on their way out, and which costs what the list under it costs.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 
 use crate::Result;
-use crate::model::{Content, Items, Node, Scan, Stack};
+use crate::model::{Content, Items, Node, Projection, RecordBatch, Stack, TableSchema, batch_from_nodes};
 use crate::source::Access;
 
 pub type Change = Box<dyn Fn(u64, Node) -> LocalBoxFuture<'static, Result<Node>>>;
@@ -53,15 +54,18 @@ impl Items for ChangedItems {
         self.inner.pass_bytes()
     }
 
-    fn declared_columns(&self) -> Vec<String> {
-        self.inner.declared_columns()
+    fn stated_schema(&self) -> TableSchema {
+        self.inner.stated_schema()
     }
 
-    async fn scan(&self, start: u64, scan: &mut Scan) -> Result<u64> {
-        if self.keeps_values { self.inner.scan(start, scan).await } else { scan.step_by_nodes(self, start).await }
+    async fn read_batch(&self, rows: Range<u64>, projection: &Projection) -> Result<RecordBatch> {
+        match self.keeps_values {
+            true => self.inner.read_batch(rows, projection).await,
+            false => batch_from_nodes(self, rows, projection).await,
+        }
     }
 
-    async fn stack(&self, start: u64, column: Option<&str>, stack: &mut Stack) -> Result<()> {
-        if self.keeps_values { self.inner.stack(start, column, stack).await } else { Ok(()) }
+    async fn stack(&self, start: u64, stack: &mut Stack) -> Result<()> {
+        if self.keeps_values { self.inner.stack(start, stack).await } else { Ok(()) }
     }
 }

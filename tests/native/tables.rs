@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use futures::executor::block_on;
-use ndpeek::analysis::table::{CellKind, Query, Series, Sort, Spread, Summary, Table};
+use ndpeek::analysis::table::{CellKind, ColumnSummary, Query, Series, Sort, Spread, Table, TableSummary};
 use ndpeek::engine::jobs::{self, ReadCells, ReadRows, SummariseTable};
 use ndpeek::engine::{Document, Job, Location, Place, Pool, Subject};
 use ndpeek::format::readers;
@@ -111,9 +111,10 @@ proptest! {
 
 #[test]
 fn a_summary_covers_every_row() {
-    let Summary { rows, bad_rows, columns } = run(&SummariseTable(place(fixture("json/late-column.jsonl"))));
-    let brief = |(name, summary): &(String, Option<ndpeek::analysis::table::ColumnSummary>)| {
-        summary.as_ref().map(|summary| format!("{name} {} {}", summary.types.join("+"), summary.missing)).unwrap()
+    let TableSummary { rows, bad_rows, columns } = run(&SummariseTable(place(fixture("json/late-column.jsonl"))));
+    let brief = |(name, summary): &(String, Option<ColumnSummary>)| {
+        let ColumnSummary { types, missing, .. } = summary.as_ref().unwrap();
+        format!("{name} {} {missing}", Vec::from_iter(types.iter().map(|cell_type| cell_type.name())).join("+"))
     };
     assert_eq!((rows, bad_rows), (3001, None));
     assert_eq!(Vec::from_iter(columns.iter().map(brief)), ["i int 0", "x float 2", "file str 1", "late str 3000"]);
@@ -122,7 +123,10 @@ fn a_summary_covers_every_row() {
         columns[0].1.clone().unwrap().spread,
         Spread::Numbers { min: Value::Int(0), max: Value::Int(3000), bars }
     );
-    assert_eq!(columns[2].1.clone().unwrap().spread, Spread::Categories(vec![("img/é.png".to_owned(), 3000)]));
+    assert_eq!(
+        columns[2].1.clone().unwrap().spread,
+        Spread::Categories(vec![(Value::Text("img/é.png".to_owned()), 3000)])
+    );
     assert_eq!(run(&SummariseTable(place(fixture("damaged/bad-line.jsonl")))).bad_rows, Some((1, 3)));
 }
 

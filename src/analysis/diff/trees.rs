@@ -212,7 +212,7 @@ fn outline(node: &Node) -> Outline {
 
 /// A float's width does not count, since most formats cannot keep it.
 fn same_type(a: &Value, b: &Value) -> bool {
-    matches!((a, b), (Value::Float(..), Value::Float(..))) || a.type_name() == b.type_name()
+    matches!((a, b), (Value::Float(..), Value::Float(..))) || a.value_type() == b.value_type()
 }
 
 /// Whether the cells can be held against each other, though the dtypes may differ.

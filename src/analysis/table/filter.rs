@@ -2,11 +2,9 @@
 
 use std::cmp::Ordering;
 
-use indexmap::IndexSet;
-
 use super::Query;
 use super::order::Rank;
-use crate::model::{Datum, Row, Scan, Value};
+use crate::model::{BatchColumn, Datum, Projection, RecordBatch, Value};
 
 type Accepts = fn(Ordering) -> bool;
 
@@ -20,10 +18,15 @@ const COMPARISONS: [(&str, Accepts); 6] = [
     ("=", Ordering::is_eq),
 ];
 
-pub struct Filter {
-    /// Each with its column, and whether it must hold or must not.
-    conditions: Vec<(usize, bool, Test)>,
-    find: Option<Operand>,
+pub struct RowFilter {
+    conditions: Vec<Condition>,
+    find: Option<Test>,
+}
+
+struct Condition {
+    column: String,
+    test: Test,
+    is_negated: bool,
 }
 
 enum Test {
@@ -50,33 +53,40 @@ pub fn is_missing(datum: &Datum) -> bool {
     }
 }
 
-impl Filter {
-    /// Adds the columns that it looks at to `columns`.
-    pub fn new(query: &Query, columns: &mut IndexSet<String>) -> Self {
+impl RowFilter {
+    pub fn new(query: &Query) -> Self {
         let condition = |(column, text): &(String, String)| {
             let negated = text.trim().strip_prefix('!');
-            (columns.insert_full(column.clone()).0, negated.is_none(), Test::parse(negated.unwrap_or(text).trim()))
+            let test = Test::parse(negated.unwrap_or(text).trim());
+            Condition { column: column.clone(), test, is_negated: negated.is_some() }
         };
-        let find = (!query.find.is_empty()).then(|| Operand::new(&query.find));
+        let find = (!query.find.is_empty()).then(|| Test::Matches(Operand::new(&query.find)));
         Self { conditions: query.filters.iter().map(condition).collect(), find }
     }
 
-    /// A scan that gives `visit` the cells of `columns`, and whatever else the filter needs.
-    pub fn scan<'a>(&self, columns: IndexSet<String>, visit: &'a mut dyn FnMut(u64, Row)) -> Scan<'a> {
-        if self.find.is_none() {
-            return Scan::of(columns, visit);
+    /// The columns that it looks at, and `also`.
+    pub fn projection(&self, also: Option<&str>) -> Projection {
+        if self.find.is_some() {
+            return Projection::All;
         }
-        let mut scan = Scan::of_all(visit);
-        scan.columns = columns;
-        scan
+        let tested = self.conditions.iter().map(|condition| condition.column.as_str());
+        Projection::Only(tested.chain(also).map(str::to_owned).collect())
     }
 
-    /// A row that cannot be read has no cells.
-    pub fn accepts(&self, row: &Row) -> bool {
-        let cells = row.as_deref().unwrap_or_default();
-        let cell = |wanted| cells.iter().find(|(column, _)| *column == wanted).map(|(_, datum)| datum);
-        self.conditions.iter().all(|(column, expected, test)| test.holds(cell(*column)) == *expected)
-            && self.find.as_ref().is_none_or(|find| cells.iter().any(|(_, datum)| find.is_in(datum)))
+    /// Whether each row is selected. A row that cannot be read has no cells.
+    pub fn mask(&self, batch: &RecordBatch) -> Vec<bool> {
+        let mut selected = vec![true; batch.row_count];
+        for Condition { column, test, is_negated } in &self.conditions {
+            for (is_selected, cell) in selected.iter_mut().zip(batch.cells(column)) {
+                *is_selected = *is_selected && test.holds_in(batch, cell.as_ref()) != *is_negated;
+            }
+        }
+        let Some(find) = &self.find else { return selected };
+        let mut unmatched = selected.clone();
+        for column in batch.columns.values() {
+            find.strike_out(&mut unmatched, batch, column);
+        }
+        selected.iter().zip(unmatched).map(|(is_selected, is_unmatched)| *is_selected && !is_unmatched).collect()
     }
 }
 
@@ -89,6 +99,23 @@ impl Test {
             (_, Some((low, high))) if !low.text.is_empty() && !high.text.is_empty() => Self::Between(low, high),
             _ if text.eq_ignore_ascii_case("missing") => Self::Missing,
             _ => Self::Matches(Operand::new(text)),
+        }
+    }
+
+    /// Clears the flag of each row whose cell passes. It looks only at the cells that the column has.
+    fn strike_out(&self, rows: &mut [bool], batch: &RecordBatch, column: &BatchColumn) {
+        for (row, datum) in column.valid_cells() {
+            rows[row] = rows[row] && !self.holds_in(batch, Some(&datum));
+        }
+        if self.holds(Some(&Datum::NULL)) {
+            column.null_rows.iter().for_each(|row| rows[*row as usize] = false);
+        }
+    }
+
+    fn holds_in(&self, batch: &RecordBatch, cell: Option<&Datum>) -> bool {
+        match cell {
+            Some(Datum::Nested(stored)) => self.holds(Some(&Datum::Nested(&batch.searchable(stored)))),
+            _ => self.holds(cell),
         }
     }
 
@@ -109,7 +136,8 @@ impl Operand {
     /// Quotes keep signs, spaces and digits as text.
     fn new(typed: &str) -> Self {
         let quoted = typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        let (text, lower_case) = (quoted.unwrap_or(typed).to_owned(), quoted.unwrap_or(typed).to_lowercase());
+        let text = quoted.unwrap_or(typed).to_owned();
+        let lower_case = text.to_lowercase();
         let number = lower_case.parse().map(Value::Int).or_else(|_| lower_case.parse().map(Value::float)).ok();
         let number = number.or_else(|| lower_case.parse().map(Value::Bool).ok()).filter(|_| quoted.is_none());
         Self { text, lower_case, number }
@@ -118,7 +146,7 @@ impl Operand {
     /// How a cell compares with this, if they are of a kind.
     fn place(&self, datum: &Datum) -> Option<Ordering> {
         match (datum, &self.number) {
-            (Datum::Text(text), None) => Some(text.as_ref().cmp(&self.text)),
+            (Datum::Text(text), None) => Some((*text).cmp(self.text.as_str())),
             (Datum::Text(text), Some(_)) => (*text == self.text).then_some(Ordering::Equal),
             (Datum::Scalar(date @ Value::DateTime(..)), _) if !is_missing(datum) => {
                 // A day stands for all its moments.

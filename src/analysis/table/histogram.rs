@@ -4,7 +4,7 @@
 const BINS: usize = 32;
 
 #[derive(Default)]
-pub struct Histogram {
+pub struct StreamingHistogram {
     counts: [u64; BINS],
     /// Bins to the unit; zero until there is a value.
     scale: f64,
@@ -14,7 +14,7 @@ pub struct Histogram {
     high: f64,
 }
 
-impl Histogram {
+impl StreamingHistogram {
     /// `value` is finite.
     #[inline]
     pub fn add(&mut self, value: f64) {
@@ -22,7 +22,8 @@ impl Histogram {
             *self = Self { scale: 2_f64.powi(512), low: value, high: value, ..Self::default() };
             self.cover();
         }
-        (self.low, self.high) = (self.low.min(value), self.high.max(value));
+        self.low = self.low.min(value);
+        self.high = self.high.max(value);
         if !(0.0..BINS as f64).contains(&(value * self.scale - self.origin)) {
             self.cover();
         }
@@ -36,7 +37,8 @@ impl Histogram {
     /// Moves and widens the bins until they hold the whole range.
     #[cold]
     fn cover(&mut self) {
-        let (counts, scale, origin) = (std::mem::take(&mut self.counts), self.scale, self.origin);
+        let counts = std::mem::take(&mut self.counts);
+        let Self { scale, origin, .. } = *self;
         while !(0.0..BINS as f64).contains(&(self.high * self.scale - (self.low * self.scale).floor())) {
             self.scale /= 2.0;
         }

@@ -19,7 +19,7 @@ pub struct Rank(u64, u32);
 
 /// Kept small, since there is one for each row.
 #[derive(Clone, Copy)]
-struct Entry {
+struct SortEntry {
     head: u64,
     /// The rest of a number's rank, or where a text is.
     rest: u32,
@@ -28,16 +28,16 @@ struct Entry {
 
 /// A row's place in the order, apart from any sorter.
 #[derive(Clone)]
-pub struct Bound(Entry, Vec<u8>);
+pub struct SortBound(SortEntry, Vec<u8>);
 
 /// Finds the first rows after a bound: as many as fit in its memory.
 pub struct Sorter {
     descending: bool,
-    after: Option<Bound>,
+    after: Option<SortBound>,
     /// Set once the memory has been full: later rows are left to another sorter.
-    until: Option<Bound>,
-    most_bytes: usize,
-    entries: Vec<Entry>,
+    until: Option<SortBound>,
+    max_bytes: usize,
+    entries: Vec<SortEntry>,
     /// Each with its length in four bytes before it.
     texts: Vec<u8>,
 }
@@ -63,14 +63,14 @@ impl Rank {
     }
 }
 
-/// Up to `most` bytes of `text`, then how many there are, or one more if the text goes on.
-fn head_of(text: &[u8], most: usize, descending: bool) -> u64 {
-    let padded = (0..most).fold(0, |head, at| head << 8 | u64::from(text.get(at).copied().unwrap_or(0)));
-    let head = padded << 8 | text.len().min(most + 1) as u64;
-    if descending { head ^ u64::MAX >> (56 - 8 * most) } else { head }
+/// Up to `max_bytes` bytes of `text`, then how many there are, or one more if the text goes on.
+fn head_of(text: &[u8], max_bytes: usize, descending: bool) -> u64 {
+    let padded = (0..max_bytes).fold(0, |head, at| head << 8 | u64::from(text.get(at).copied().unwrap_or(0)));
+    let head = padded << 8 | text.len().min(max_bytes + 1) as u64;
+    if descending { head ^ u64::MAX >> (56 - 8 * max_bytes) } else { head }
 }
 
-fn is_text(entry: &Entry) -> bool {
+fn is_text(entry: &SortEntry) -> bool {
     (TEXT..NESTED).contains(&entry.head)
 }
 
@@ -79,20 +79,20 @@ fn text_at(texts: &[u8], start: u32) -> &[u8] {
     text.map_or(&[], |(length, text)| &text[..u32::from_le_bytes(*length) as usize])
 }
 
-fn text_of<'a>(texts: &'a [u8], entry: &Entry) -> &'a [u8] {
+fn text_of<'a>(texts: &'a [u8], entry: &SortEntry) -> &'a [u8] {
     if is_text(entry) { text_at(texts, entry.rest) } else { &[] }
 }
 
-fn compare(descending: bool, (a, a_text): (&Entry, &[u8]), (b, b_text): (&Entry, &[u8])) -> Ordering {
+fn compare(descending: bool, (a, a_text): (&SortEntry, &[u8]), (b, b_text): (&SortEntry, &[u8])) -> Ordering {
     let by_text = || if descending { b_text.cmp(a_text) } else { a_text.cmp(b_text) };
     a.head.cmp(&b.head).then_with(|| if is_text(a) { by_text() } else { a.rest.cmp(&b.rest) }).then(a.row.cmp(&b.row))
 }
 
 impl Sorter {
-    pub fn new(descending: bool, after: Option<Bound>, most_bytes: usize, expected_rows: u64) -> Self {
-        let room = (expected_rows.saturating_add(expected_rows / 8)).min((most_bytes / size_of::<Entry>()) as u64);
+    pub fn new(descending: bool, after: Option<SortBound>, max_bytes: usize, expected_rows: u64) -> Self {
+        let room = (expected_rows.saturating_add(expected_rows / 8)).min((max_bytes / size_of::<SortEntry>()) as u64);
         let entries = Vec::with_capacity(room as usize + 2);
-        Self { descending, after, until: None, most_bytes, entries, texts: Vec::new() }
+        Self { descending, after, until: None, max_bytes, entries, texts: Vec::new() }
     }
 
     pub fn add(&mut self, row: u32, cell: Option<&Datum>) {
@@ -108,8 +108,9 @@ impl Sorter {
             },
             None => (MISSING, 0, &[][..]),
         };
-        let mut entry = Entry { head, rest, row };
-        let beside = |Bound(bound, its_text): &Bound| compare(self.descending, (&entry, text), (bound, its_text));
+        let mut entry = SortEntry { head, rest, row };
+        let beside =
+            |SortBound(bound, its_text): &SortBound| compare(self.descending, (&entry, text), (bound, its_text));
         if self.after.as_ref().map(beside).is_some_and(Ordering::is_le)
             || self.until.as_ref().map(beside).is_some_and(Ordering::is_gt)
         {
@@ -119,24 +120,28 @@ impl Sorter {
             entry.rest = keep(&mut self.texts, text);
         }
         self.entries.push(entry);
-        if size_of_val(&self.entries[..]) + self.texts.len() > self.most_bytes && self.entries.len() > 1 {
+        if size_of_val(&self.entries[..]) + self.texts.len() > self.max_bytes && self.entries.len() > 1 {
             self.drop_the_last_quarter();
         }
     }
 
     fn drop_the_last_quarter(&mut self) {
-        let (descending, old_texts) = (self.descending, std::mem::take(&mut self.texts));
+        let descending = self.descending;
+        let old_texts = std::mem::take(&mut self.texts);
         let kept = self.entries.len() * 3 / 4;
-        let order =
-            |a: &Entry, b: &Entry| compare(descending, (a, text_of(&old_texts, a)), (b, text_of(&old_texts, b)));
+        let order = |a: &SortEntry, b: &SortEntry| {
+            compare(descending, (a, text_of(&old_texts, a)), (b, text_of(&old_texts, b)))
+        };
         let last = *self.entries.select_nth_unstable_by(kept - 1, order).1;
-        self.until = Some(Bound(last, text_of(&old_texts, &last).to_vec()));
+        self.until = Some(SortBound(last, text_of(&old_texts, &last).to_vec()));
         self.entries.truncate(kept);
         // In place, from the front, so that no second copy is needed.
         self.entries.sort_unstable_by_key(|entry| if is_text(entry) { entry.rest } else { 0 });
-        let (mut texts, mut end) = (old_texts, 0);
+        let mut texts = old_texts;
+        let mut end = 0;
         for entry in self.entries.iter_mut().filter(|entry| is_text(entry)) {
-            let (start, length) = (entry.rest as usize, 4 + text_at(&texts, entry.rest).len());
+            let start = entry.rest as usize;
+            let length = 4 + text_at(&texts, entry.rest).len();
             texts.copy_within(start..start + length, end);
             entry.rest = end as u32;
             end += length;
@@ -146,8 +151,8 @@ impl Sorter {
     }
 
     /// The rows in order and, if there are more to come, the last one's place.
-    pub async fn finish(mut self) -> (Vec<u32>, Option<Bound>) {
-        let key = |entry: &Entry| (entry.head, if is_text(entry) { 0 } else { entry.rest }, entry.row);
+    pub async fn finish(mut self) -> (Vec<u32>, Option<SortBound>) {
+        let key = |entry: &SortEntry| (entry.head, if is_text(entry) { 0 } else { entry.rest }, entry.row);
         self.entries.sort_unstable_by_key(key);
         let before = |head: u64| self.entries.partition_point(|entry| entry.head < head);
         self.sort_by_whole_texts(before(TEXT)..before(NESTED)).await;
@@ -157,7 +162,8 @@ impl Sorter {
     /// Sorts texts with equal heads by their next few bytes, and so on. Unlike comparing them, this seldom has to
     /// fetch a text from memory.
     async fn sort_by_whole_texts(&mut self, texts: Range<usize>) {
-        let (mut pending, mut since_pause) = (vec![(texts, FIRST_HEAD_BYTES)], 0);
+        let mut pending = vec![(texts, FIRST_HEAD_BYTES)];
+        let mut since_pause = 0;
         while let Some((range, depth)) = pending.pop() {
             let mut start = range.start;
             for tied in self.entries[range].chunk_by_mut(|a, b| a.head == b.head) {

@@ -6,7 +6,7 @@ use crate::model::{Content, Items, Kind, Members, Node, Outline, Value, not_a_re
 use crate::{Error, Result, task};
 
 /// How many of a nested cell's own items are shown.
-const MOST_PREVIEWED: u64 = 8;
+const MAX_PREVIEWED: u64 = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ShownRow {
@@ -87,7 +87,7 @@ async fn of_node(node: &Node) -> ShownCell {
     let outline = node.outline();
     let brackets = match (&node.content, outline.kind) {
         (Content::Array(array), _)
-            if array.shape().len() <= 1 && array.cell_count() <= MOST_PREVIEWED && array.dtype().is_real() =>
+            if array.shape().len() <= 1 && array.cell_count() <= MAX_PREVIEWED && array.dtype().is_real() =>
         {
             return match array.values(&array.whole()).await {
                 Ok(mut values) if array.shape().is_empty() => of_outline(&Outline { value: values.pop(), ..outline }),
@@ -100,9 +100,9 @@ async fn of_node(node: &Node) -> ShownCell {
         _ => return of_outline(&outline),
     };
     let mut parts = Vec::new();
-    for index in 0..=MOST_PREVIEWED {
+    for index in 0..=MAX_PREVIEWED {
         let Some((key, child)) = node.child_outline(index).await else { break };
-        let summary = child.ok().filter(|_| index < MOST_PREVIEWED).map(|child| child.summary());
+        let summary = child.ok().filter(|_| index < MAX_PREVIEWED).map(|child| child.summary());
         let named = |summary| if outline.kind == Kind::Group { format!("{key}: {summary}") } else { summary };
         parts.push(summary.map_or("…".to_owned(), named));
     }

@@ -1,15 +1,15 @@
 //! One column of the rows that a query selects, as an array of numbers to plot.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::Query;
-use super::filter::Filter;
-use crate::model::{Array, Cells, DType, Datum, Items, Profile, Region, Row, Storage};
+use super::filter::RowFilter;
+use crate::model::{Array, Cells, DType, Datum, Items, Profile, Region, Storage};
 use crate::source::cache::Shelf;
 use crate::source::{Access, Inputs};
 use crate::{Error, Result, task};
@@ -22,20 +22,28 @@ pub struct Series {
     pub query: Query,
 }
 
-struct Numbers {
+struct SeriesStorage {
     rows: Rc<dyn Items>,
-    series: Series,
-    /// Where each step of the first pass ended: in rows, and in numbers.
+    column: Option<String>,
+    filter: RowFilter,
+    /// Where each batch of the first pass ended: in rows, and in numbers.
     ends: Vec<(u64, u64)>,
-    steps: Shelf<Bytes>,
+    blocks: Shelf<Bytes>,
 }
 
 impl Series {
     pub(super) async fn read(&self, rows: Rc<dyn Items>) -> Result<Array> {
-        let mut numbers = Numbers { rows, series: self.clone(), ends: Vec::new(), steps: Shelf::default() };
+        let mut numbers = SeriesStorage {
+            rows,
+            column: self.column.clone(),
+            filter: RowFilter::new(&self.query),
+            ends: Vec::new(),
+            blocks: Shelf::default(),
+        };
         loop {
-            let ((row, count), mut cells) = (numbers.start_of(numbers.ends.len()), Vec::new());
-            let visited = numbers.gather(row, &mut cells).await?;
+            let (row, count) = numbers.start_of(numbers.ends.len());
+            let mut cells = Vec::new();
+            let visited = numbers.gather(row..u64::MAX, &mut cells).await?;
             if visited == 0 {
                 return Array::new(DType::F64, vec![count], numbers);
             }
@@ -46,55 +54,62 @@ impl Series {
     }
 }
 
-impl Numbers {
-    fn start_of(&self, step: usize) -> (u64, u64) {
-        step.checked_sub(1).map_or((0, 0), |before| self.ends[before])
+impl SeriesStorage {
+    fn start_of(&self, block: usize) -> (u64, u64) {
+        block.checked_sub(1).map_or((0, 0), |before| self.ends[before])
     }
 
-    /// Adds the numbers of some rows from `start`, and says how many rows that was.
-    async fn gather(&self, start: u64, cells: &mut Vec<f64>) -> Result<u64> {
-        let mut columns = IndexSet::from_iter(self.series.column.clone());
-        let filter = Filter::new(&self.series.query, &mut columns);
-        let number = |index: u64, row: Row| match row.unwrap_or_default().iter().find(|(column, _)| *column == 0) {
-            _ if self.series.column.is_none() => Some(index as f64),
-            Some((_, Datum::Scalar(value))) => value.as_f64(),
-            _ => None,
-        };
-        let mut visit =
-            |index, row: Row| cells.extend(filter.accepts(&row).then(|| number(index, row).unwrap_or(f64::NAN)));
+    /// Adds the numbers of the first few of `rows`, and says how many rows that was.
+    async fn gather(&self, rows: Range<u64>, numbers: &mut Vec<f64>) -> Result<u64> {
         task::pace().await;
-        self.rows.scan(start, &mut filter.scan(columns, &mut visit)).await
+        let batch = self.rows.read_batch(rows, &self.filter.projection(self.column.as_deref())).await?;
+        let mut cells = self.column.as_deref().map(|name| batch.cells(name));
+        for (index, is_selected) in (batch.start..).zip(self.filter.mask(&batch)) {
+            let number = match cells.as_mut().map(|cells| cells.next().flatten()) {
+                None => Some(index as f64),
+                Some(Some(Datum::Scalar(value))) => value.as_f64(),
+                Some(_) => None,
+            };
+            numbers.extend(is_selected.then_some(number.unwrap_or(f64::NAN)));
+        }
+        Ok(batch.row_count as u64)
     }
 
-    fn keep(&self, step: usize, cells: &[f64]) -> Rc<Bytes> {
+    fn keep(&self, block: usize, cells: &[f64]) -> Rc<Bytes> {
         let bytes = Rc::new(cells.iter().flat_map(|number| number.to_le_bytes()).collect::<Bytes>());
-        self.steps.put(step as u64, bytes.clone(), bytes.len());
+        self.blocks.put(block as u64, bytes.clone(), bytes.len());
         bytes
     }
 
-    async fn step(&self, step: usize) -> Result<Rc<Bytes>> {
-        if let Some(bytes) = self.steps.get(step as u64) {
+    async fn block(&self, block: usize) -> Result<Rc<Bytes>> {
+        if let Some(bytes) = self.blocks.get(block as u64) {
             return Ok(bytes);
         }
-        let ((mut row, first), mut cells) = (self.start_of(step), Vec::new());
-        let count = (self.ends[step].1 - first) as usize;
-        while cells.len() < count {
-            row += Some(self.gather(row, &mut cells).await?).filter(|visited| *visited > 0).ok_or(Error::Changed)?;
+        let (mut row, first) = self.start_of(block);
+        let (end_row, end) = self.ends[block];
+        let mut cells = Vec::new();
+        while let visited @ 1.. = self.gather(row..end_row, &mut cells).await? {
+            row += visited;
         }
-        Ok(self.keep(step, &cells[..count]))
+        if cells.len() as u64 != end - first {
+            return Err(Error::Changed);
+        }
+        Ok(self.keep(block, &cells))
     }
 }
 
 #[async_trait(?Send)]
-impl Storage for Numbers {
+impl Storage for SeriesStorage {
     async fn read(&self, region: &Region) -> Result<Cells> {
-        let (wanted, mut parts) = (&region.0[0], Vec::new());
-        let step_with = |place: u64| self.ends.partition_point(|(_, end)| *end <= place);
-        for step in step_with(wanted.start)..=step_with(wanted.end - 1) {
-            let (first, end) = (self.start_of(step).1, self.ends[step].1);
+        let wanted = &region.0[0];
+        let mut parts = Vec::new();
+        let block_with = |place: u64| self.ends.partition_point(|(_, end)| *end <= place);
+        for block in block_with(wanted.start)..=block_with(wanted.end - 1) {
+            let first = self.start_of(block).1;
+            let end = self.ends[block].1;
             let [from, to] =
                 [wanted.start, wanted.end].map(|place| (place.clamp(first, end) - first) as usize * size_of::<f64>());
-            parts.push(Cells::Packed(self.step(step).await?.slice(from..to)));
+            parts.push(Cells::Packed(self.block(block).await?.slice(from..to)));
         }
         Ok(Cells::concat(parts))
     }
@@ -103,7 +118,7 @@ impl Storage for Numbers {
         Profile { access: Access { in_memory: true, ..self.rows.access() }, ..Profile::default() }
     }
 
-    /// The pass that found the steps has verified the rows.
+    /// The pass that found the blocks has verified the rows.
     fn inputs(&self) -> Inputs {
         Inputs::none()
     }

@@ -3,18 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::filter::is_missing;
-use super::histogram::Histogram;
+use super::histogram::StreamingHistogram;
 use super::order::Rank;
-use crate::model::{Datum, Row, Value};
+use crate::Result;
+use crate::model::{CellType, ColumnValues, Datum, RecordBatch, TableSchema, Value};
 
 /// With more different texts than this, a column's spread is that of their lengths.
-const MOST_CATEGORIES: usize = 24;
-const LONGEST_CATEGORY_BYTES: usize = 200;
+const MAX_CATEGORIES: usize = 24;
+const MAX_CATEGORY_BYTES: usize = 200;
 /// Later columns are named, but not summarised.
-const MOST_COLUMNS: usize = 20_000;
+const MAX_COLUMNS: usize = 20_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
+pub struct TableSummary {
     pub rows: u64,
     /// How many rows could not be read as records, and the first of them.
     pub bad_rows: Option<(u64, u64)>,
@@ -23,8 +24,8 @@ pub struct Summary {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ColumnSummary {
-    /// As Python names them, in the order in which they appear.
-    pub types: Vec<String>,
+    /// Of the cells that are not null, in the order in which they appear.
+    pub types: Vec<CellType>,
     /// Cells that are absent, `None`, NaN or NaT.
     pub missing: u64,
     pub spread: Spread,
@@ -40,7 +41,7 @@ pub enum Spread {
         bars: Vec<u64>,
     },
     /// The commonest first.
-    Categories(Vec<(String, u64)>),
+    Categories(Vec<(Value, u64)>),
     /// Of texts, in characters.
     Lengths {
         min: u64,
@@ -50,66 +51,78 @@ pub enum Spread {
 }
 
 /// A summary in the making.
-#[derive(Default)]
 pub struct Summariser {
+    schema: TableSchema,
     rows: u64,
     bad_rows: Option<(u64, u64)>,
-    columns: Vec<Column>,
+    /// In the order of the schema.
+    columns: Vec<ColumnTally>,
 }
 
 #[derive(Default)]
-struct Column {
-    types: Vec<&'static str>,
+struct ColumnTally {
+    types: Vec<CellType>,
     present: u64,
-    numbers: Histogram,
+    numbers: StreamingHistogram,
     extremes: Option<[(Rank, Value); 2]>,
-    categories: Vec<(String, u64)>,
-    has_many_texts: bool,
-    lengths: Histogram,
+    categories: Vec<(Value, u64)>,
+    has_many_categories: bool,
+    lengths: StreamingHistogram,
 }
 
 impl Summariser {
-    pub fn add(&mut self, index: u64, row: Row) {
-        self.rows += 1;
-        let Ok(cells) = row else { return self.bad_rows.get_or_insert((0, index)).0 += 1 };
-        for (column, datum) in cells.iter().filter(|(column, _)| *column < MOST_COLUMNS) {
-            if *column >= self.columns.len() {
-                self.columns.resize_with(column + 1, Column::default);
-            }
-            self.columns[*column].add(datum);
-        }
+    pub fn new(stated: TableSchema) -> Self {
+        Self { schema: stated, rows: 0, bad_rows: None, columns: Vec::new() }
     }
 
-    /// `names` are the columns' in the scan.
-    pub fn summary<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> Summary {
-        let (empty, Self { rows, bad_rows, columns }) = (Column::default(), self);
+    pub fn add(&mut self, batch: &RecordBatch) -> Result<()> {
+        self.rows += batch.row_count as u64;
+        if let Some(first) = batch.unreadable_rows.first() {
+            let (count, _) = self.bad_rows.get_or_insert((0, batch.start + u64::from(*first)));
+            *count += batch.unreadable_rows.len() as u64;
+        }
+        self.schema.extend(batch)?;
+        self.columns.resize_with(self.schema.columns.len().min(MAX_COLUMNS), ColumnTally::default);
+        for (name, column) in &batch.columns {
+            if let Some(tally) = self.schema.columns.get_index_of(name).and_then(|at| self.columns.get_mut(at)) {
+                tally.add_all(&column.values);
+            }
+        }
+        Ok(())
+    }
+
+    /// Of the rows so far.
+    pub fn summary(&self) -> TableSummary {
+        let empty = ColumnTally::default();
         let column = |(at, name): (usize, &String)| {
-            (name.clone(), (at < MOST_COLUMNS).then(|| columns.get(at).unwrap_or(&empty).summary(*rows)))
+            (name.clone(), (at < MAX_COLUMNS).then(|| self.columns.get(at).unwrap_or(&empty).summary(self.rows)))
         };
-        Summary { rows: *rows, bad_rows: *bad_rows, columns: names.into_iter().enumerate().map(column).collect() }
+        let columns = self.schema.names().enumerate().map(column).collect();
+        TableSummary { rows: self.rows, bad_rows: self.bad_rows, columns }
     }
 }
 
-impl Column {
+impl ColumnTally {
+    fn add_all(&mut self, values: &ColumnValues) {
+        for cell_type in values.types() {
+            if !self.types.contains(&cell_type) {
+                self.types.push(cell_type);
+            }
+        }
+        values.iter().for_each(|datum| self.add(&datum));
+    }
+
     #[inline]
     fn add(&mut self, datum: &Datum) {
-        let type_name = match datum {
-            Datum::Scalar(Value::Null) => return,
-            Datum::Scalar(value) => value.type_name(),
-            Datum::Text(_) => "str",
-            Datum::Nested(_) => "nested",
-        };
-        if !self.types.iter().any(|known| std::ptr::eq(*known, type_name) || *known == type_name) {
-            self.types.push(type_name);
-        }
         self.present += u64::from(!is_missing(datum));
         match datum {
-            Datum::Scalar(Value::Bool(flag)) => self.count(if *flag { "True" } else { "False" }),
-            Datum::Scalar(bytes @ Value::Bytes(_)) if !self.has_many_texts => self.count(&bytes.to_string()),
+            Datum::Scalar(value @ (Value::Bool(_) | Value::Bytes(_))) => {
+                self.count_category(|known| known == value, value.held_bytes(), || value.clone());
+            }
             Datum::Scalar(value) => self.add_number(value),
             Datum::Text(text) => {
                 self.lengths.add(text.bytes().filter(|byte| byte & 0xC0 != 0x80).count() as f64);
-                self.count(text);
+                self.count_category(|known| known.as_str() == Some(text), text.len(), || Value::Text((*text).into()));
             }
             Datum::Nested(_) => {}
         }
@@ -131,21 +144,24 @@ impl Column {
         }
     }
 
-    fn count(&mut self, text: &str) {
-        if self.has_many_texts {
+    /// `copy` makes the value, which holds `bytes`, if it is new.
+    fn count_category(&mut self, is_it: impl Fn(&Value) -> bool, bytes: usize, copy: impl FnOnce() -> Value) {
+        if self.has_many_categories {
             return;
         }
-        match self.categories.iter().position(|(known, _)| known == text) {
+        match self.categories.iter().position(|(known, _)| is_it(known)) {
             Some(at) => self.categories[at].1 += 1,
-            None if self.categories.len() == MOST_CATEGORIES || text.len() > LONGEST_CATEGORY_BYTES => {
-                (self.has_many_texts, self.categories) = (true, Vec::new());
+            None if self.categories.len() == MAX_CATEGORIES || bytes > MAX_CATEGORY_BYTES => {
+                self.has_many_categories = true;
+                self.categories = Vec::new();
             }
-            None => self.categories.push((text.to_owned(), 1)),
+            None => self.categories.push((copy(), 1)),
         }
     }
 
     fn summary(&self, rows: u64) -> ColumnSummary {
-        let (lengths, (shortest, longest)) = (self.lengths.bars(), self.lengths.range());
+        let lengths = self.lengths.bars();
+        let (shortest, longest) = self.lengths.range();
         let spread = match self.extremes.clone() {
             Some([(_, min), (_, max)]) => Spread::Numbers { min, max, bars: self.numbers.bars() },
             None if !self.categories.is_empty() => {
@@ -156,7 +172,6 @@ impl Column {
             None if !lengths.is_empty() => Spread::Lengths { min: shortest as u64, max: longest as u64, bars: lengths },
             None => Spread::None,
         };
-        let types = self.types.iter().map(|name| (*name).to_owned()).collect();
-        ColumnSummary { types, missing: rows - self.present, spread }
+        ColumnSummary { types: self.types.clone(), missing: rows - self.present, spread }
     }
 }

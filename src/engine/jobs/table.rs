@@ -1,15 +1,14 @@
 //! Jobs on the rows of a table.
 
-use std::cell::RefCell;
 use std::ops::Range;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::table::{Glance, Query, ShownRow, Summariser, Summary};
+use crate::analysis::table::{Glance, Query, ShownRow, Summariser, TableSummary};
 use crate::engine::{Engine, Job, Place, Updates};
-use crate::model::{Row, Scan};
+use crate::model::{BatchReader, Projection};
 use crate::task::Throttle;
 
 /// Reads only the first rows.
@@ -37,27 +36,26 @@ pub struct SummariseTable(pub Place);
 
 impl Job for SummariseTable {
     const NAME: &str = "summarise table";
-    type Output = Summary;
+    type Output = TableSummary;
     /// Of the rows so far.
-    type Update = Summary;
+    type Update = TableSummary;
 
-    async fn run(self, engine: &Engine, updates: &Updates<Summary>) -> Result<Summary> {
+    async fn run(self, engine: &Engine, updates: &Updates<TableSummary>) -> Result<TableSummary> {
         let table = engine.table(&self.0).await?;
         if let Some(summary) = table.summary.borrow().clone() {
             return Ok(summary);
         }
-        let (rows, summariser) = (&**table.rows(), RefCell::new(Summariser::default()));
-        let mut visit = |index, row: Row| summariser.borrow_mut().add(index, row);
-        let mut scan = Scan::of_all(&mut visit);
-        scan.columns.extend(rows.declared_columns());
+        let mut summariser = Summariser::new(table.rows().stated_schema());
+        let mut reader = BatchReader::new(&**table.rows(), Projection::All, "Summarising the columns");
         let throttle = Throttle::new(Duration::from_millis(50), Duration::from_millis(400));
-        while scan.step(rows, "Summarising the columns").await.map_err(|error| self.0.blame(error))? {
+        let blame = |error| self.0.blame(error);
+        while let Some(batch) = reader.next().await.map_err(blame)? {
+            summariser.add(&batch).map_err(blame)?;
             if throttle.is_due() {
-                let so_far = summariser.borrow().summary(&scan.columns);
-                updates.send(&so_far).await?;
+                updates.send(&summariser.summary()).await?;
             }
         }
-        let summary = summariser.borrow().summary(&scan.columns);
+        let summary = summariser.summary();
         table.summary.replace(Some(summary.clone()));
         Ok(summary)
     }

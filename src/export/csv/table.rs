@@ -2,61 +2,68 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::{end_row, push_header};
 use crate::export::cell::push_csv;
 use crate::export::json::{Json, Key};
 use crate::export::repeats::Repeats;
-use crate::export::rows::{Flat, Pass};
+use crate::export::rows::{RowBlock, RowPass};
 use crate::export::sink::Batched;
-use crate::model::{Content, DType, Datum, Items, Node};
+use crate::model::{Content, DType, Datum, Items, Node, TableSchema, whole_schema};
 use crate::spreadsheet::{push_csv_field, push_csv_text};
 use crate::{Error, Result};
 
 pub async fn write(items: &Rc<dyn Items>, out: &mut Batched<'_>) -> Result<()> {
-    let (mut pass, mut repeats) = (Pass::new(items).await?, Repeats::default());
-    let names = pass.columns().cloned();
-    names.iter().for_each(|names| push_header(&mut out.text, names));
-    let mut places = vec![None; names.as_ref().map_or(0, IndexSet::len)];
-    while let Some(rest) = pass.step(|row| push_flat(&mut out.text, row, &mut places)).await? {
-        for index in rest {
-            let mut row = Row { text: &mut out.text, index, repeats: &mut repeats };
-            let pushed = async { row.push(&pass.node(index).await?, names.as_ref()).await };
+    let mut pass = RowPass::new(items).await;
+    let mut repeats = Repeats::default();
+    let schema = if pass.has_columns() { Some(whole_schema(items).await?) } else { None };
+    if let Some(schema) = &schema {
+        push_header(&mut out.text, schema.names());
+    }
+    while let Some(block) = pass.next().await? {
+        if let Some(schema) = &schema {
+            write_flat_rows(out, &block, schema).await?;
+        }
+        for index in block.rest {
+            let mut row = RowWriter { text: &mut out.text, index, repeats: &mut repeats };
+            let pushed = async { row.push(&pass.node(index).await?, schema.as_deref()).await };
             pushed.await.map_err(|error| error.within(format!("row {index}")))?;
             out.flush_if_full().await?;
         }
-        out.flush_if_full().await?;
     }
     Ok(())
 }
 
-/// `places` is room in which to note where each column's cell is.
-fn push_flat(text: &mut String, row: Flat, places: &mut [Option<usize>]) {
-    row.iter().enumerate().for_each(|(place, (column, _))| places[*column] = Some(place));
-    for place in places {
-        match place.take().map(|place| &row[place].1) {
-            Some(Datum::Scalar(value)) => push_csv(text, value),
-            Some(Datum::Text(string)) => push_csv_text(text, string),
-            _ => {}
+async fn write_flat_rows(out: &mut Batched<'_>, block: &RowBlock, schema: &TableSchema) -> Result<()> {
+    let mut columns: Vec<_> = schema.names().map(|name| block.batch.cells(name)).collect();
+    for _ in 0..block.flat_rows {
+        for cells in &mut columns {
+            match cells.next().flatten() {
+                Some(Datum::Scalar(value)) => push_csv(&mut out.text, &value),
+                Some(Datum::Text(string)) => push_csv_text(&mut out.text, string),
+                _ => {}
+            }
+            out.text.push(',');
         }
-        text.push(',');
+        end_row(&mut out.text);
+        if out.is_full() {
+            out.flush().await?;
+        }
     }
-    end_row(text);
+    Ok(())
 }
 
-struct Row<'a> {
+struct RowWriter<'a> {
     text: &'a mut String,
     index: u64,
     repeats: &'a mut Repeats,
 }
 
-impl Row<'_> {
-    /// Without `names`, a list or a vector fills the row, and anything else is its one field.
-    async fn push(&mut self, row: &Node, names: Option<&IndexSet<String>>) -> Result<()> {
-        match (&row.content, names) {
-            (Content::Group(cells), Some(names)) => {
-                for name in names {
+impl RowWriter<'_> {
+    /// Without a schema, a list or a vector fills the row, and anything else is its one field.
+    async fn push(&mut self, row: &Node, schema: Option<&TableSchema>) -> Result<()> {
+        match (&row.content, schema) {
+            (Content::Group(cells), Some(schema)) => {
+                for name in schema.names() {
                     self.push_cell(Some(Key::Name(name.clone())), cells.find(name).await?).await?;
                 }
             }
@@ -85,7 +92,8 @@ impl Row<'_> {
             None => {}
             Some(Node { content: Content::Value(value), .. }) => push_csv(self.text, &value),
             Some(nested) => {
-                let (mut bytes, path) = (Vec::new(), [Key::Index(self.index)].into_iter().chain(key).collect());
+                let mut bytes = Vec::new();
+                let path = [Key::Index(self.index)].into_iter().chain(key).collect();
                 let mut json = Json { path, repeats: std::mem::take(self.repeats), ..Json::new(&mut bytes) };
                 json.node(&nested).await?;
                 *self.repeats = json.finish().await?;

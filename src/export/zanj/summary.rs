@@ -6,60 +6,89 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::Result;
-use crate::export::json::is_plain;
-use crate::export::rows::{Flat, Pass};
-use crate::model::{Content, Datum, Items, Node, Value};
+use crate::export::rows::{RowBlock, RowPass};
+use crate::model::{CellType, Content, Items, Node, ValueType};
 
 #[derive(Clone, Default, Serialize)]
-pub struct Column {
-    /// Python's names for what its cells are in the JSON.
-    types: Vec<&'static str>,
+pub struct StubColumn {
+    types: Vec<JsonType>,
     len: u64,
 }
 
-impl Column {
-    fn add(&mut self, type_name: &'static str) {
-        if !self.types.contains(&type_name) {
-            self.types.push(type_name);
+/// What Python makes of a cell's JSON.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum JsonType {
+    #[serde(rename = "NoneType")]
+    None,
+    Bool,
+    Int,
+    Float,
+    Str,
+    List,
+    Dict,
+}
+
+impl StubColumn {
+    fn add(&mut self, json_type: JsonType) {
+        if !self.types.contains(&json_type) {
+            self.types.push(json_type);
         }
         self.len += 1;
     }
 }
 
 /// `None` unless every row is a group.
-pub async fn columns(rows: &Rc<dyn Items>) -> Result<Option<IndexMap<String, Column>>> {
-    let mut pass = Pass::new(rows).await?;
-    let Some(names) = pass.columns() else { return Ok(None) };
-    let mut columns: IndexMap<_, _> = names.iter().map(|name| (name.clone(), Column::default())).collect();
-    while let Some(rest) = pass.step(|row| add_flat(&mut columns, row)).await? {
-        for index in rest {
+pub async fn columns(rows: &Rc<dyn Items>) -> Result<Option<IndexMap<String, StubColumn>>> {
+    let mut pass = RowPass::new(rows).await;
+    if !pass.has_columns() {
+        return Ok(None);
+    }
+    let stated = rows.stated_schema();
+    let mut columns: IndexMap<_, _> = stated.names().map(|name| (name.clone(), StubColumn::default())).collect();
+    while let Some(block) = pass.next().await? {
+        add_flat_rows(&mut columns, &block);
+        for index in block.rest {
             let Content::Group(cells) = pass.node(index).await?.content else { return Ok(None) };
             for place in 0..cells.count() {
-                columns.entry(cells.key(place)).or_default().add(node_type(&cells.get(place).await?));
+                columns.entry(cells.key(place)).or_default().add(JsonType::of_node(&cells.get(place).await?));
             }
         }
     }
     Ok(Some(columns))
 }
 
-fn add_flat(columns: &mut IndexMap<String, Column>, row: Flat) {
-    for (column, datum) in row {
-        columns[*column].add(if let Datum::Scalar(value) = datum { value_type(value) } else { "str" });
+fn add_flat_rows(columns: &mut IndexMap<String, StubColumn>, block: &RowBlock) {
+    let number_of = |name: &String| {
+        let entry = columns.entry(name.clone());
+        let number = entry.index();
+        entry.or_default();
+        number
+    };
+    let numbers: Vec<usize> = block.batch.columns.keys().map(number_of).collect();
+    let mut cursor = block.batch.row_cursor();
+    for _ in 0..block.flat_rows {
+        cursor.next_row(|column, datum| columns[numbers[column]].add(JsonType::of_cell(datum.cell_type())));
     }
 }
 
-fn value_type(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "NoneType",
-        Value::Float(..) => "float",
-        _ => value.type_name(),
+impl JsonType {
+    fn of_cell(cell_type: CellType) -> Self {
+        match cell_type {
+            CellType::Scalar(ValueType::Null) => Self::None,
+            CellType::Scalar(ValueType::Bool) => Self::Bool,
+            CellType::Scalar(ValueType::Int) => Self::Int,
+            CellType::Scalar(ValueType::Float(_)) => Self::Float,
+            CellType::Scalar(ValueType::Text) => Self::Str,
+            _ => Self::Dict,
+        }
     }
-}
 
-fn node_type(cell: &Node) -> &'static str {
-    match &cell.content {
-        Content::Value(value) if is_plain(value) => value_type(value),
-        Content::List(items) | Content::Table(items) if items.known_count() < Some(super::THRESHOLD) => "list",
-        _ => "dict",
+    fn of_node(cell: &Node) -> Self {
+        match &cell.content {
+            Content::Value(value) => Self::of_cell(CellType::Scalar(value.value_type())),
+            Content::List(items) | Content::Table(items) if items.known_count() < Some(super::THRESHOLD) => Self::List,
+            _ => Self::Dict,
+        }
     }
 }

@@ -244,6 +244,10 @@ impl<'a> Quoted<'a> {
         if self.has_escapes { self.name() == name } else { self.as_written() == name.as_bytes() }
     }
 
+    pub fn with_quotes(self) -> &'a [u8] {
+        self.text
+    }
+
     /// Without the quotes.
     pub fn as_written(self) -> &'a [u8] {
         &self.text[1..self.text.len() - 1]

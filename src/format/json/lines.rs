@@ -13,16 +13,16 @@ use crate::task::{self, Started};
 use crate::{Result, limits};
 
 const MARK_SPACING_BYTES: u64 = 32 << 10;
-/// Reads grow from a glance to bulk. They end on multiples of the least, as the cache's blocks do.
+/// Reads grow from what a preview needs to bulk. They end on multiples of the smallest, as the cache's blocks do.
 const READ_BYTES: Range<u64> = 64 << 10..2 << 20;
 /// How many passes can be under way at once without one making another read anything twice.
-const KEPT_STRETCHES: u64 = 4;
+const KEPT_BLOCKS: u64 = 4;
 
 pub struct Lines {
     pub source: SourceRef,
     /// Rising. The last is as far as anything has read.
     marks: RefCell<Vec<Mark>>,
-    stretches: Shelf<Stretch>,
+    blocks: Shelf<LineBlock>,
     next_slot: Cell<u64>,
 }
 
@@ -36,18 +36,18 @@ struct Mark {
 }
 
 /// Whole lines that have been read together.
-pub struct Stretch {
+pub struct LineBlock {
     start: Mark,
     end: Mark,
     /// From `start`, and on into the line at `end`: a decompressor cannot step back for that part.
     text: Bytes,
-    /// Each row's place in `text`, and how many lines into the stretch it is.
+    /// Each row's place in `text`, and how many lines into the block it is.
     rows: Vec<(Range<u32>, u32)>,
     read_bytes: u64,
     next_read: RefCell<Option<Started<'static, Result<Bytes>>>>,
 }
 
-impl Stretch {
+impl LineBlock {
     /// The text and the line number of `row` and of each later row here.
     pub fn rows_from(&self, row: u64) -> impl Iterator<Item = (&[u8], u64)> {
         self.rows[(row - self.start.row) as usize..].iter().map(|(span, line)| {
@@ -60,7 +60,7 @@ impl Lines {
     /// The first line begins at `offset`.
     pub fn new(source: SourceRef, offset: u64) -> Self {
         let marks = RefCell::new(vec![Mark { offset, row: 0, line: 1 }]);
-        Self { source, marks, stretches: Shelf::default(), next_slot: Cell::new(0) }
+        Self { source, marks, blocks: Shelf::default(), next_slot: Cell::new(0) }
     }
 
     fn furthest(&self) -> Mark {
@@ -82,16 +82,16 @@ impl Lines {
     }
 
     pub async fn count(&self) -> Result<u64> {
-        self.stretch_with(u64::MAX).await?;
+        self.block_with(u64::MAX).await?;
         self.source.verify().await?;
         Ok(self.furthest().row)
     }
 
     /// `None` past the end.
-    pub async fn stretch_with(&self, row: u64) -> Result<Option<Rc<Stretch>>> {
-        let kept = || (0..KEPT_STRETCHES).filter_map(|slot| Some((slot, self.stretches.get(slot)?)));
-        if let Some((_, stretch)) = kept().find(|(_, stretch)| (stretch.start.row..stretch.end.row).contains(&row)) {
-            return Ok(Some(stretch));
+    pub async fn block_with(&self, row: u64) -> Result<Option<Rc<LineBlock>>> {
+        let kept = || (0..KEPT_BLOCKS).filter_map(|slot| Some((slot, self.blocks.get(slot)?)));
+        if let Some((_, block)) = kept().find(|(_, block)| (block.start.row..block.end.row).contains(&row)) {
+            return Ok(Some(block));
         }
         // Held here as well, since the cache may not keep it.
         let mut latest = None;
@@ -103,29 +103,29 @@ impl Lines {
                 let marks = self.marks.borrow();
                 marks[marks.partition_point(|mark| mark.row <= row) - 1]
             };
-            let leads_on = |stretch: &Stretch| stretch.end.row <= row && stretch.end.offset >= start.offset;
+            let leads_on = |block: &LineBlock| block.end.row <= row && block.end.offset >= start.offset;
             let before =
                 kept().chain(latest).filter(|(_, kept)| leads_on(kept)).max_by_key(|(_, kept)| kept.end.offset);
-            let (slot, stretch) = match before {
+            let (slot, block) = match before {
                 Some((slot, before)) => (slot, self.read_after(&before).await?),
                 None => {
-                    let slot = self.next_slot.replace((self.next_slot.get() + 1) % KEPT_STRETCHES);
+                    let slot = self.next_slot.replace((self.next_slot.get() + 1) % KEPT_BLOCKS);
                     (slot, self.read(start, Vec::new(), READ_BYTES.start).await?)
                 }
             };
-            let stretch = Rc::new(stretch);
-            let bytes = stretch.text.len() + size_of_val(&stretch.rows[..]) + stretch.read_bytes as usize;
-            self.stretches.put(slot, stretch.clone(), bytes);
-            if stretch.end.row > row {
-                return Ok(Some(stretch));
+            let block = Rc::new(block);
+            let bytes = block.text.len() + size_of_val(&block.rows[..]) + block.read_bytes as usize;
+            self.blocks.put(slot, block.clone(), bytes);
+            if block.end.row > row {
+                return Ok(Some(block));
             }
-            task::report("Counting rows", stretch.end.offset, self.source.size());
-            latest = Some((slot, stretch));
+            task::report("Counting rows", block.end.offset, self.source.size());
+            latest = Some((slot, block));
             task::pace().await;
         }
     }
 
-    async fn read_after(&self, before: &Stretch) -> Result<Stretch> {
+    async fn read_after(&self, before: &LineBlock) -> Result<LineBlock> {
         let begun = &before.text[(before.end.offset - before.start.offset) as usize..];
         let ahead = match before.next_read.take() {
             Some(read) => read.finish().await?,
@@ -135,12 +135,13 @@ impl Lines {
     }
 
     /// At least one line from `start`, where `text` begins.
-    async fn read(&self, start: Mark, mut text: Vec<u8>, read_bytes: u64) -> Result<Stretch> {
+    async fn read(&self, start: Mark, mut text: Vec<u8>, read_bytes: u64) -> Result<LineBlock> {
         let read_from = |offset: u64, bytes: u64| {
             let source = self.source.clone();
             async move { source.read_up_to(offset, bytes - offset % READ_BYTES.start).await }
         };
-        let (mut searched, mut bytes) = (0, read_bytes);
+        let mut searched = 0;
+        let mut bytes = read_bytes;
         let whole_lines = loop {
             let line_end = memchr::memchr(b'\n', &text[searched..]).map(|found| searched + found);
             let place = |error: crate::Error| error.within(format!("line {}", start.line));
@@ -160,12 +161,14 @@ impl Lines {
         let next = read_from(start.offset + text.len() as u64, read_bytes);
         let next_read = if read_bytes == READ_BYTES.end { Some(Started::new(next).await) } else { None };
         let (rows, end) = self.split(start, &text[..whole_lines]);
-        Ok(Stretch { start, end, text: text.into(), rows, read_bytes, next_read: RefCell::new(next_read) })
+        Ok(LineBlock { start, end, text: text.into(), rows, read_bytes, next_read: RefCell::new(next_read) })
     }
 
     /// Finds the rows in whole lines, and marks any new ground.
     fn split(&self, start: Mark, text: &[u8]) -> (Vec<(Range<u32>, u32)>, Mark) {
-        let (mut rows, mut here, mut marked) = (Vec::new(), start, self.furthest().offset);
+        let mut rows = Vec::new();
+        let mut here = start;
+        let mut marked = self.furthest().offset;
         let unended = text.last().is_some_and(|last| *last != b'\n').then_some(text.len());
         let mut marks = self.marks.borrow_mut();
         for end in memchr::memchr_iter(b'\n', text).map(|found| found + 1).chain(unended) {
@@ -175,7 +178,8 @@ impl Lines {
                 rows.push((begin as u32..(begin + length) as u32, (here.line - start.line) as u32));
                 here.row += 1;
             }
-            (here.offset, here.line) = (start.offset + end as u64, here.line + 1);
+            here.offset = start.offset + end as u64;
+            here.line += 1;
             if here.offset >= marked + MARK_SPACING_BYTES || (end == text.len() && here.offset > marked) {
                 marks.push(here);
                 marked = here.offset;

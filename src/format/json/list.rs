@@ -1,16 +1,19 @@
 //! A JSON list, or the rows of JSON Lines, as the items of a list or a table.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
 
+use super::cells::NestedJson;
+use super::flatten::Flattener;
 use super::lines::Lines;
 use super::marker::is_record;
-use super::records::{Flattener, RecordReader};
+use super::records::RecordReader;
 use super::scope::Scope;
 use super::{Json, tree};
-use crate::model::{Content, Items, Node, Outline, Scan, Stack};
+use crate::model::{ColumnType, Content, Items, Node, Outline, Projection, RecordBatch, Stack, TableSchema};
 use crate::source::Access;
 use crate::{Result, task};
 
@@ -37,7 +40,8 @@ pub struct List {
 
 impl Texts {
     pub async fn inline(list: &Json) -> Self {
-        let (mut marks, mut count) = (Vec::new(), 0_u64);
+        let mut marks = Vec::new();
+        let mut count = 0_u64;
         for item in list.items() {
             marks.extend(count.is_multiple_of(MARK_SPACING_ITEMS).then(|| item.offset()));
             count += 1;
@@ -57,9 +61,9 @@ impl Texts {
 
     pub async fn get(&self, index: u64) -> Result<Option<Json>> {
         let Self::Lines(lines) = self else { return Ok(self.inline_from(index).and_then(|mut items| items.next())) };
-        let stretch = lines.stretch_with(index).await?;
+        let block = lines.block_with(index).await?;
         // A copy, so that one row does not keep all its neighbours in memory.
-        match stretch
+        match block
             .and_then(|rows| rows.rows_from(index).next().map(|(text, line)| (Bytes::copy_from_slice(text), line)))
         {
             Some((text, line)) => Json::parse(text, line).await.map(Some),
@@ -67,11 +71,11 @@ impl Texts {
         }
     }
 
-    /// One step of a pass: gives `visit` the text and the line number of items from `start`, while it says yes.
-    async fn step(&self, start: u64, visit: &mut dyn FnMut(&[u8], u64) -> bool) -> Result<()> {
+    /// One step of a pass: gives `visit` the text of items from `start`, while it says yes.
+    async fn step(&self, start: u64, visit: &mut dyn FnMut(&[u8]) -> bool) -> Result<()> {
         if let Self::Lines(lines) = self {
-            if let Some(stretch) = lines.stretch_with(start).await? {
-                stretch.rows_from(start).all(|(text, line)| visit(text, line));
+            if let Some(block) = lines.block_with(start).await? {
+                block.rows_from(start).all(|(text, _)| visit(text));
             }
             return Ok(());
         }
@@ -79,7 +83,7 @@ impl Texts {
         self.inline_from(start).into_iter().flatten().all(|item| {
             let text = item.text();
             bytes += text.len();
-            visit(text, 1) && bytes < STEP_BYTES
+            visit(text) && bytes < STEP_BYTES
         });
         Ok(())
     }
@@ -93,7 +97,7 @@ impl List {
     pub async fn into_node(self, is_frame: bool) -> Result<Node> {
         // The first step reports a member that cannot be read at all; after it, a failure is one row's own.
         let mut at_hand = 0;
-        let mut count = |_: &[u8], _| {
+        let mut count = |_: &[u8]| {
             at_hand += 1;
             at_hand < DECIDING_ITEMS
         };
@@ -156,23 +160,25 @@ impl Items for List {
         if let Texts::Lines(lines) = &self.texts { lines.source.size() } else { 0 }
     }
 
-    fn declared_columns(&self) -> Vec<String> {
-        self.columns.clone()
+    fn stated_schema(&self) -> TableSchema {
+        let columns = self.columns.iter().map(|name| (name.clone(), ColumnType::Dynamic)).collect();
+        TableSchema { columns, is_complete: false }
     }
 
-    async fn scan(&self, start: u64, scan: &mut Scan) -> Result<u64> {
-        let (mut reader, mut next) = (RecordReader::default(), start);
-        let mut visit = |text: &[u8], line| {
-            reader.visit(next, text, line, scan);
-            next += 1;
-            true
+    async fn read_batch(&self, rows: Range<u64>, projection: &Projection) -> Result<RecordBatch> {
+        let mut reader = RecordReader::new(rows.start, projection);
+        let mut visit = |text: &[u8]| {
+            reader.push_row(text);
+            reader.next_index() < rows.end
         };
-        self.texts.step(start, &mut visit).await?;
-        Ok(next - start)
+        if !rows.is_empty() {
+            self.texts.step(rows.start, &mut visit).await?;
+        }
+        Ok(RecordBatch { decoder: Some(Rc::new(NestedJson::new(&self.scope))), ..reader.finish() })
     }
 
-    async fn stack(&self, start: u64, column: Option<&str>, stack: &mut Stack) -> Result<()> {
+    async fn stack(&self, start: u64, stack: &mut Stack) -> Result<()> {
         let mut flattener = Flattener::default();
-        self.texts.step(start, &mut |text, _| flattener.push(text, column, stack).is_some() && stack.has_room()).await
+        self.texts.step(start, &mut |text| flattener.push(text, stack) && stack.has_room()).await
     }
 }

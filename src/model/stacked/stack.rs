@@ -1,6 +1,6 @@
 //! Neighbouring items of a list, being laid end to end.
 
-use super::Mix;
+use super::CommonType;
 use crate::Result;
 use crate::model::{Array, Cells, DType, Value};
 
@@ -11,11 +11,12 @@ const RUN_BYTES: usize = 1 << 20;
 pub struct Stack {
     pub(super) count: u64,
     pub(super) item_shape: Vec<u64>,
-    pub(super) mix: Mix,
+    pub(super) common_type: CommonType,
     pub(super) is_uneven: bool,
+    /// What the values hold apart from themselves.
+    pub(super) heap_bytes: usize,
     room: u64,
     values: Vec<Value>,
-    bytes: usize,
 }
 
 impl Stack {
@@ -24,36 +25,49 @@ impl Stack {
     }
 
     pub fn has_room(&self) -> bool {
-        self.count < self.room && self.bytes < RUN_BYTES && !self.is_uneven
+        self.count < self.room && self.bytes() < RUN_BYTES && !self.is_uneven
     }
 
     /// Adds one item, whose values fill `shape` in C order.
     pub fn push(&mut self, shape: &[u64], values: impl IntoIterator<Item = Value>) {
-        self.push_noting(shape, values, Mix::add);
+        self.push_noting(shape, values, CommonType::add);
+    }
+
+    /// As [`Self::push`], for values that are stored as `dtype`.
+    pub fn push_as(&mut self, dtype: &DType, shape: &[u64], values: impl IntoIterator<Item = Value>) {
+        self.common_type.widen(dtype);
+        self.push_noting(shape, values, CommonType::note);
     }
 
     pub(super) async fn push_array(&mut self, array: &Array) -> Result<()> {
-        let values = array.values(&array.whole()).await?;
-        self.mix.widen(array.dtype());
-        self.push_noting(array.shape(), values, Mix::note);
+        self.push_as(array.dtype(), array.shape(), array.values(&array.whole()).await?);
         Ok(())
     }
 
-    fn push_noting(&mut self, shape: &[u64], values: impl IntoIterator<Item = Value>, note: impl Fn(&mut Mix, &Value)) {
+    fn push_noting(
+        &mut self,
+        shape: &[u64],
+        values: impl IntoIterator<Item = Value>,
+        note: impl Fn(&mut CommonType, &Value),
+    ) {
         if self.count == 0 {
             self.item_shape = shape.to_vec();
         }
         self.is_uneven |= !self.item_shape.iter().eq(shape);
         self.count += 1;
         for value in values {
-            note(&mut self.mix, &value);
-            self.bytes += size_of::<Value>() + value.held_bytes();
+            note(&mut self.common_type, &value);
+            self.heap_bytes += value.held_bytes();
             self.values.push(value);
         }
     }
 
+    fn bytes(&self) -> usize {
+        size_of_val(&self.values[..]) + self.heap_bytes
+    }
+
     pub(super) fn bytes_as(&self, dtype: &DType) -> usize {
-        if *dtype == DType::Object { self.bytes } else { self.values.len().saturating_mul(dtype.size()) }
+        if *dtype == DType::Object { self.bytes() } else { self.values.len().saturating_mul(dtype.size()) }
     }
 
     pub(super) fn into_cells(mut self, dtype: &DType) -> Result<Cells> {

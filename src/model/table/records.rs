@@ -1,13 +1,15 @@
 //! An array of records as rows, in C order.
 
+use std::ops::Range;
+
 use async_trait::async_trait;
 
+use super::{BatchColumn, ColumnType, Datum, Projection, RecordBatch, TableSchema};
 use crate::Result;
-use crate::model::{Array, Cells, DType, Datum, Field, Fields, Items, Node, Record, Region, Scan, Value};
+use crate::model::{Array, Cells, DType, Field, Fields, Items, Node, Record, Region, Value};
 use crate::source::Access;
 
-/// One step of a pass.
-const STEP_BYTES: usize = 1 << 20;
+const BATCH_BYTES: u64 = 1 << 20;
 
 pub struct RecordRows {
     array: Array,
@@ -22,11 +24,11 @@ impl RecordRows {
         (!holds_objects).then(|| Self { array: array.clone(), record: record.clone() })
     }
 
-    /// Up to `most` records from row `start`, going no further than the end of the last axis.
-    async fn read(&self, start: u64, most: u64) -> Result<(u64, Cells)> {
+    /// Up to `max_rows` records from row `start`, going no further than the end of the last axis.
+    async fn read(&self, start: u64, max_rows: u64) -> Result<(u64, Cells)> {
         let mut region = Region::cell(&self.array.whole().index_of(start));
         if let Some((range, length)) = region.0.last_mut().zip(self.array.shape().last()) {
-            range.end = (range.start + most).min(*length);
+            range.end = (range.start + max_rows).min(*length);
         }
         Ok((region.cell_count(), self.array.read(&region).await?))
     }
@@ -77,28 +79,38 @@ impl Items for RecordRows {
         self.array.bytes()
     }
 
-    fn declared_columns(&self) -> Vec<String> {
-        self.record.fields.iter().map(|field| field.name.clone()).collect()
+    fn stated_schema(&self) -> TableSchema {
+        let column = |field: &Field| {
+            let column_type =
+                if is_nested(field) { ColumnType::Nested } else { ColumnType::Scalar(field.dtype.clone()) };
+            (field.name.clone(), column_type)
+        };
+        TableSchema { columns: self.record.fields.iter().map(column).collect(), is_complete: true }
     }
 
-    async fn scan(&self, start: u64, scan: &mut Scan) -> Result<u64> {
-        if start >= self.array.cell_count() {
+    async fn read_batch(&self, rows: Range<u64>, projection: &Projection) -> Result<RecordBatch> {
+        let mut batch = RecordBatch { start: rows.start, ..RecordBatch::default() };
+        if rows.start >= self.array.cell_count() {
             self.array.verify().await?;
-            return Ok(0);
+            return Ok(batch);
         }
         let size = self.record.size;
-        let (count, records) = self.read(start, STEP_BYTES.div_ceil(size.max(1)) as u64).await?;
-        let mut wanted: Vec<_> = self.record.fields.iter().map(|field| (scan.column(&field.name), field)).collect();
-        wanted.retain(|(column, _)| scan.wants(*column));
-        let mut cells = Vec::new();
-        for row in 0..count as usize {
-            let record = &records.bytes()[row * size..][..size];
-            let datum =
-                |field| if is_nested(field) { Datum::Nested((&[]).into()) } else { value(field, record).into() };
-            cells.clear();
-            cells.extend(wanted.iter().map(|(column, field)| (*column, datum(field))));
-            scan.visit(start + row as u64, Ok(&cells));
+        // Fields may overlap, and the narrowest are widened.
+        let cell_bytes = self.record.fields.iter().map(|field| field.dtype.size().max(size_of::<u64>()) as u64);
+        let max_rows = (BATCH_BYTES / cell_bytes.sum::<u64>().max(size as u64).max(1)).max(1);
+        let (count, records) = self.read(rows.start, max_rows.min(rows.end.saturating_sub(rows.start))).await?;
+        batch.row_count = count as usize;
+        let filled_rows = if projection.has_cells() { batch.row_count } else { 0 };
+        for field in self.record.fields.iter().filter(|field| projection.includes(&field.name)) {
+            let mut column = BatchColumn::EMPTY;
+            for row in 0..filled_rows {
+                match is_nested(field) {
+                    true => column.push(row as u32, Datum::Nested(&[])),
+                    false => column.push(row as u32, Datum::of(&value(field, &records.bytes()[row * size..]))),
+                }
+            }
+            batch.columns.insert(field.name.clone(), column);
         }
-        Ok(count)
+        Ok(batch)
     }
 }

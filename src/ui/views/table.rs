@@ -13,7 +13,7 @@ use yew::prelude::*;
 
 pub use self::settings::{Escaped, query};
 use super::{Fit, Selected, View, ViewProps};
-use crate::analysis::table::{Query, Summary};
+use crate::analysis::table::{Query, TableSummary};
 use crate::engine::Place;
 use crate::engine::jobs::{GlanceAtTable, ReadRows, SelectRows, SummariseTable};
 use crate::human;
@@ -49,7 +49,7 @@ struct Sheet {
     store: Store,
     place: Place,
     query: Query,
-    summary: Option<Rc<Summary>>,
+    summary: Option<Rc<TableSummary>>,
     /// Whether the summary covers every row.
     is_summarised: bool,
 }
@@ -153,7 +153,7 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
 
 /// Of the rows so far, until it is final.
 #[hook]
-fn use_summary(table_and_worker: Option<(Place, usize)>) -> Loaded<Summary> {
+fn use_summary(table_and_worker: Option<(Place, usize)>) -> Loaded<TableSummary> {
     use_task(table_and_worker, |(place, worker), publisher| async move {
         let publish = async |so_far| {
             publisher.publish(so_far);

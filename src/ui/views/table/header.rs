@@ -69,7 +69,7 @@ impl Sheet {
 
 fn describe(summary: Option<&ColumnSummary>, is_final: bool) -> Html {
     let mut words = summary
-        .map(|summary| summary.types.join(", "))
+        .map(|summary| Vec::from_iter(summary.types.iter().map(|cell_type| cell_type.name())).join(", "))
         .into_iter()
         .filter(|types| !types.is_empty())
         .collect::<Vec<_>>();
@@ -85,8 +85,8 @@ fn describe(summary: Option<&ColumnSummary>, is_final: bool) -> Html {
         Spread::Numbers { min, max, bars } => (unnamed(bars), [min, max].map(brief)),
         Spread::Lengths { min, max, bars } => (unnamed(bars), [min.to_string(), human::counted(*max, "character")]),
         Spread::Categories(counts) => {
-            let commonest = counts.first().map(|(text, _)| text.clone()).unwrap_or_default();
-            let named = counts.iter().map(|(text, count)| (format!("{text}: "), *count)).collect();
+            let commonest = counts.first().map(|(value, _)| value.to_string()).unwrap_or_default();
+            let named = counts.iter().map(|(value, count)| (format!("{value}: "), *count)).collect();
             (named, [commonest, human::counted(counts.len() as u64, "value")])
         }
     };

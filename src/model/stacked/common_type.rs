@@ -7,21 +7,21 @@ const EXACT_IN_FLOAT: u128 = 1 << 53;
 const U64: DType = DType::Int(IntType::U64);
 
 #[derive(Clone, Default)]
-pub struct Mix {
-    common: Option<DType>,
+pub struct CommonType {
+    so_far: Option<DType>,
     has_missing: bool,
     has_negative: bool,
     has_long_integer: bool,
     /// Values of unlike kinds, such as numbers and text.
-    pub is_motley: bool,
+    pub is_heterogeneous: bool,
 }
 
-impl Mix {
+impl CommonType {
     /// For an array that could hold any value of its dtype.
     pub fn of_unread(dtype: &DType) -> Self {
         let int = if let DType::Int(int) = dtype { Some(*int) } else { None };
         Self {
-            common: Some(dtype.clone()),
+            so_far: Some(dtype.clone()),
             has_negative: int.is_some_and(IntType::is_signed),
             has_long_integer: int.is_some_and(|int| int.size() == 8),
             ..Self::default()
@@ -57,35 +57,35 @@ impl Mix {
 
     pub fn widen(&mut self, dtype: &DType) {
         let is_text = |dtype: &DType| matches!(dtype, DType::Unicode(_) | DType::Bytes(_) | DType::Object);
-        self.common = Some(match (&self.common, dtype) {
-            (Some(common), _) if common == dtype => return,
+        self.so_far = Some(match (&self.so_far, dtype) {
+            (Some(so_far), _) if so_far == dtype => return,
             (None, _) => dtype.clone(),
             (Some(U64), DType::Int(_)) | (Some(DType::Int(_)), &U64) => U64,
             (Some(DType::Int(_)), DType::Int(_)) => DType::I64,
             (Some(DType::Int(_) | DType::Float(_)), DType::Int(_) | DType::Float(_)) => DType::F64,
-            (Some(common), _) => {
-                self.is_motley |= !is_text(common) || !is_text(dtype);
+            (Some(so_far), _) => {
+                self.is_heterogeneous |= !is_text(so_far) || !is_text(dtype);
                 DType::Object
             }
         });
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.common.iter().for_each(|dtype| self.widen(dtype));
+        other.so_far.iter().for_each(|dtype| self.widen(dtype));
         self.has_missing |= other.has_missing;
         self.has_negative |= other.has_negative;
         self.has_long_integer |= other.has_long_integer;
-        self.is_motley |= other.is_motley;
+        self.is_heterogeneous |= other.is_heterogeneous;
     }
 
     /// Whether there is nothing but `None`.
     pub fn is_blank(&self) -> bool {
-        self.common.is_none()
+        self.so_far.is_none()
     }
 
     /// Integers with gaps become floats, as in pandas, unless that would round one.
     pub fn dtype(&self) -> DType {
-        match &self.common {
+        match &self.so_far {
             Some(DType::Float(_)) if self.has_long_integer => DType::Object,
             Some(DType::Int(_)) if self.has_missing && self.has_long_integer => DType::Object,
             Some(DType::Int(_)) if self.has_missing => DType::F64,

@@ -25,7 +25,7 @@ pub use self::array::{
 pub use self::attribute::{Attribute, AttributeValue, Section};
 pub use self::caveat::Caveat;
 pub use self::children::{Fields, Items, Lazy, Members};
-pub use self::dtype::{ByteOrder, DType, Field, IntType, Record};
+pub use self::dtype::{ByteOrder, DType, Field, IntType, Record, RecordFields};
 pub use self::float::FloatType;
 pub use self::node::{Content, FrameLibrary, Node, Role, Shared};
 pub use self::outline::{Declared, Kind, Outline};

@@ -13,10 +13,10 @@ use crate::{Error, Result, limits};
 
 const BARS: usize = 24;
 /// A list of numbers counts as an array from this length on. A shorter one is a setting.
-const SHORTEST_SERIES: u64 = 16;
+const MIN_SERIES_LENGTH: u64 = 16;
 /// A list longer than this is searched only if its first item holds an array.
-const LONGEST_SEARCHED: u64 = 10_000;
-const MOST_PEEKED: usize = 1000;
+const MAX_SEARCHED_LENGTH: u64 = 10_000;
+const MAX_PEEKED_NODES: usize = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Inventory {
@@ -66,12 +66,13 @@ pub enum Measure {
 impl Inventory {
     /// `on_array` sees the array of each row that is added.
     pub async fn of(path: FieldPath, node: Node, mut on_array: impl FnMut(&Array)) -> Result<Self> {
-        let (mut inventory, mut walk) = (Self::default(), Walk::new(path, node));
+        let mut inventory = Self::default();
+        let mut walk = Walk::new(path, node);
         let mut shared_rows = std::collections::HashMap::new();
         while let Some(visit) = walk.next().await {
             let found = async { array_or_branch(visit.node.as_ref().map_err(Clone::clone)?).await };
             match found.await {
-                Ok(Found::Array(array)) => {
+                Ok(NodeRole::Array(array)) => {
                     let shared = visit.node.as_ref().ok().and_then(|node| node.shared.as_ref());
                     let first = shared.map(|shared| *shared_rows.entry(shared.id).or_insert(inventory.rows.len()));
                     inventory.rows.push(ArrayRow::new(
@@ -81,9 +82,9 @@ impl Inventory {
                     ));
                     on_array(&array);
                 }
-                Ok(Found::Branch) => walk.enter(&visit),
-                Ok(Found::LongList) => inventory.unsearched.push(visit.path),
-                Ok(Found::Nothing) => {}
+                Ok(NodeRole::Branch) => walk.enter(&visit),
+                Ok(NodeRole::LongList) => inventory.unsearched.push(visit.path),
+                Ok(NodeRole::Nothing) => {}
                 Err(error) if *error.cause() == Error::NeedsFullWorker => return Err(error),
                 Err(error) => inventory.unreadable.push((visit.path, error)),
             }
@@ -92,46 +93,49 @@ impl Inventory {
         Ok(inventory)
     }
 
-    /// The rows in the file's order, or by a measure and whether it falls. Those that lack it come last.
+    /// The rows in the file's order, or by a measure and whether the order is descending. Those that lack it come last.
     pub fn sorted(&self, order: Option<(Measure, bool)>) -> Vec<usize> {
-        let Some((measure, falls)) = order else { return (0..self.rows.len()).collect() };
-        let key =
-            |row: &ArrayRow| measure.number(row).map_or(f64::INFINITY, |number| if falls { -number } else { number });
+        let Some((measure, descending)) = order else { return (0..self.rows.len()).collect() };
+        let key = |row: &ArrayRow| {
+            measure.number(row).map_or(f64::INFINITY, |number| if descending { -number } else { number })
+        };
         super::sorted_by(0..self.rows.len(), &|row| key(&self.rows[row]))
     }
 }
 
-enum Found {
+enum NodeRole {
     Array(Array),
     Branch,
     LongList,
     Nothing,
 }
 
-async fn array_or_branch(node: &Node) -> Result<Found> {
+async fn array_or_branch(node: &Node) -> Result<NodeRole> {
     let items = match &node.content {
-        Content::Array(array) if !matches!(array.dtype(), DType::Record(_)) => return Ok(Found::Array(array.clone())),
-        Content::Array(_) | Content::Group(_) => return Ok(Found::Branch),
+        Content::Array(array) if !matches!(array.dtype(), DType::Record(_)) => {
+            return Ok(NodeRole::Array(array.clone()));
+        }
+        Content::Array(_) | Content::Group(_) => return Ok(NodeRole::Branch),
         Content::List(items) | Content::Table(items) => items,
-        _ => return Ok(Found::Nothing),
+        _ => return Ok(NodeRole::Nothing),
     };
-    let Ok(Some(first)) = items.get(0).await else { return Ok(Found::Branch) };
+    let Ok(Some(first)) = items.get(0).await else { return Ok(NodeRole::Branch) };
     let count = items.known_count().unwrap_or(u64::MAX);
-    if count >= SHORTEST_SERIES
+    if count >= MIN_SERIES_LENGTH
         && !(items.access().remote && items.pass_bytes() > UNASKED_DOWNLOAD_BYTES)
         && matches!(first.content, Content::Value(Value::Int(_) | Value::Float(..)))
         && let Some(series) = node.as_array().await?.filter(|array| array.dtype().is_real())
     {
-        return Ok(Found::Array(series));
+        return Ok(NodeRole::Array(series));
     }
     let is_short =
-        count <= LONGEST_SEARCHED || (count == u64::MAX && matches!(items.get(LONGEST_SEARCHED).await, Ok(None)));
-    Ok(if is_short || holds_an_array(first).await { Found::Branch } else { Found::LongList })
+        count <= MAX_SEARCHED_LENGTH || (count == u64::MAX && matches!(items.get(MAX_SEARCHED_LENGTH).await, Ok(None)));
+    Ok(if is_short || holds_an_array(first).await { NodeRole::Branch } else { NodeRole::LongList })
 }
 
 async fn holds_an_array(node: Node) -> bool {
     let mut walk = Walk::new(FieldPath::default(), node);
-    for _ in 0..MOST_PEEKED {
+    for _ in 0..MAX_PEEKED_NODES {
         let Some(visit) = walk.next().await else { break };
         if visit.node.as_ref().is_ok_and(|node| matches!(node.content, Content::Array(_))) {
             return true;
@@ -230,7 +234,7 @@ impl Measure {
 
 /// Whether two arrays of one dtype and shape hold the same bytes.
 pub async fn are_copies(one: &Array, other: &Array) -> Result<bool> {
-    let (one, other) = (one.transposed(one.order()), other.transposed(one.order()));
+    let [one, other] = [one, other].map(|array| array.transposed(one.order()));
     for tile in one.tiling().into_tiles() {
         if one.read(&tile).await? != other.read(&tile).await? {
             return Ok(false);

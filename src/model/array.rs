@@ -27,6 +27,7 @@ pub use self::annotations::{Annotations, NamedAxis};
 pub use self::bits::BitLayout;
 pub use self::cells::{Cells, Mosaic};
 pub use self::chunked::{ChunkDecoder, ChunkLayout, ChunkStore};
+use self::field::BandCache;
 use self::gather::Step;
 pub use self::grid::{ChunkGrid, GridAxis};
 pub use self::region::{Region, c_strides, cell_count};
@@ -49,6 +50,8 @@ pub struct Array {
     /// Axis n of the storage is axis `order[n]` of the array.
     order: Vec<usize>,
     storage: Rc<dyn Storage>,
+    /// Shared by the fields of wide records.
+    bands: Option<Rc<BandCache>>,
     pub annotations: Rc<Annotations>,
 }
 
@@ -60,13 +63,9 @@ impl Array {
         if factors.try_fold(1, u64::checked_mul).is_none_or(|bytes| bytes > i64::MAX as u64) {
             return Err(Error::malformed("as an array", format!("the shape {shape:?} is impossibly large")));
         }
-        Ok(Self {
-            order: (0..shape.len()).collect(),
-            dtype,
-            shape,
-            storage: Rc::new(storage),
-            annotations: Rc::default(),
-        })
+        let storage: Rc<dyn Storage> = Rc::new(storage);
+        let bands = BandCache::of(&dtype, &shape, &storage);
+        Ok(Self { order: (0..shape.len()).collect(), dtype, shape, storage, bands, annotations: Rc::default() })
     }
 
     /// From cells in memory, in C order.

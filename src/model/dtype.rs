@@ -1,9 +1,12 @@
 //! What one cell of an array is.
 
+mod record_fields;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::record_fields::RecordFields;
 use super::float::little_endian;
 use super::{FloatType, NOT_A_TIME, TimeUnit, Value};
 use crate::{Error, Result};
@@ -49,7 +52,7 @@ pub enum ByteOrder {
 /// Every field must lie within `size`. A record's bytes stay as stored, so its fields do have a byte order.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
-    pub fields: Vec<Field>,
+    pub fields: RecordFields,
     pub size: usize,
 }
 

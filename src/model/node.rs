@@ -280,9 +280,8 @@ impl Node {
                 Ok(index) if index.to_string() == key => items.get(index).await,
                 _ => self.column(key).await,
             },
-            Content::Array(array) => {
-                let field = record_fields(array).iter().find(|field| field.name == key);
-                field.map(|field| array.field(field).map(Self::from)).transpose()
+            Content::Array(array) if let DType::Record(record) = array.dtype() => {
+                record.fields.named(key).map(|field| array.field(field).map(Self::from)).transpose()
             }
             _ => Ok(None),
         }

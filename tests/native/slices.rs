@@ -80,7 +80,7 @@ fn every_layout(shape: &[u64], order: &[usize]) -> Vec<(&'static str, Array)> {
         Strided::new(bytes, 0, dtype, ByteOrder::Little).fortran_order(shape.to_vec()).unwrap()
     };
     let field = Field { name: "x".to_owned(), dtype: I32, byte_order: ByteOrder::Big, offset: 2, shape: Vec::new() };
-    let record = DType::Record(Record { fields: vec![field.clone()], size: 7 });
+    let record = DType::Record(Record { fields: vec![field.clone()].into(), size: 7 });
     let plain = strided(&c_strides(shape), ByteOrder::Little, little);
     vec![
         ("C order", plain.clone()),

@@ -144,7 +144,7 @@ impl Job for ListNames {
         let node = engine.node(&self.0).await?;
         let keys = match (&node.content, node.outline().dtype) {
             (Content::Group(members), _) => Some((0..members.count()).map(|index| members.key(index)).collect()),
-            (_, Some(DType::Record(record))) => Some(record.fields.into_iter().map(|field| field.name).collect()),
+            (_, Some(DType::Record(record))) => Some(record.fields.iter().map(|field| field.name.clone()).collect()),
             _ => None,
         };
         Ok(Names { keys, columns: node.columns().await.map_err(|error| self.0.blame(error))? })

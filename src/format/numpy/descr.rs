@@ -194,5 +194,5 @@ fn record(fields: Vec<Field>, size: usize) -> Result<Descr> {
             return Err(malformed(format!("two fields are named {:?}", field.name)));
         }
     }
-    Ok(DType::Record(Record { fields, size }).into())
+    Ok(DType::Record(Record { fields: fields.into(), size }).into())
 }

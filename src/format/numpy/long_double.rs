@@ -37,7 +37,7 @@ fn make_binary128(dtype: &mut DType) {
         DType::Float(float @ FloatType::X87In16) | DType::Complex(float @ FloatType::X87In16) => {
             *float = FloatType::Binary128;
         }
-        DType::Record(record) => record.fields.iter_mut().for_each(|field| make_binary128(&mut field.dtype)),
+        DType::Record(record) => record.fields.change_each(|field| make_binary128(&mut field.dtype)),
         _ => {}
     }
 }

@@ -89,14 +89,16 @@ impl Pickled {
 /// A record is masked field by field.
 fn mask_dtype(dtype: &DType) -> Result<DType> {
     let DType::Record(record) = dtype else { return Ok(DType::Bool) };
-    let mut mask = Record { fields: Vec::new(), size: 0 };
+    let mut fields = Vec::new();
+    let mut size = 0;
     for field in &record.fields {
-        let (dtype, offset) = (mask_dtype(&field.dtype)?, mask.size);
+        let dtype = mask_dtype(&field.dtype)?;
+        let offset = size;
         let bytes = cell_count(&field.shape).unwrap_or(u64::MAX).saturating_mul(dtype.size() as u64);
-        mask.size = limits::check_whole("a record", bytes.saturating_add(offset as u64))?;
-        mask.fields.push(Field { name: field.name.clone(), shape: field.shape.clone(), dtype, offset, ..*field });
+        size = limits::check_whole("a record", bytes.saturating_add(offset as u64))?;
+        fields.push(Field { name: field.name.clone(), shape: field.shape.clone(), dtype, offset, ..*field });
     }
-    Ok(DType::Record(mask))
+    Ok(DType::Record(Record { fields: fields.into(), size }))
 }
 
 /// Protocol 5 saves a transposed array as it lies in memory, with the transpose that gives it back.

@@ -94,7 +94,9 @@ impl<'a> Reader<'a> {
 
 /// Records are pickled as tuples. They make an array if their objects are all strings, as `to_records` gives.
 async fn records(pickle: &Pickle, record: &Record, shape: &[u64], rows: &[Item]) -> Result<Option<Array>> {
-    let (mut packed, mut columns) = (Record { fields: Vec::new(), size: 0 }, Vec::new());
+    let mut fields = Vec::new();
+    let mut size = 0;
+    let mut columns = Vec::new();
     for (place, field) in record.fields.iter().enumerate() {
         let mut column = Reader::new(pickle);
         for item in rows.iter().filter_map(|row| pickle.items(*row)?.get(place)) {
@@ -102,21 +104,22 @@ async fn records(pickle: &Pickle, record: &Record, shape: &[u64], rows: &[Item])
         }
         let dtype = if field.dtype == DType::Object { text_dtype(&column.values) } else { Some(field.dtype.clone()) };
         let Some(dtype) = dtype.filter(|_| column.values.len() == rows.len()) else { return Ok(None) };
-        let offset = packed.size;
-        packed.size = limits::check_whole("a record", offset as u64 + dtype.size() as u64)?;
-        limits::check_whole("an array of records", packed.size as u64 * rows.len() as u64)?;
+        let offset = size;
+        size = limits::check_whole("a record", offset as u64 + dtype.size() as u64)?;
+        limits::check_whole("an array of records", size as u64 * rows.len() as u64)?;
         let Ok(cells) = Cells::from_values(&dtype, column.values) else { return Ok(None) };
         columns.push(cells);
-        packed.fields.push(Field { dtype, offset, byte_order: ByteOrder::Little, ..field.clone() });
+        fields.push(Field { dtype, offset, byte_order: ByteOrder::Little, ..field.clone() });
         task::pace().await;
     }
-    let mut bytes = Vec::with_capacity(packed.size * rows.len());
+    let mut bytes = Vec::with_capacity(size * rows.len());
     for row in 0..rows.len() {
-        for (field, cells) in packed.fields.iter().zip(&columns) {
+        for (field, cells) in fields.iter().zip(&columns) {
             bytes.extend_from_slice(&cells.bytes()[row * field.dtype.size()..][..field.dtype.size()]);
         }
     }
-    let has_subarrays = packed.fields.iter().any(|field| !field.shape.is_empty());
+    let has_subarrays = fields.iter().any(|field| !field.shape.is_empty());
+    let packed = Record { fields: fields.into(), size };
     (!has_subarrays)
         .then(|| Array::from_bytes(DType::Record(packed), ByteOrder::Little, shape.to_vec(), bytes))
         .transpose()

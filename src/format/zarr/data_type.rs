@@ -74,10 +74,10 @@ fn is_big_endian(settings: &Json) -> bool {
 
 fn make_fields_big_endian(dtype: &mut DType) {
     if let DType::Record(record) = dtype {
-        for field in &mut record.fields {
+        record.fields.change_each(|field| {
             field.byte_order = ByteOrder::Big;
             make_fields_big_endian(&mut field.dtype);
-        }
+        });
     }
 }
 

@@ -1,17 +1,19 @@
-"""A log in JSON Lines: 100 MB at the usual size, and 1 GB at the large one."""
+"""A log in JSON Lines: 100 MB at the usual size, and 1 GB at the large one. And a table of very many columns."""
 
 import json
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import polars as pl
 from zanj import ZANJ
 
 from bench import tab
-from bench.row import Input, Rng, Row
+from bench.row import Input, Rng, Row, figures
 
 BATCH_ROWS = 8_000
+WIDE_ROWS, WIDE_COLUMNS = 50, 10_000
 WORDS = ["warmup", "steady", "checkpoint saved", "gradient clipped", "evaluating on the held-out set"]
 
 
@@ -22,6 +24,26 @@ def write_log(rows: int, file: Path, rng: Rng, scale: float) -> None:
                 split, note = "train" if pick < 0.9 else "val", WORDS[int(pick * 997) % len(WORDS)]
                 numbers = f'"step": {step}, "loss": {3 * loss}, "grad_norm": {norm:.4f}, "lr": {3 / (step + 1e4):.3e}'
                 out.write(f'{{{numbers}, "split": "{split}", "note": "{note}"}}\n')
+
+
+def write_wide(file: Path, rng: Rng, scale: float) -> None:
+    names = [f"c{column}" for column in range(int(WIDE_COLUMNS * scale))]
+    cells = rng.random((WIDE_ROWS, len(names)))
+    if file.suffix == ".npy":
+        np.save(file, cells.view([(name, "f8") for name in names])[:, 0])
+    else:
+        file.write_text("".join(json.dumps(dict(zip(names, row, strict=True))) + "\n" for row in cells.tolist()))
+
+
+def columns_to_npz(file: Path) -> None:
+    frame = pd.read_json(file, lines=True)
+    np.savez("out.npz", allow_pickle=False, **{str(name): column.to_numpy() for name, column in frame.items()})
+
+
+def field_figures(file: Path) -> None:
+    records = np.load(file, max_header_size=file.stat().st_size)
+    for name in records.dtype.names:
+        figures(records[name])
 
 
 def with_pandas(work: str, file: Path) -> None:
@@ -82,4 +104,12 @@ ROWS = [
         )
         for extension in ("csv", "zanj")
     ),
+    Row(
+        "export: wide table to .npz",
+        Input("wide.jsonl", write_wide),
+        columns_to_npz,
+        ["export", "{file}", "--output", "out.npz"],
+        speedups={"command": 1},
+    ),
+    Row("statistics: wide records", Input("wide.npy", write_wide), field_figures, ["info", "{file}", "--stats"]),
 ]

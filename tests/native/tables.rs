@@ -1,13 +1,17 @@
 //! Summaries, sorting and filters, through the jobs that the page sends.
 
+mod batches;
+mod wide;
+
 use std::cmp::Ordering;
 
 use futures::executor::block_on;
 use ndpeek::analysis::table::{CellKind, ColumnSummary, Query, Series, Sort, Spread, Table, TableSummary};
 use ndpeek::engine::jobs::{self, ReadCells, ReadRows, SummariseTable};
 use ndpeek::engine::{Document, Job, Location, Place, Pool, Subject};
+use ndpeek::export::{self, Colours, Format};
 use ndpeek::format::readers;
-use ndpeek::model::{Items, Value};
+use ndpeek::model::{Items, Node, Value};
 use proptest::prelude::*;
 
 use crate::json::{open, seeded};
@@ -35,6 +39,12 @@ fn sorted(column: &str, descending: bool) -> Query {
 
 fn filtered(column: &str, condition: &str) -> Query {
     Query { filters: vec![(column.to_owned(), condition.to_owned())], ..Query::default() }
+}
+
+fn exported(format: Format, node: Node) -> ndpeek::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    block_on(export::write(format, node, "data", &Colours::default(), &mut bytes))?;
+    Ok(bytes)
 }
 
 fn run<J: Job>(job: &J) -> J::Output {
@@ -68,6 +78,7 @@ fn conditions_select_what_they_say() {
     }
     let find = |text: &str| selected(&table, &Query { find: text.to_owned(), ..Query::default() });
     assert_eq!((find("3"), find("GRÖß")), (vec![0, 2], vec![0]));
+    assert_eq!(find("null"), [4]);
 }
 
 #[test]

@@ -10,7 +10,9 @@ use async_trait::async_trait;
 use bytes::Bytes;
 
 use super::gather::{Step, gather};
-use super::{Array, BLOCK_BYTES, Cells, GridAxis, Profile, Region, Storage, Tiling, c_strides, cell_count, inverse, permuted};
+use super::{
+    Array, BLOCK_BYTES, Cells, GridAxis, Profile, Region, Storage, Tiling, c_strides, cell_count, inverse, permuted,
+};
 use crate::model::{DType, Field};
 use crate::source::Inputs;
 use crate::source::cache::Shelf;

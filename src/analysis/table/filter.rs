@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::Query;
 use super::order::Rank;
-use crate::model::{BatchColumn, Datum, Projection, RecordBatch, Value};
+use crate::model::{BatchColumn, ColumnValues, Datum, Projection, RecordBatch, Value};
 
 type Accepts = fn(Ordering) -> bool;
 
@@ -20,7 +20,7 @@ const COMPARISONS: [(&str, Accepts); 6] = [
 
 pub struct RowFilter {
     conditions: Vec<Condition>,
-    find: Option<Test>,
+    find: Option<Operand>,
 }
 
 struct Condition {
@@ -60,7 +60,7 @@ impl RowFilter {
             let test = Test::parse(negated.unwrap_or(text).trim());
             Condition { column: column.clone(), test, is_negated: negated.is_some() }
         };
-        let find = (!query.find.is_empty()).then(|| Test::Matches(Operand::new(&query.find)));
+        let find = (!query.find.is_empty()).then(|| Operand::new(&query.find));
         Self { conditions: query.filters.iter().map(condition).collect(), find }
     }
 
@@ -99,16 +99,6 @@ impl Test {
             (_, Some((low, high))) if !low.text.is_empty() && !high.text.is_empty() => Self::Between(low, high),
             _ if text.eq_ignore_ascii_case("missing") => Self::Missing,
             _ => Self::Matches(Operand::new(text)),
-        }
-    }
-
-    /// Clears the flag of each row whose cell passes. It looks only at the cells that the column has.
-    fn strike_out(&self, rows: &mut [bool], batch: &RecordBatch, column: &BatchColumn) {
-        for (row, datum) in column.valid_cells() {
-            rows[row] = rows[row] && !self.holds_in(batch, Some(&datum));
-        }
-        if self.holds(Some(&Datum::NULL)) {
-            column.null_rows.iter().for_each(|row| rows[*row as usize] = false);
         }
     }
 
@@ -160,6 +150,25 @@ impl Operand {
             }
             (Datum::Scalar(value), Some(number)) => Some(Rank::of(value)?.cmp(&Rank::of(number)?)),
             _ => None,
+        }
+    }
+
+    /// Clears the flag of each row whose cell matches. It looks only at the cells that the column has.
+    fn strike_out(&self, rows: &mut [bool], batch: &RecordBatch, column: &BatchColumn) {
+        if self.is_in(&Datum::NULL) {
+            column.null_rows.iter().for_each(|row| rows[*row as usize] = false);
+        }
+        let is_numeric =
+            matches!(column.values, ColumnValues::Bool(_) | ColumnValues::Int(_) | ColumnValues::Float(..));
+        if is_numeric && self.number.is_none() {
+            return;
+        }
+        let matches = |datum: Datum| match datum {
+            Datum::Nested(stored) => self.is_in_text(&batch.searchable(stored)),
+            plain => self.is_in(&plain),
+        };
+        for (row, datum) in column.valid_cells() {
+            rows[row] = rows[row] && !matches(datum);
         }
     }
 

@@ -122,7 +122,7 @@ fn column_numbers(column: u64, rows: u64) -> Vec<Value> {
 
 #[test]
 fn an_export_takes_a_few_passes() {
-    for (cell, path) in [("#", "/c299"), ("[#]", "/c299"), ("{\"mean\": #}", "/c299/mean")] {
+    for (cell, path) in [("#", "/c299"), ("[#]", "/c299"), ("{\"mean\": #}", "/c299~1mean")] {
         for format in [Format::Npz, Format::Zanj, Format::Csv, Format::Json, Format::JsonLines] {
             let rows_read = Rc::default();
             let table = wide_table(|number| cell.replace('#', &number.to_string()), &rows_read);

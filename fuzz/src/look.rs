@@ -45,7 +45,7 @@ async fn look_at_array(array: &Array) -> Result<()> {
 }
 
 async fn look_at_table(table: &Table) -> Result<()> {
-    let columns = table.glance().await?.columns;
+    let columns = table.preview().await?.columns;
     let sort = columns.first().map(|column| Sort { column: column.clone(), descending: false });
     table.page(&Query { sort, ..Query::default() }, 0..4, &columns).await.map(drop)
 }

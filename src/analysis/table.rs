@@ -45,7 +45,7 @@ pub struct Sort {
 
 /// What is known of a table from its first rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Glance {
+pub struct TablePreview {
     pub columns: Vec<String>,
     pub count: Option<u64>,
     pub estimated_count: u64,
@@ -99,8 +99,8 @@ impl Table {
         &self.rows
     }
 
-    pub async fn glance(&self) -> Result<Glance> {
-        Ok(Glance {
+    pub async fn preview(&self) -> Result<TablePreview> {
+        Ok(TablePreview {
             columns: preview_schema(&self.rows).await?.names().cloned().collect(),
             count: self.rows.known_count(),
             estimated_count: self.rows.estimated_count(),

@@ -26,7 +26,7 @@ pub use self::rows::{ListRows, Listing, Opening, Row, Rows, leads_through};
 pub use self::share::{NameParcel, PackFile, PackLink, PackPage};
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
 pub use self::slots::CountUnusedSlots;
-pub use self::table::{GlanceAtTable, ReadRows, SelectRows, SummariseTable};
+pub use self::table::{PreviewTable, ReadRows, SelectRows, SummariseTable};
 pub use self::warm_up::WarmUp;
 pub use self::watch::{Stamp, Supersede};
 use super::JobTable;
@@ -40,7 +40,7 @@ const COMMON: &[JobRow] = &[
     row::<FindLabels>(),
     row::<FindLanding>(),
     row::<GlanceAt>(),
-    row::<GlanceAtTable>(),
+    row::<PreviewTable>(),
     row::<ListChildren>(),
     row::<ListRows>(),
     row::<PlotPoints>(),

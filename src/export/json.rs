@@ -46,12 +46,12 @@ pub struct Json<'a> {
 
 /// A group or a list that has been begun.
 struct Open {
-    children: Children,
+    children: OpenChildren,
     left: Range<u64>,
     indented: bool,
 }
 
-enum Children {
+enum OpenChildren {
     Named(Rc<dyn Members>),
     Listed(Rc<dyn Items>),
 }
@@ -140,9 +140,9 @@ impl<'a> Json<'a> {
             }
             Content::Array(array) => return self.array(array).await.map(|()| None),
             Content::Opaque { .. } => return Err(self.blame(super::opaque())),
-            Content::Group(members) => ("{", Children::Named(members.clone()), members.count() as u64),
+            Content::Group(members) => ("{", OpenChildren::Named(members.clone()), members.count() as u64),
             Content::List(items) | Content::Table(items) => {
-                ("[", Children::Listed(items.clone()), items.count().await.map_err(|error| self.blame(error))?)
+                ("[", OpenChildren::Listed(items.clone()), items.count().await.map_err(|error| self.blame(error))?)
             }
         };
         self.push(bracket);
@@ -158,7 +158,7 @@ impl<'a> Json<'a> {
     async fn next_child(&mut self, parent: &mut Open) -> Option<Result<Node>> {
         self.indented = parent.indented;
         match (&parent.children, parent.left.next()) {
-            (Children::Named(members), Some(index)) => {
+            (OpenChildren::Named(members), Some(index)) => {
                 let key = members.key(index as usize);
                 self.separate(index == 0);
                 push_json_string(&mut self.out.text, &key);
@@ -166,7 +166,7 @@ impl<'a> Json<'a> {
                 self.path.push(Key::Name(key));
                 return Some(members.get(index as usize).await);
             }
-            (Children::Listed(items), Some(index)) if let Some(item) = items.get(index).await.transpose() => {
+            (OpenChildren::Listed(items), Some(index)) if let Some(item) = items.get(index).await.transpose() => {
                 // A list that begins with a value stays on one line, as does each row of a long one.
                 parent.indented &= index > 0 || !matches!(item, Ok(Node { content: Content::Value(_), .. }));
                 self.indented = parent.indented;
@@ -178,8 +178,8 @@ impl<'a> Json<'a> {
                 self.path.push(Key::Index(index));
                 return Some(item);
             }
-            (Children::Named(_), _) => self.end("}"),
-            (Children::Listed(_), _) => self.end("]"),
+            (OpenChildren::Named(_), _) => self.end("}"),
+            (OpenChildren::Listed(_), _) => self.end("]"),
         }
         None
     }

@@ -31,11 +31,11 @@ struct ListLayout {
     shape: Vec<u64>,
     /// Where each run ends, in items.
     ends: Vec<u64>,
-    runs: Shelf<Run>,
+    runs: Shelf<ListRun>,
     unreadable: Option<Error>,
 }
 
-enum Run {
+enum ListRun {
     /// Neighbouring items, in C order.
     Gathered(DType, Cells),
     Single(Array),
@@ -176,10 +176,10 @@ impl ListScanner {
     }
 }
 
-fn keep(runs: &Shelf<Run>, slot: usize, found: NextRun, dtype: &DType) -> Result<Rc<Run>> {
+fn keep(runs: &Shelf<ListRun>, slot: usize, found: NextRun, dtype: &DType) -> Result<Rc<ListRun>> {
     let (bytes, run) = match found {
-        NextRun::Gathered(stack) => (stack.bytes_as(dtype), Run::Gathered(dtype.clone(), stack.into_cells(dtype)?)),
-        NextRun::Single(array, _) => (OPEN_ITEM_BYTES, Run::Single(array)),
+        NextRun::Gathered(stack) => (stack.bytes_as(dtype), ListRun::Gathered(dtype.clone(), stack.into_cells(dtype)?)),
+        NextRun::Single(array, _) => (OPEN_ITEM_BYTES, ListRun::Single(array)),
         NextRun::Uneven => return Err(Error::Changed),
     };
     let run = Rc::new(run);
@@ -200,17 +200,19 @@ impl StackedList {
             let mut own = Region::whole(shape);
             own.0[0] = slot.checked_sub(1).map_or(0, |before| ends[before])..ends[slot];
             // A run that was kept before the dtype was settled may have lost something.
-            let run = match runs.get(slot as u64).filter(|run| !matches!(&**run, Run::Gathered(own, _) if own != dtype))
+            let run = match runs
+                .get(slot as u64)
+                .filter(|run| !matches!(&**run, ListRun::Gathered(own, _) if own != dtype))
             {
                 Some(run) => run,
                 None => keep(runs, slot, ListScanner::default().find(&*self.items, own.0[0].clone()).await?, dtype)?,
             };
             parts.push(match &*run {
-                Run::Gathered(_, cells) => cells.crop(dtype, &own, &own.intersection(region)),
-                Run::Single(item) if item.dtype() == dtype => item.read(&within_item).await?,
-                Run::Single(item) => Cells::from_values(dtype, item.values(&within_item).await?)?,
+                ListRun::Gathered(_, cells) => cells.crop(dtype, &own, &own.intersection(region)),
+                ListRun::Single(item) if item.dtype() == dtype => item.read(&within_item).await?,
+                ListRun::Single(item) => Cells::from_values(dtype, item.values(&within_item).await?)?,
             });
-            if let Run::Single(item) = &*run
+            if let ListRun::Single(item) = &*run
                 && verify
                 && ends_items
             {

@@ -30,14 +30,14 @@ pub struct Frame {
     aligned: usize,
     keys_of_a: Option<HashSet<String>>,
     pub differences: u64,
-    pub rows: Option<Rows>,
+    pub rows: Option<RowTally>,
     /// Whether what is the same goes unreported.
     pub is_quiet: bool,
     pub is_revisit: bool,
 }
 
 #[derive(Default)]
-pub struct Rows {
+pub struct RowTally {
     pub changes: RowChanges,
     last: Option<u64>,
     /// With their count of rows, and the last of those.
@@ -67,7 +67,7 @@ impl Frame {
             aligned: 0,
             keys_of_a: None,
             differences: 0,
-            rows: is_list.then(Rows::default),
+            rows: is_list.then(RowTally::default),
             is_quiet: is_long || parent.is_some_and(|parent| parent.is_quiet),
             is_revisit: parent.is_some_and(|parent| parent.is_revisit),
             path,
@@ -128,7 +128,7 @@ impl Frame {
     /// `entry` differs, and lies in the latest child.
     pub fn count_difference(&mut self, entry: &Entry) {
         self.differences += 1;
-        let Some(Rows { changes, last, columns }) = &mut self.rows else { return };
+        let Some(RowTally { changes, last, columns }) = &mut self.rows else { return };
         let column = entry.path.keys().get(self.path.keys().len() + 1);
         if last.replace(self.next) != Some(self.next) {
             *match (&entry.verdict, column) {
@@ -144,7 +144,7 @@ impl Frame {
     }
 }
 
-impl Rows {
+impl RowTally {
     pub fn finish(self) -> RowChanges {
         RowChanges {
             columns: self.columns.into_iter().map(|(name, (count, _))| (name, count)).collect(),

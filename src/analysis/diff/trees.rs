@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::collections::{HashMap, VecDeque};
 
-use super::frame::{Children, Frame, Identity, Rows, are_containers};
+use super::frame::{Children, Frame, Identity, RowTally, are_containers};
 use super::{Entry, RowChanges, Tolerance, Verdict, compare_cells};
 use crate::model::{Array, Content, DType, FieldPath, Node, Outline, Value};
 use crate::source::SourceRef;
@@ -164,7 +164,7 @@ impl TreeDiff {
     }
 
     /// The outermost open list that has more differences than are to be reported.
-    fn overfull_list(&mut self) -> Option<&mut Rows> {
+    fn overfull_list(&mut self) -> Option<&mut RowTally> {
         let most = self.detail.most_in_a_list;
         self.open.iter_mut().filter(|frame| frame.differences > most).find_map(|frame| frame.rows.as_mut())
     }

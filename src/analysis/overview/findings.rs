@@ -15,7 +15,7 @@ const FLOAT16_MAX: f64 = 65_504.0;
 const FAR_SCALE: f64 = 10.0;
 const FAR_SPREADS: f64 = 6.0;
 /// Smaller arrays are often equal by chance.
-const FEWEST_TIED_CELLS: u64 = 16;
+const MIN_TIED_CELLS: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -97,7 +97,7 @@ pub fn findings(inventory: &Inventory, families: &[Family]) -> Vec<Finding> {
             found.add_extremes(row, statistics);
             found.add_constant(row, has_varied_siblings);
         }
-        if let Some(first) = row.same_as.filter(|_| row.cells() >= FEWEST_TIED_CELLS) {
+        if let Some(first) = row.same_as.filter(|_| row.cells() >= MIN_TIED_CELLS) {
             found.add(Concern::Tied, true, &row.path, None, format!("the same as {}", rows[first].path));
         }
     }
@@ -108,7 +108,7 @@ pub fn findings(inventory: &Inventory, families: &[Family]) -> Vec<Finding> {
 pub fn lookalikes(rows: &[ArrayRow]) -> Vec<(usize, usize)> {
     let (mut first_with, mut pairs) = (HashMap::new(), Vec::new());
     for (index, row) in rows.iter().enumerate() {
-        let is_candidate = row.same_as.is_none() && row.cells() >= FEWEST_TIED_CELLS && constant(row).is_none();
+        let is_candidate = row.same_as.is_none() && row.cells() >= MIN_TIED_CELLS && constant(row).is_none();
         let Some(statistics) = row.statistics().filter(|_| is_candidate) else { continue };
         // Rounded, since the last digits depend on the order of the sum.
         let norm = statistics.norm().map(|norm| (norm as f32).to_bits());

@@ -6,19 +6,19 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::table::{Glance, Query, ShownRow, Summariser, TableSummary};
+use crate::analysis::table::{Query, ShownRow, Summariser, TablePreview, TableSummary};
 use crate::engine::{Engine, Job, Place, Updates};
 use crate::model::{BatchReader, Projection};
 use crate::task::Throttle;
 
 /// Reads only the first rows.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct GlanceAtTable(pub Place);
+pub struct PreviewTable(pub Place);
 
-impl Job for GlanceAtTable {
-    const NAME: &str = "glance at table";
+impl Job for PreviewTable {
+    const NAME: &str = "preview table";
     /// With the worker that should summarise the table: another, if that can open it cheaply.
-    type Output = (Glance, usize);
+    type Output = (TablePreview, usize);
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
@@ -27,7 +27,7 @@ impl Job for GlanceAtTable {
         let is_shared = !access.remote
             && !access.in_memory
             && engine.is_worth_opening_again(&self.0.document, table.rows().pass_bytes()).await?;
-        Ok((table.glance().await.map_err(|error| self.0.blame(error))?, is_shared.into()))
+        Ok((table.preview().await.map_err(|error| self.0.blame(error))?, is_shared.into()))
     }
 }
 

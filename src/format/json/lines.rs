@@ -21,14 +21,14 @@ const KEPT_BLOCKS: u64 = 4;
 pub struct Lines {
     pub source: SourceRef,
     /// Rising. The last is as far as anything has read.
-    marks: RefCell<Vec<Mark>>,
+    marks: RefCell<Vec<LineMark>>,
     blocks: Shelf<LineBlock>,
     next_slot: Cell<u64>,
 }
 
 /// The start of a line.
 #[derive(Clone, Copy)]
-struct Mark {
+struct LineMark {
     offset: u64,
     /// How many rows come before it.
     row: u64,
@@ -37,8 +37,8 @@ struct Mark {
 
 /// Whole lines that have been read together.
 pub struct LineBlock {
-    start: Mark,
-    end: Mark,
+    start: LineMark,
+    end: LineMark,
     /// From `start`, and on into the line at `end`: a decompressor cannot step back for that part.
     text: Bytes,
     /// Each row's place in `text`, and how many lines into the block it is.
@@ -59,11 +59,11 @@ impl LineBlock {
 impl Lines {
     /// The first line begins at `offset`.
     pub fn new(source: SourceRef, offset: u64) -> Self {
-        let marks = RefCell::new(vec![Mark { offset, row: 0, line: 1 }]);
+        let marks = RefCell::new(vec![LineMark { offset, row: 0, line: 1 }]);
         Self { source, marks, blocks: Shelf::default(), next_slot: Cell::new(0) }
     }
 
-    fn furthest(&self) -> Mark {
+    fn furthest(&self) -> LineMark {
         let marks = self.marks.borrow();
         marks[marks.len() - 1]
     }
@@ -77,7 +77,7 @@ impl Lines {
     }
 
     pub fn estimated_count(&self) -> u64 {
-        let Mark { offset, row, .. } = self.furthest();
+        let LineMark { offset, row, .. } = self.furthest();
         (row as f64 * (self.source.size() as f64 / offset.max(1) as f64)) as u64
     }
 
@@ -135,7 +135,7 @@ impl Lines {
     }
 
     /// At least one line from `start`, where `text` begins.
-    async fn read(&self, start: Mark, mut text: Vec<u8>, read_bytes: u64) -> Result<LineBlock> {
+    async fn read(&self, start: LineMark, mut text: Vec<u8>, read_bytes: u64) -> Result<LineBlock> {
         let read_from = |offset: u64, bytes: u64| {
             let source = self.source.clone();
             async move { source.read_up_to(offset, bytes - offset % READ_BYTES.start).await }
@@ -165,7 +165,7 @@ impl Lines {
     }
 
     /// Finds the rows in whole lines, and marks any new ground.
-    fn split(&self, start: Mark, text: &[u8]) -> (Vec<(Range<u32>, u32)>, Mark) {
+    fn split(&self, start: LineMark, text: &[u8]) -> (Vec<(Range<u32>, u32)>, LineMark) {
         let mut rows = Vec::new();
         let mut here = start;
         let mut marked = self.furthest().offset;

@@ -15,7 +15,7 @@ pub use self::settings::{Escaped, query};
 use super::{Fit, Selected, View, ViewProps};
 use crate::analysis::table::{Query, TableSummary};
 use crate::engine::Place;
-use crate::engine::jobs::{GlanceAtTable, ReadRows, SelectRows, SummariseTable};
+use crate::engine::jobs::{PreviewTable, ReadRows, SelectRows, SummariseTable};
 use crate::human;
 use crate::model::Kind;
 use crate::ui::controls::{alert, assign, button};
@@ -58,22 +58,22 @@ struct Sheet {
 fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps) -> Html {
     let (store, scroller, is_approved) = (use_store(), use_node_ref(), use_state(|| false));
     let query = settings::query(&store);
-    let glanced = use_job(Some(GlanceAtTable(place.clone())));
+    let previewed = use_job(Some(PreviewTable(place.clone())));
     // What was read of a file's last revision stays until the next replaces it, and so the view keeps its place.
-    let (glance, worker) = glanced.latest.as_ref().map(|glanced| (&glanced.0, glanced.1)).unzip();
-    let unasked_bytes = glance.and_then(|glance| glance.costly_bytes).filter(|_| !*is_approved);
-    let may_pass = glance.is_some() && unasked_bytes.is_none();
+    let (preview, worker) = previewed.latest.as_ref().map(|previewed| (&previewed.0, previewed.1)).unzip();
+    let unasked_bytes = preview.and_then(|preview| preview.costly_bytes).filter(|_| !*is_approved);
+    let may_pass = preview.is_some() && unasked_bytes.is_none();
     let summary = use_summary(worker.filter(|_| may_pass).map(|worker| (place.clone(), worker)));
     let select = may_pass.then(|| SelectRows { place: place.clone(), query: query.clone() });
     let selected = use_task(select, |job, _| async move { Ok((pool().run(&job).await?, job.query)) });
 
     let is_plain = query == Query::default();
-    let guess = glance.filter(|_| is_plain).map_or(0, |glance| glance.estimated_count);
+    let guess = preview.filter(|_| is_plain).map_or(0, |preview| preview.estimated_count);
     let counted = selected.latest.as_ref().filter(|selected| selected.1 == query).map(|selected| selected.0);
     let count = counted.unwrap_or(if may_pass { guess } else { guess.min(UNASKED_ROWS) });
-    let names: Vec<&String> = match (&summary.latest, glance) {
+    let names: Vec<&String> = match (&summary.latest, preview) {
         (Some(summary), _) => summary.columns.iter().map(|(name, _)| name).collect(),
-        (None, glance) => glance.iter().flat_map(|glance| &glance.columns).collect(),
+        (None, preview) => preview.iter().flat_map(|preview| &preview.columns).collect(),
     };
     let hidden = settings::hidden(&store);
     let columns: Vec<(usize, &String)> =
@@ -131,7 +131,7 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
         let text = format!("Read {} to count, summarise, sort and filter", human::bytes(bytes));
         button(&text, "", assign(&is_approved, true))
     };
-    let error = glanced.error.as_ref().or(selected.error.as_ref()).or(page.error.as_ref()).or(summary.error.as_ref());
+    let error = previewed.error.as_ref().or(selected.error.as_ref()).or(page.error.as_ref()).or(summary.error.as_ref());
     html! {
         <>
             <div class="toolbar">

@@ -9,7 +9,7 @@ use crate::human;
 use crate::ui::controls::link;
 
 /// A longer text may not fit its cell, so it can be opened.
-const LONGEST_PLAIN_TEXT: usize = 60;
+const MAX_PLAIN_TEXT_BYTES: usize = 60;
 
 impl Sheet {
     /// The row's cells are those of the columns `fetched`.
@@ -22,7 +22,7 @@ impl Sheet {
         };
         let cell = |cell: Option<&ShownCell>, name: &str| {
             let (kind, text) = cell.map_or((CellKind::Absent, ""), |cell| (cell.kind, &cell.text));
-            let opens = kind == CellKind::Nested || (kind == CellKind::Text && text.len() > LONGEST_PLAIN_TEXT);
+            let opens = kind == CellKind::Nested || (kind == CellKind::Text && text.len() > MAX_PLAIN_TEXT_BYTES);
             html! {
                 <div role="cell" class={class(kind)} title={(text.len() > 16).then(|| text.to_owned())}>
                     { linked(text, opens.then(|| place.child(name))) }

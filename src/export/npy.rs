@@ -1,5 +1,7 @@
 //! NumPy's `.npy`, never as a pickle.
 
+use npyz::{Order, WriteOptions, WriterBuilder};
+
 use super::Sink;
 use super::runs::Runs;
 use crate::model::{Array, ByteOrder, Cells, DType, FloatType, Record, Value, python_string};
@@ -18,8 +20,7 @@ pub struct Npy {
 impl Npy {
     pub async fn of(array: Array) -> Result<Self> {
         let array = with_numpy_type(array).await?;
-        let header = header(&descr(array.dtype(), ByteOrder::Little)?, is_fortran(&array), array.shape())?;
-        Ok(Self { header, array })
+        Ok(Self { header: header(&array)?, array })
     }
 
     pub fn dtype(&self) -> &DType {
@@ -182,7 +183,18 @@ fn tuple(shape: &[u64]) -> String {
     format!("({}{})", lengths.join(", "), if shape.len() == 1 { "," } else { "" })
 }
 
-fn header(descr: &str, fortran_order: bool, shape: &[u64]) -> Result<Vec<u8>> {
+fn header(array: &Array) -> Result<Vec<u8>> {
+    let descr = descr(array.dtype(), ByteOrder::Little)?;
+    let Ok(code) = descr.trim_matches('\'').parse() else {
+        return rare_header(&descr, is_fortran(array), array.shape());
+    };
+    let order = if is_fortran(array) { Order::Fortran } else { Order::C };
+    let options = WriteOptions::new_header_only().dtype(npyz::DType::Plain(code)).order(order).shape(array.shape());
+    Ok(options.writer(Vec::new()).write_header_only()?)
+}
+
+/// For the types that npyz does not know, and for records: it panics on a header of more than 64 KiB.
+fn rare_header(descr: &str, fortran_order: bool, shape: &[u64]) -> Result<Vec<u8>> {
     let fortran_order = Value::Bool(fortran_order);
     let text = format!("{{'descr': {descr}, 'fortran_order': {fortran_order}, 'shape': {}, }}", tuple(shape));
     limits::check_header(text.len() as u64)?;

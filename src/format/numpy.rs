@@ -2,6 +2,7 @@
 //! <https://numpy.org/doc/stable/reference/generated/numpy.lib.format.html>
 
 mod descr;
+mod header;
 mod literal;
 mod long_double;
 pub mod npy;

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
+use npyz::{TypeChar, TypeStr};
+
 use super::Literal;
 use crate::model::{ByteOrder, DType, Field, FloatType, IntType, Record, cell_count};
 use crate::{Error, Result, limits};
@@ -88,24 +90,44 @@ fn plain(text: &str) -> Result<Descr> {
 fn from_code(text: &str) -> Option<DType> {
     let code = text.strip_prefix(['<', '>', '|', '=']).unwrap_or(text);
     let code = C_TYPES.iter().find(|(names, _)| names.contains(&code)).map_or(code, |(_, sized)| sized);
-    let (letter, rest) = code.split_at_checked(1)?;
-    let size = || if rest.is_empty() { Some(0) } else { rest.parse::<usize>().ok() };
-    let unit = || rest.strip_prefix('8')?.trim_start_matches('[').trim_end_matches(']').parse().ok();
-    Some(match letter {
-        _ if code == "b1" => DType::Bool,
-        _ if code.starts_with("StringDType(") => DType::Object,
-        // ml_dtypes saves bfloat16 as void with a byte order, which true void never has.
-        _ if text == "<V2" || text == ">V2" => DType::Float(FloatType::BF16),
-        "i" | "u" => DType::Int(IntType::new(letter == "i", size()?)?),
-        "f" => DType::Float(float_of(size()?)?),
-        "c" => DType::Complex(float_of(size().filter(|size| *size >= 8 && size % 2 == 0)? / 2)?),
-        "M" => DType::DateTime(unit()?),
-        "m" => DType::Duration(unit()?),
-        "U" => DType::Unicode(size()?),
-        "S" | "a" => DType::Bytes(size()?),
-        "V" => DType::Void(size()?),
-        "O" => size().and(Some(DType::Object))?,
+    // ml_dtypes saves bfloat16 as void with a byte order, which true void never has.
+    if text == "<V2" || text == ">V2" {
+        return Some(DType::Float(FloatType::BF16));
+    }
+    format!("<{code}").parse().map_or_else(|_| from_rare_code(code), |standard| from_type_string(&standard))
+}
+
+fn from_type_string(code: &TypeStr) -> Option<DType> {
+    let size = usize::try_from(code.size_field()).ok()?;
+    let unit = || code.time_units()?.to_str().parse().ok();
+    Some(match code.type_char() {
+        TypeChar::Bool => DType::Bool,
+        TypeChar::Int => DType::Int(IntType::new(true, size)?),
+        TypeChar::Uint => DType::Int(IntType::new(false, size)?),
+        TypeChar::Float => DType::Float(float_of(size)?),
+        TypeChar::Complex => DType::Complex(float_of(size / 2)?),
+        TypeChar::DateTime => DType::DateTime(unit()?),
+        TypeChar::TimeDelta => DType::Duration(unit()?),
+        TypeChar::UnicodeStr => DType::Unicode(size),
+        TypeChar::ByteStr => DType::Bytes(size),
+        TypeChar::RawData => DType::Void(size),
+        TypeChar::Object => DType::Object,
         _ => return None,
+    })
+}
+
+/// Those that npyz does not know.
+fn from_rare_code(code: &str) -> Option<DType> {
+    let unit = |kind| code.strip_prefix(kind)?.trim_start_matches('[').trim_end_matches(']').parse().ok();
+    Some(match code {
+        "f1" | "f12" => DType::Float(float_of(code[1..].parse().ok()?)?),
+        "c24" => DType::Complex(FloatType::X87In12),
+        "U" => DType::Unicode(0),
+        "S" | "a" => DType::Bytes(0),
+        "V" => DType::Void(0),
+        _ if matches!(code, "O4" | "O8") || code.starts_with("StringDType(") => DType::Object,
+        // A time with no unit, or with a multiple of one.
+        _ => unit("M8").map(DType::DateTime).or_else(|| unit("m8").map(DType::Duration))?,
     })
 }
 

@@ -2,7 +2,8 @@
 
 use bytes::Buf;
 
-use super::{Descr, Literal, long_double};
+use super::header::Layout;
+use super::{Descr, long_double};
 use crate::format::FileReader;
 #[cfg(feature = "full")]
 use crate::format::pickle::Pickle;
@@ -66,21 +67,9 @@ impl Header {
         let start = 8 + length.len() as u64;
         let length = length.get_uint_le(length.len());
         limits::check_header(length)?;
-        let bytes = source.read(start..start + length).await?;
-        let text = match version {
-            3 => String::from_utf8(bytes.into()).map_err(|_| malformed("the header is not UTF-8"))?,
-            _ => bytes.iter().copied().map(char::from).collect(),
-        };
-        let fields = Literal::parse(&text).map_err(|error| error.within("the npy header"))?;
-        let flag = fields.get("fortran_order").and_then(Literal::as_flag);
-        let shape = fields.get("shape").and_then(Literal::as_shape);
-        Ok(Self {
-            version,
-            descr: Descr::from_literal(fields.get("descr").ok_or_else(|| malformed("the header has no descr"))?)?,
-            fortran_order: flag.ok_or_else(|| malformed("the header has no valid fortran_order"))?,
-            shape: shape.ok_or_else(|| malformed("the header has no valid shape"))?,
-            data_start: start + length,
-        })
+        let bytes = source.read(0..start + length).await?;
+        let Layout { descr, fortran_order, shape } = Layout::of(version, &bytes, start as usize)?;
+        Ok(Self { version, descr, fortran_order, shape, data_start: start + length })
     }
 
     /// With the steps, if any, from what `np.load` returns to what is shown.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use futures::future::LocalBoxFuture;
+
 use super::{BatchBuilder, Datum, Projection, RecordBatch};
 use crate::Result;
 use crate::model::{Content, Items, Members, Node, Value};
@@ -17,14 +19,24 @@ pub async fn batch_from_nodes(
     rows: Range<u64>,
     projection: &Projection,
 ) -> Result<RecordBatch> {
+    build(&|index| items.get(index), &|| items.count(), rows, projection).await
+}
+
+/// Not generic, so that the download holds one copy for all kinds of list.
+async fn build<'a>(
+    get: &dyn Fn(u64) -> LocalBoxFuture<'a, Result<Option<Node>>>,
+    count: &dyn Fn() -> LocalBoxFuture<'a, Result<u64>>,
+    rows: Range<u64>,
+    projection: &Projection,
+) -> Result<RecordBatch> {
     let mut builder = BatchBuilder::new(rows.start, projection);
     let mut bytes = 0;
     for index in rows.take(MAX_BATCH_ROWS) {
-        match items.get(index).await {
+        match get(index).await {
             Ok(None) => break,
             Ok(Some(Node { content: Content::Group(row), .. })) => bytes += push_row(&mut builder, &*row).await,
             Ok(Some(_)) => builder.reject_row(),
-            Err(error) if error.is_about_one_item() && index < items.count().await? => builder.reject_row(),
+            Err(error) if error.is_about_one_item() && index < count().await? => builder.reject_row(),
             Err(error) => return Err(error),
         }
         if bytes >= MAX_BATCH_BYTES {

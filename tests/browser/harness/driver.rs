@@ -146,9 +146,12 @@ fn launch(command: &mut Command) -> Option<(Vec<Child>, u16)> {
     let mut process = spawn(command);
     let mut output = BufReader::new(process.stdout.take().unwrap());
     let announces = |line: &String| line.contains("started successfully") || line.contains("Listening on");
-    let line = (&mut output).lines().map_while(Result::ok).find(announces)?;
+    let Some(line) = (&mut output).lines().map_while(Result::ok).find(announces) else {
+        process.wait().unwrap();
+        return None;
+    };
     thread::spawn(move || io::copy(&mut output, &mut io::sink()));
-    Some((vec![process], line.trim_end_matches('.').rsplit([' ', ':']).next()?.parse().ok()?))
+    Some((vec![process], line.trim_end_matches('.').rsplit([' ', ':']).next().unwrap().parse().unwrap()))
 }
 
 /// WebKitGTK has no headless mode, so it gets a display of its own. Its driver must be told a port.

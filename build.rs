@@ -10,11 +10,17 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(embedded_site)");
+    println!("cargo::rustc-check-cfg=cfg(split, values(\"page\", \"worker\"))");
     if env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" {
         // The default of 1 MiB is too little for the deepest nesting allowed. Pages that are never touched cost nothing.
         println!("cargo::rustc-link-arg-bins=-zstack-size={}", 16 << 20);
-        // Unless this is exported, for `www/worker.js` to call once, every call into a module runs its constructors.
-        println!("cargo::rustc-link-arg-bins=--export=__wasm_call_ctors");
+        // A build of both programs at once is left whole, since each would take in the other's parts.
+        let is_built = |program: &&str| env::var_os(format!("CARGO_FEATURE_{}", program.to_uppercase())).is_some();
+        if let [program] = ["page", "worker"].into_iter().filter(is_built).collect::<Vec<_>>()[..] {
+            println!("cargo::rustc-cfg=split=\"{program}\"");
+            // The splitter follows these to find what each part reaches.
+            println!("cargo::rustc-link-arg-bins=--emit-relocs");
+        }
         return Ok(());
     }
     if env::var("PROFILE")? != "release" {

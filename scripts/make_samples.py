@@ -6,7 +6,6 @@ The data is made up from a seed, in the shapes and with the flaws that real work
 import json
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from muutils.json_serialize import SerializableDataclass, serializable_dataclass
@@ -182,23 +181,12 @@ def sweep(rng: Rng) -> list[dict[str, Any]]:
     return rows
 
 
-def write_rehearsal(file: Path) -> None:
-    """As many cells as a picture has pixels. It is built into the page, so it goes without zanj's long metadata."""
-    ZANJ().save({"stripes": np.repeat(np.arange(-3, 4, dtype="f4") / 3, 60 * 640).reshape(420, 640), "step": 1}, file)
-    with ZipFile(file) as saved:
-        members = {name: saved.read(name) for name in saved.namelist()}
-    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-        for name, data in (members | {"__zanj_meta__.json": b"{}"}).items():
-            archive.writestr(name, data)
-
-
 def main() -> None:
     run, field, log = np.random.default_rng(0).spawn(3)
     FOLDER.mkdir(exist_ok=True)
     ZANJ().save(training_run(run), FOLDER / "training-run.zanj")
     np.savez_compressed(FOLDER / "measurements.npz", **measurements(field))
     (FOLDER / "sweep.jsonl").write_text("".join(json.dumps(row) + "\n" for row in sweep(log)))
-    write_rehearsal(FOLDER.parent / "rehearsal.zanj")
     (FOLDER / "index.tsv").write_text("".join("\t".join(sample) + "\n" for sample in INDEX))
 
 

@@ -22,8 +22,7 @@ use clap::{Parser, Subcommand};
 use futures::executor::block_on;
 
 use crate::Result;
-use crate::engine::{JobTable, Pool};
-use crate::format::Readers;
+use crate::engine::Pool;
 
 #[derive(Parser)]
 #[command(version, about, after_help = "Exit codes: 0 success, 1 faults or differences found, 2 refused.")]
@@ -60,11 +59,11 @@ pub enum Outcome {
     Refused = 2,
 }
 
-pub fn main(readers: Readers, jobs: JobTable) -> ExitCode {
+pub fn main() -> ExitCode {
     let Arguments { command, serve } = Arguments::try_parse().unwrap_or_else(|usage| terminal::exit_with(&usage));
     let outcome = match command {
         Some(command) => {
-            let pool = Pool::of_threads(readers, jobs);
+            let pool = Pool::of_threads();
             pool.on_wait(progress::announce);
             block_on(progress::shown(command.run(&pool)))
         }

@@ -7,7 +7,6 @@
 mod allowance;
 mod browsing;
 mod bundle;
-#[cfg(feature = "full")]
 mod declarations;
 mod document;
 mod job;
@@ -32,8 +31,7 @@ use web_time::Instant;
 
 pub use self::bundle::Bundle;
 pub use self::document::{Document, Location, Place, Schema, Subject};
-pub use self::job::{Job, JobTable, Updates};
-use self::jobs::declared::{NO_OVERLAY, Overlay};
+pub use self::job::{Job, Updates};
 pub use self::pool::{Inbox, Pool, Port, Spawner};
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::threads::Disk;
@@ -43,6 +41,8 @@ use crate::analysis::diff::difference;
 use crate::analysis::table::Table;
 use crate::format::{Input, Readers};
 use crate::model::{Array, Node};
+use crate::part::{self, call_in, part};
+use crate::schema::Unpacking;
 use crate::{Error, Result};
 
 const MOST_DOCUMENTS: usize = 64;
@@ -71,9 +71,7 @@ struct Root {
 }
 
 pub struct Engine {
-    readers: Readers,
     host: Rc<dyn Host>,
-    overlay: Overlay,
     browsing: browsing::Browsing,
     roots: RefCell<LruCache<Document, Loading<Root>>>,
     /// Nodes hold indexes and checksums under way, so those in use are kept.
@@ -83,12 +81,10 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(readers: Readers, host: impl Host + 'static) -> Self {
+    pub fn new(host: impl Host + 'static) -> Self {
         let (roots, nodes) = (LruCache::new(MOST_DOCUMENTS).into(), LruCache::new(MOST_NODES).into());
         Self {
-            readers,
             host: Rc::new(host),
-            overlay: NO_OVERLAY,
             browsing: Default::default(),
             roots,
             nodes,
@@ -119,19 +115,29 @@ impl Engine {
     }
 
     pub async fn array(&self, subject: &Subject) -> Result<Array> {
-        let not_an_array = || Error::Request("this is not an array".to_owned());
-        let array_at = async |place| self.node(place).await?.as_array().await?.ok_or_else(not_an_array);
+        let engine = self;
         let array = async {
-            let array = match &subject.series {
-                Some(series) => self.table(&subject.place).await?.numbers(series).await?,
-                None => array_at(&subject.place).await?,
-            };
-            match &subject.minus {
-                Some(other) => subject.lens.apply(&difference(&array, &array_at(other).await?)?),
-                None => subject.lens.apply(&array),
+            if subject.series.is_none() && subject.minus.is_none() && subject.lens.reductions.is_empty() {
+                return subject.lens.apply_unreduced(&self.array_at(&subject.place).await?);
             }
+            call_in!(derive, Engine::derived_array(engine: &'a Engine, subject: &'a Subject) -> Array).await
         };
         array.await.map_err(|error| subject.place.blame(error))
+    }
+
+    async fn derived_array(&self, subject: &Subject) -> Result<Array> {
+        let array = match &subject.series {
+            Some(series) => self.table(&subject.place).await?.numbers(series).await?,
+            None => self.array_at(&subject.place).await?,
+        };
+        match &subject.minus {
+            Some(other) => subject.lens.apply(&difference(&array, &self.array_at(other).await?)?),
+            None => subject.lens.apply(&array),
+        }
+    }
+
+    async fn array_at(&self, place: &Place) -> Result<Array> {
+        self.node(place).await?.as_array().await?.ok_or_else(|| Error::Request("this is not an array".to_owned()))
     }
 
     pub async fn table(&self, place: &Place) -> Result<Rc<Table>> {
@@ -162,18 +168,27 @@ impl Engine {
 
     async fn root(&self, document: &Document) -> Result<Root> {
         let stored = self.stored_root(&document.as_stored()).await?;
-        let node = document.unpackings.iter().try_fold(stored.node.clone(), |node, unpacking| unpacking.apply(node))?;
+        let mut node = stored.node.clone();
+        for unpacking in &document.unpackings {
+            let apply = part!("worker", derive, fn(&Unpacking, Node) -> Result<Node>, Unpacking::apply);
+            node = apply.await?(unpacking, node)?;
+        }
         let Some(schema) = document.schema.clone() else { return Ok(Root { node, ..stored }) };
-        let overlaid = (self.overlay)(self.host.clone(), schema, node);
+        let overlaid = declarations::overlay(self.host.clone(), schema, node);
         kept(&self.roots, document, async move { Ok(Root { node: overlaid.await?, ..stored }) }).await
     }
 
     async fn stored_root(&self, document: &Document) -> Result<Root> {
-        let (readers, host, location) = (self.readers, self.host.clone(), document.location.clone());
+        let host = self.host.clone();
+        let location = document.location.clone();
         let open = async move {
             let began = Instant::now();
+            let waited_before = part::time_waited();
             let input = host.open(&location).await?;
-            Ok(Root { node: readers.open(input.clone()).await?, input, opening_time: began.elapsed() })
+            let node = Readers::default().open(input.clone()).await?;
+            // Other workers will find the reader downloaded.
+            let opening_time = began.elapsed().saturating_sub(part::time_waited() - waited_before);
+            Ok(Root { node, input, opening_time })
         };
         kept(&self.roots, document, open).await
     }

@@ -38,8 +38,9 @@ pub enum Error {
     /// The data is sound, but what was asked of it makes no sense.
     #[error("{0}")]
     Request(String),
-    #[error("this needs the full worker")]
-    NeedsFullWorker,
+    /// Code that loads on first use did not arrive. Asking again tries again.
+    #[error("part of the viewer could not be loaded: {0}")]
+    PartUnavailable(String),
     #[error("the worker stopped unexpectedly ({0}) and was restarted")]
     WorkerDied(String),
     #[error("{place}: {cause}")]
@@ -67,8 +68,13 @@ impl Error {
                 | Self::Deleted
                 | Self::Expired
                 | Self::Checksum(_)
-                | Self::NeedsFullWorker
+                | Self::PartUnavailable(_)
         )
+    }
+
+    /// Such a failure says nothing about the data, and must not be remembered.
+    pub fn is_missing_part(&self) -> bool {
+        matches!(self.cause(), Self::PartUnavailable(_))
     }
 
     /// The error without the places around it.

@@ -1,4 +1,4 @@
-//! One module a format, each building the model. The tables in [`readers`] pick one by content.
+//! One module a format, each building the model. The tables in `readers` pick one by content.
 
 mod cf;
 pub mod folder;
@@ -7,20 +7,17 @@ mod gzip;
 pub mod json;
 pub mod numpy;
 mod pickle;
-pub mod readers;
+mod readers;
 mod safetensors;
 mod shards;
 mod signs;
 mod sparse;
-#[cfg(feature = "full")]
 pub mod tensorflow;
 pub mod text;
 mod torch;
 pub mod xtructure;
-#[cfg(feature = "full")]
 mod yaml;
 mod zanj;
-#[cfg(feature = "full")]
 mod zarr;
 mod zip;
 
@@ -46,7 +43,7 @@ pub enum Input {
 impl Input {
     /// Opens an absolute URL, or the file behind a page that people paste.
     pub async fn from_url(url: &str) -> Result<Self> {
-        let is_claimed = async |folder: &Folder| matches!(readers::LIGHT.folder_reader(folder).await, Ok(Some(_)));
+        let is_claimed = async |folder: &Folder| matches!(Readers::default().folder_reader(folder).await, Ok(Some(_)));
         Ok(match web::open(url, is_claimed).await? {
             web::Found::File(member) => Self::File(member),
             web::Found::Folder(folder) => Self::Folder(folder),
@@ -75,11 +72,9 @@ pub struct FolderReader {
     pub open: fn(Readers, Folder) -> Opening,
 }
 
-/// A table of readers. The first to claim something opens it.
-#[derive(Clone, Copy)]
+/// The way to the readers. The first to claim something opens it.
+#[derive(Clone, Copy, Default)]
 pub struct Readers {
-    files: &'static [FileReader],
-    folders: &'static [FolderReader],
     /// How many containers are open around this point.
     depth: usize,
 }
@@ -102,7 +97,8 @@ impl Readers {
         let size = member.source.size();
         let probe =
             Probe { name: member.file_name(), head: member.source.read_up_to(0, HEAD_BYTES).await?, size, is_alone };
-        let reader = self.files.iter().find(|reader| (reader.claims)(&probe)).filter(|_| !foreign::is_blank(&probe));
+        let reader =
+            readers::FILES.iter().find(|reader| (reader.claims)(&probe)).filter(|_| !foreign::is_blank(&probe));
         let node = match (Foreign::of(&probe), reader) {
             (Some(foreign), _) if is_alone => return Err(foreign.refusal()),
             (Some(foreign), _) => foreign.node(member.source.clone()),
@@ -147,7 +143,7 @@ impl Readers {
     }
 
     async fn folder_reader(self, folder: &Folder) -> Result<Option<&'static FolderReader>> {
-        for reader in self.folders {
+        for reader in readers::FOLDERS {
             if (reader.claims)(folder).await? {
                 return Ok(Some(reader));
             }
@@ -157,7 +153,7 @@ impl Readers {
 
     fn deeper(self) -> Result<Self> {
         limits::check_nesting(self.depth)?;
-        Ok(Self { depth: self.depth + 1, ..self })
+        Ok(Self { depth: self.depth + 1 })
     }
 }
 

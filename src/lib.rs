@@ -5,6 +5,7 @@ pub mod error;
 pub mod human;
 pub mod limits;
 pub mod link;
+pub mod part;
 pub mod spreadsheet;
 pub mod task;
 
@@ -28,7 +29,7 @@ pub mod engine;
 
 pub mod client;
 
-#[cfg(all(feature = "full", not(target_arch = "wasm32")))]
+#[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
 
 #[cfg(all(any(feature = "page", feature = "worker"), target_arch = "wasm32"))]

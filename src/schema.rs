@@ -3,35 +3,25 @@
 //! A `.py` is parsed into terms (`python`), its classes are read by their library's rules (`declare`), and all
 //! libraries meet in one model of fields (`fields`). Data is then checked against that model, or overlaid with it.
 
-#[cfg(feature = "full")]
 mod batch;
 mod changed;
-#[cfg(feature = "full")]
 mod check;
-#[cfg(feature = "full")]
 mod declare;
-#[cfg(feature = "full")]
 mod fields;
 mod infer;
-#[cfg(feature = "full")]
 mod overlay;
-#[cfg(feature = "full")]
 mod python;
-#[cfg(feature = "full")]
 mod tensors;
 mod unpacking;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::check::check;
+pub use self::declare::{classes_for, declare};
+pub use self::fields::Declaration;
 pub use self::infer::dataclass_for;
+pub use self::overlay::overlay;
 pub use self::unpacking::Unpacking;
-#[cfg(feature = "full")]
-pub use self::{
-    check::check,
-    declare::{classes_for, declare},
-    fields::Declaration,
-    overlay::overlay,
-};
 use crate::model::FieldPath;
 
 /// Which of a Python file's classes describes the data.

@@ -20,7 +20,7 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsValue;
 
 #[cfg(feature = "page")]
-pub use self::crew::{fetch_full_worker, pool};
+pub use self::crew::{pool, prefetch_part};
 
 /// A message's bytes as a buffer, and the list that transfers that buffer without a second copy.
 fn parcel(message: &[u8]) -> (JsValue, Array) {

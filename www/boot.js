@@ -1,31 +1,61 @@
 // Starts the page, and its workers on request. The build puts this after the page's wasm-bindgen glue.
 // See globals.d.ts.
-/* global ndpeek, wasm_bindgen */
+/* global ndpeek, parts, wasm_bindgen */
+
+/** `get`, done once for each name. What has failed is tried again.
+ * @template T @param {(name: string) => Promise<T>} get @returns {(name: string) => Promise<T>} */
+function remembered(get) {
+  /** @type {Map<string, Promise<T>>} */
+  const known = new Map();
+  return (name) => {
+    const promise = known.get(name) ?? get(name);
+    known.set(name, promise);
+    promise.catch(() => known.delete(name));
+    return promise;
+  };
+}
 
 globalThis.ndpeek = {
   async load(name) {
-    const response = await fetch(name);
-    if (!response.ok) throw new Error(`${name}: ${response.status}`);
-    return response.arrayBuffer();
+    const lost = () => Promise.reject(new Error("check the connection and try again"));
+    const response = await fetch(name).catch(lost);
+    // A part's name changes with each version of the site.
+    if (!response.ok) throw new Error(`the host answered ${response.status} for ${name}; try again, or reload the page`);
+    return response.arrayBuffer().catch(lost);
   },
 
   scriptUrl: (name) => name,
 
-  modules: new Map(),
+  module: remembered((name) => ndpeek.load(name).then(WebAssembly.compile)),
 
-  module(name) {
-    const module = this.modules.get(name) ?? this.load(`${name}.wasm`).then(WebAssembly.compile);
-    this.modules.set(name, module);
-    module.catch(() => this.modules.delete(name));
-    return module;
+  text: remembered(async (name) => new TextDecoder().decode(await ndpeek.load(name))),
+
+  async modulesOf(part) {
+    const rows = (await this.text("parts.tsv")).split("\n").map((line) => line.split("\t"));
+    const files = rows.filter((row) => row.includes(part, 1)).map(([file]) => file);
+    return Promise.all(files.map(async (file) => [file, await this.module(file)]));
   },
 
-  startWorker(name) {
-    const worker = new Worker(this.scriptUrl(`${name}.js`));
-    this.module(name).then(
+  prefetch(part) {
+    // A failure is told when the part is really needed.
+    this.modulesOf(`worker/${part}`).catch(() => {});
+  },
+
+  startWorker() {
+    const worker = new Worker(this.scriptUrl("worker.js"));
+    this.module("worker.wasm").then(
       (module) => worker.postMessage(module),
       () => worker.dispatchEvent(new Event("error")),
     );
+    worker.addEventListener("message", (event) => {
+      const { part } = event.data;
+      if (!part) return;
+      event.stopImmediatePropagation();
+      this.modulesOf(`worker/${part}`).then(
+        (modules) => worker.postMessage({ part, modules }),
+        (error) => worker.postMessage({ part, failure: error.message }),
+      );
+    });
     return worker;
   },
 
@@ -42,12 +72,15 @@ globalThis.ndpeek = {
 };
 
 // A link needs a worker at once, so its download does not wait for the page's.
-if (location.hash) ndpeek.module("worker-light");
+if (location.hash) ndpeek.module("worker.wasm");
+// The list belongs to this version of the site, and so is read now, before the site can change.
+ndpeek.text("parts.tsv");
 
 const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
-Promise.all([ndpeek.module("page"), parsed])
+Promise.all([ndpeek.module("page.wasm"), parsed])
   .then(([module]) => wasm_bindgen({ module_or_path: module }))
+  .then((exports) => (parts.program = { exports, modulesOf: (part) => ndpeek.modulesOf(`page/${part}`) }))
   .catch(async (error) => {
     // Until then there is no body to write in.
     await parsed;

@@ -16,7 +16,7 @@ globalThis.standaloneSite = (() => {
 
   const unpacked = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve)).then(() => {
     for (const block of document.querySelectorAll("[data-site]")) {
-      site.set(block.getAttribute("data-site") ?? "", take(block));
+      site.set(decodeURIComponent(block.getAttribute("data-site") ?? ""), take(block));
     }
     /** @type {Map<string, Blob[]>} */
     const parts = new Map();
@@ -27,9 +27,12 @@ globalThis.standaloneSite = (() => {
     for (const [name, blobs] of parts) files.push(new File(blobs, name));
   });
 
-  /** Only the full worker is carried. @param {string} name */
+  /** @param {string} name */
   function carried(name) {
-    const blob = site.get(name.replace("worker-light", "worker-full"));
+    const blob = site.get(name);
+    if (!blob && name.startsWith("parts/")) {
+      throw new Error("a shared page carries only the readers for its own data; open this in ndpeek itself");
+    }
     if (!blob) throw new Error(`this page is cut short, and lacks ${name}`);
     return blob;
   }

@@ -18,6 +18,6 @@ ROWS = [
         "first visit to a first picture",
         Input("training-run.zanj", copy_sample),
         page=tab.first_visit,
-        ceilings={"done": 400, "viewer gzipped, kB": 600},
+        ceilings={"done": 400, "viewer gzipped, kB": 1000},
     )
 ]

@@ -9,7 +9,7 @@ use futures::future::ready;
 use ndpeek::analysis::browse;
 use ndpeek::analysis::table::{Query, Table};
 use ndpeek::container::{Folder, Member, web};
-use ndpeek::format::{Input, readers};
+use ndpeek::format::{Input, Readers};
 use ndpeek::model::{Array, ByteOrder, DType, FieldPath, Node, Slice};
 use ndpeek::schema::{self, ClassChoice};
 use ndpeek::{Result, link, source};
@@ -33,7 +33,7 @@ async fn follow(hash: &str) -> Result<()> {
     let pairs = link::parse(hash);
     assert_eq!(link::parse(&link::format(&pairs)), pairs);
     let rows = Member::new("rows.jsonl", source::memory(ROWS));
-    let table = Table::new(readers::FULL.open(Input::File(rows)).await?.rows().await?.expect("it is a table"));
+    let table = Table::new(Readers::default().open(Input::File(rows)).await?.rows().await?.expect("it is a table"));
     let array = Array::from_bytes(DType::Bool, ByteOrder::Little, vec![2, 3, 4], vec![1; 24])?;
     for (_, text) in pairs.into_iter().take(8) {
         let _ = web::data_address(&text).map(|address| address.join(&address.name()));
@@ -72,8 +72,8 @@ async fn list(page: String) -> Result<()> {
 
 async fn declare(python: &str, data: Bundle) -> Result<()> {
     let root: Node = match data.0.get("data.json") {
-        Some(json) => readers::FULL.open(Input::File(Member::new("data.json", source::memory(json.clone())))).await?,
-        None => readers::FULL.open(Input::Folder(Folder::new(data))).await?,
+        Some(json) => Readers::default().open(Input::File(Member::new("data.json", source::memory(json.clone())))).await?,
+        None => Readers::default().open(Input::Folder(Folder::new(data))).await?,
     };
     schema::dataclass_for(&root).await?;
     let declaration = schema::declare(python, &ClassChoice::Likeliest, &root).await?;

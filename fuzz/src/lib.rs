@@ -5,7 +5,7 @@ mod look;
 
 use futures::executor::block_on;
 use ndpeek::container::{Folder, Member};
-use ndpeek::format::{Input, readers};
+use ndpeek::format::{Input, Readers};
 use ndpeek::source;
 
 pub use self::bundle::Bundle;
@@ -25,7 +25,7 @@ pub fn open_bundle(bundle: Bundle) {
 
 fn open(input: Input) {
     block_on(async {
-        if let Ok(root) = readers::FULL.open(input).await {
+        if let Ok(root) = Readers::default().open(input).await {
             look_through(root).await;
         }
     });

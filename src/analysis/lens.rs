@@ -38,13 +38,27 @@ impl Lens {
     }
 
     pub fn apply(&self, array: &Array) -> Result<Array> {
+        let mut array = self.before_reductions(array)?;
+        for (axis, reduction) in self.reductions.iter().rev() {
+            array = reduce::along(&array, *axis, *reduction)?;
+        }
+        self.after_reductions(array)
+    }
+
+    /// For a lens that has no reductions. Their code then need not be loaded.
+    pub fn apply_unreduced(&self, array: &Array) -> Result<Array> {
+        self.after_reductions(self.before_reductions(array)?)
+    }
+
+    fn before_reductions(&self, array: &Array) -> Result<Array> {
         let mut array = array.slice(&self.slice)?;
         if let (Some(part), DType::Complex(float)) = (self.part, array.dtype()) {
             array = complex_part(&array, *float, part);
         }
-        for (axis, reduction) in self.reductions.iter().rev() {
-            array = reduce::along(&array, *axis, *reduction)?;
-        }
+        Ok(array)
+    }
+
+    fn after_reductions(&self, mut array: Array) -> Result<Array> {
         if !self.axes.is_empty() {
             let rank = array.shape().len();
             if self.axes.len() != rank || !(0..rank).all(|axis| self.axes.contains(&axis)) {

@@ -85,7 +85,7 @@ impl Inventory {
                 Ok(NodeRole::Branch) => walk.enter(&visit),
                 Ok(NodeRole::LongList) => inventory.unsearched.push(visit.path),
                 Ok(NodeRole::Nothing) => {}
-                Err(error) if *error.cause() == Error::NeedsFullWorker => return Err(error),
+                Err(error) if error.is_missing_part() => return Err(error),
                 Err(error) => inventory.unreadable.push((visit.path, error)),
             }
             limits::check_members((inventory.rows.len() + inventory.unreadable.len()) as u64)?;

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    ndpeek::cli::main(ndpeek::format::readers::FULL, ndpeek::engine::jobs::FULL)
+    ndpeek::cli::main()
 }

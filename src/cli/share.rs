@@ -8,10 +8,10 @@ use super::input::Field;
 use super::output::{OutputFile, OutputFolder};
 use super::published::Published;
 use super::{Outcome, site};
-use crate::engine::jobs::{Describe, PackFile, PackPage};
+use crate::engine::jobs::{Describe, PackFile};
 use crate::engine::{Bundle, Location, Pool};
 use crate::export::Sink;
-use crate::export::share::opening_on;
+use crate::export::share::{opening_on, unfit};
 use crate::{Error, Result, link};
 
 const DATA_FOLDER: &str = "data";
@@ -70,7 +70,9 @@ impl Arguments {
     async fn write_page(&self, pool: &Pool) -> Result<()> {
         let mut output = OutputFile::create(&self.output, self.field.file.as_ref())?;
         let bundle = self.bundle(pool).await.map_err(|error| self.field.blame(error))?;
-        let job = PackPage { site: site::load()?, view: bundle.page_view(), files: bundle.files };
+        let site = site::load()?;
+        let job = bundle.into_page(pool, async |name| site.get(name).cloned().ok_or_else(|| unfit(name))).await;
+        let job = job.map_err(|error| self.field.blame(error))?;
         pool.run_on(0, &job, async |bytes| output.write(bytes).await).await.map_err(|error| self.field.blame(error))?;
         output.finish()
     }

@@ -4,6 +4,7 @@ use lzma_rust2::{Action, LzmaStream};
 
 use super::gzip::Gzip;
 use super::inflate::Inflate;
+use crate::part::part;
 use crate::source::SourceRef;
 use crate::{Error, Result, limits};
 
@@ -59,20 +60,24 @@ impl Compression {
     pub(super) async fn start(self, stored: &SourceRef, size: u64) -> Result<(Box<dyn Decoder>, u64)> {
         Ok(match self {
             Self::Deflate => (Box::new(Inflate::new()?), 0),
-            Self::Deflate64 => (Box::new(deflate64::InflaterManaged::new()), 0),
             Self::Gzip => (Box::new(Gzip::default()), 0),
-            Self::Bzip2 => (Box::new(bzip2::Decompress::new(false)), 0),
+            Self::Deflate64 => {
+                let new = part!("worker", decompress, NewDecoder, || Box::new(deflate64::InflaterManaged::new()));
+                (new.await?(), 0)
+            }
+            Self::Bzip2 => {
+                let new = part!("worker", decompress, NewDecoder, || Box::new(bzip2::Decompress::new(false)));
+                (new.await?(), 0)
+            }
             Self::Lzma => {
-                // Two bytes of version and two of length, then the properties and the dictionary's size.
-                let header = stored.read(0..9).await?;
-                let declared = u32::from_le_bytes([header[5], header[6], header[7], header[8]]);
-                let dictionary = limits::check_whole("an LZMA dictionary", u64::from(declared).min(size.max(4096)))?;
-                let stream = LzmaStream::new_with_props(size, header[4], dictionary as u32, None);
-                (Box::new(Lzma { stream: stream.map_err(|_| corrupt("LZMA"))?, dictionary }), 9)
+                let new = part!("worker", decompress, fn(&[u8], u64) -> Result<Box<dyn Decoder>>, Lzma::after_header);
+                (new.await?(&stored.read(0..LZMA_HEADER_BYTES).await?, size)?, LZMA_HEADER_BYTES)
             }
         })
     }
 }
+
+type NewDecoder = fn() -> Box<dyn Decoder>;
 
 impl Decoder for deflate64::InflaterManaged {
     fn decode(&mut self, input: &[u8], output: &mut [u8]) -> Result<Step> {
@@ -104,9 +109,21 @@ impl Decoder for bzip2::Decompress {
     }
 }
 
+/// Two bytes of version and two of length, then the properties and the dictionary's size.
+const LZMA_HEADER_BYTES: u64 = 9;
+
 struct Lzma {
     stream: LzmaStream,
     dictionary: usize,
+}
+
+impl Lzma {
+    fn after_header(header: &[u8], size: u64) -> Result<Box<dyn Decoder>> {
+        let declared = u32::from_le_bytes([header[5], header[6], header[7], header[8]]);
+        let dictionary = limits::check_whole("an LZMA dictionary", u64::from(declared).min(size.max(4096)))?;
+        let stream = LzmaStream::new_with_props(size, header[4], dictionary as u32, None);
+        Ok(Box::new(Self { stream: stream.map_err(|_| corrupt("LZMA"))?, dictionary }))
+    }
 }
 
 impl Decoder for Lzma {

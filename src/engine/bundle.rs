@@ -1,8 +1,12 @@
 //! The files that a shared view needs, and the link that opens that view on them.
 
-use super::jobs::{NameParcel, PackLink};
+use bytes::Bytes;
+use futures::future::try_join_all;
+
+use super::jobs::{FindReaders, NameParcel, PackLink, PackPage};
 use super::{Document, Place, Pool};
 use crate::Result;
+use crate::export::share::{PART_LIST, page_files};
 use crate::link::{self, Pairs};
 use crate::model::FieldPath;
 use crate::schema::ClassChoice;
@@ -45,8 +49,17 @@ impl Bundle {
         Ok(Self { files, class, settings })
     }
 
+    /// The job that writes a page with the files in it. `load` gives a file of the viewer's site.
+    pub async fn into_page(self, pool: &Pool, load: impl AsyncFn(&str) -> Result<Bytes>) -> Result<PackPage> {
+        let places = self.files.iter().map(|(_, place)| place.clone()).collect();
+        let readers = pool.run(&FindReaders { places, has_declaration: self.class.is_some() }).await?;
+        let names = page_files(&String::from_utf8_lossy(&load(PART_LIST).await?), readers.as_ref());
+        let contents = try_join_all(names.iter().map(|name| load(name))).await?;
+        Ok(PackPage { site: names.into_iter().zip(contents).collect(), view: self.page_view(), files: self.files })
+    }
+
     /// For a page that holds the files.
-    pub fn page_view(&self) -> Pairs {
+    fn page_view(&self) -> Pairs {
         self.view([link::key::FILE, link::key::SCHEMA_FILE], str::to_owned)
     }
 

@@ -1,21 +1,26 @@
 //! Reads the Python file that a [`Schema`] names, and puts it to work on a document.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use futures::FutureExt;
 
-use super::jobs::declared::Overlay;
 use super::{Document, Engine, Host, Location, Schema, Updates};
 use crate::format::{Input, text};
 use crate::model::{FieldPath, Node};
+use crate::part::call_in;
 use crate::schema::{self, Declaration, Fault};
 use crate::{Error, Result, limits};
 
 const FAULTS_AN_UPDATE: usize = 256;
 
-pub const OVERLAY: Overlay = |host, schema, root| {
-    Box::pin(async move { schema::overlay(declaration(&*host, &schema, &root).await?.into(), root).await })
-};
+pub async fn overlay(host: Rc<dyn Host>, schema: Schema, root: Node) -> Result<Node> {
+    call_in!(read_python, read_and_overlay(host: Rc<dyn Host>, schema: Schema, root: Node) -> Node).await
+}
+
+async fn read_and_overlay(host: Rc<dyn Host>, schema: Schema, root: Node) -> Result<Node> {
+    schema::overlay(declaration(&*host, &schema, &root).await?.into(), root).await
+}
 
 pub async fn check(engine: &Engine, mut document: Document, updates: &Updates<Vec<Fault>>) -> Result<()> {
     let Some(schema) = document.schema.take() else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! What a job is, and how a worker finds one by name.
+//! What a job is, and how a worker runs one that came as a message.
 
 use std::marker::PhantomData;
 use std::rc::Rc;
@@ -11,7 +11,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Engine;
-use super::jobs::declared::Overlay;
 use super::wire::{self, JobId, Report};
 use crate::Result;
 
@@ -47,29 +46,13 @@ impl<T: Serialize> Updates<T> {
 }
 
 /// Runs an encoded job, and gives the message that ends it.
-type Runner = for<'a> fn(&'a Engine, &'a [u8], Line) -> LocalBoxFuture<'a, Result<Vec<u8>>>;
+pub type Runner = for<'a> fn(&'a Engine, &'a [u8], Line) -> LocalBoxFuture<'a, Result<Vec<u8>>>;
 
-pub struct JobRow {
-    pub(super) name: &'static str,
-    pub(super) run: Runner,
-}
-
-/// What a worker can do. Whatever its table does not name is left out of its binary.
-#[derive(Clone, Copy)]
-pub struct JobTable {
-    pub(super) rows: &'static [&'static [JobRow]],
-    pub(super) overlay: Overlay,
-}
-
-pub const fn row<J: Job>() -> JobRow {
-    JobRow {
-        name: J::NAME,
-        run: |engine, encoded, line| {
-            Box::pin(async move {
-                let (id, job) = (line.id, wire::decode::<J>(encoded)?.0);
-                let output = job.run(engine, &Updates(line, PhantomData)).await?;
-                wire::encode(&(id, Report::Done, output))
-            })
-        },
-    }
+pub fn runner<'a, J: Job>(engine: &'a Engine, encoded: &'a [u8], line: Line) -> LocalBoxFuture<'a, Result<Vec<u8>>> {
+    Box::pin(async move {
+        let id = line.id;
+        let job = wire::decode::<J>(encoded)?.0;
+        let output = job.run(engine, &Updates(line, PhantomData)).await?;
+        wire::encode(&(id, Report::Done, output))
+    })
 }

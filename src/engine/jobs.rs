@@ -1,8 +1,8 @@
-//! The jobs, and the tables of them. A job that the light worker lacks is run on the full one.
+//! The jobs, and the table that says in which part of the worker each one is.
 
 mod arrays;
 pub mod compare;
-pub(super) mod declared;
+mod declared;
 mod export;
 mod glance;
 mod nodes;
@@ -13,7 +13,6 @@ mod share;
 mod sketch;
 mod slots;
 mod table;
-mod warm_up;
 mod watch;
 
 pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, ReadCells};
@@ -23,61 +22,56 @@ pub use self::export::{Export, Recipe};
 pub use self::glance::GlanceAt;
 pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindLanding, ListCaveats, ListChildren};
 pub use self::rows::{ListRows, Listing, Opening, Row, Rows, leads_through};
-pub use self::share::{NameParcel, PackFile, PackLink, PackPage};
+pub use self::share::{FindReaders, NameParcel, PackFile, PackLink, PackPage};
 pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
 pub use self::slots::CountUnusedSlots;
 pub use self::table::{PreviewTable, ReadRows, SelectRows, SummariseTable};
-pub use self::warm_up::WarmUp;
 pub use self::watch::{Stamp, Supersede};
-use super::JobTable;
-use super::job::{JobRow, row};
+use super::Job;
+use super::job::{Runner, runner};
+use crate::part::{Loading, part};
+use crate::{Error, Result};
 
-const COMMON: &[JobRow] = &[
-    row::<Close>(),
-    row::<CountCategories>(),
-    row::<CountChildren>(),
-    row::<Describe>(),
-    row::<FindLabels>(),
-    row::<FindLanding>(),
-    row::<GlanceAt>(),
-    row::<PreviewTable>(),
-    row::<ListChildren>(),
-    row::<ListRows>(),
-    row::<PlotPoints>(),
-    row::<ReadCells>(),
-    row::<ReadRows>(),
-    row::<Recipe>(),
-    row::<SelectRows>(),
-    row::<SummariseTable>(),
-    row::<overview::FindCopies>(),
-    row::<overview::ListArrays>(),
-    row::<overview::Summarise>(),
-    row::<Stamp>(),
-    row::<Supersede>(),
-    row::<WarmUp>(),
-    row::<scan::PlanScan>(),
-    row::<scan::ScanPart>(),
-    row::<scan::Verify>(),
+/// Jobs that load together.
+struct Group {
+    names: &'static [&'static str],
+    runners: fn() -> Loading<&'static [Runner]>,
+}
+
+macro_rules! group {
+    (main: $($job:ty),+) => {
+        Group { names: &[$(<$job>::NAME),+], runners: || Box::pin(async { Ok(&[$(runner::<$job> as Runner),+][..]) }) }
+    };
+    ($part:ident: $($job:ty),+) => {
+        Group {
+            names: &[$(<$job>::NAME),+],
+            runners: || part!("worker", $part, &'static [Runner], &[$(runner::<$job>),+]),
+        }
+    };
+}
+
+const GROUPS: &[Group] = &[
+    // What a tree and a first picture take.
+    group!(main: Close, Describe, FindLabels, FindLanding, ListRows, ReadCells, Recipe, Stamp, Supersede),
+    group!(main: scan::PlanScan, scan::ScanPart, scan::Verify),
+    group!(browse: GlanceAt),
+    group!(table: PreviewTable, ReadRows, SelectRows, SummariseTable),
+    group!(views: CountCategories, CountChildren, CountUnusedSlots, ListChildren, PlotPoints),
+    group!(views: overview::FindCopies, overview::ListArrays, overview::Summarise),
+    group!(compare: compare::CompareArrays, compare::CompareTrees),
+    group!(export: Export, FindReaders, NameParcel, PackFile, PackLink, PackPage, WriteDataclass),
+    group!(read_python: CheckFields, ListClasses),
+    // Only the command line sends these.
+    #[cfg(not(target_arch = "wasm32"))]
+    group!(main: ListCaveats, ListNames, Sketch),
 ];
 
-#[cfg(feature = "full")]
-const HEAVY: &[JobRow] = &[
-    row::<CheckFields>(),
-    row::<CountUnusedSlots>(),
-    row::<Export>(),
-    row::<ListCaveats>(),
-    row::<ListClasses>(),
-    row::<ListNames>(),
-    row::<NameParcel>(),
-    row::<PackFile>(),
-    row::<PackLink>(),
-    row::<PackPage>(),
-    row::<Sketch>(),
-    row::<WriteDataclass>(),
-    row::<compare::CompareArrays>(),
-    row::<compare::CompareTrees>(),
-];
-
-pub const LIGHT: JobTable = JobTable { rows: &[COMMON], overlay: declared::NO_OVERLAY };
-#[cfg(feature = "full")]
-pub const FULL: JobTable = JobTable { rows: &[COMMON, HEAVY], overlay: super::declarations::OVERLAY };
+/// Loads the job's part, if need be.
+pub(super) async fn find(name: &str) -> Result<Runner> {
+    for group in GROUPS {
+        if let Some(index) = group.names.iter().position(|own| *own == name) {
+            return Ok((group.runners)().await?[index]);
+        }
+    }
+    Err(Error::Request(format!("there is no job named \"{name}\"")))
+}

@@ -21,8 +21,8 @@ const CACHE_BYTES: usize = 256 << 20;
 const LEAST_CACHE_BYTES: usize = 24 << 20;
 
 pub trait Spawner {
-    /// Starts a worker, with the `full` tables or the light ones, that answers to `inbox`.
-    fn spawn(&self, full: bool, inbox: Inbox) -> Box<dyn Port>;
+    /// Starts a worker that answers to `inbox`.
+    fn spawn(&self, inbox: Inbox) -> Box<dyn Port>;
 }
 
 /// The way to one worker. Dropping it ends the worker.
@@ -43,7 +43,12 @@ struct Routes {
 impl Inbox {
     pub fn deliver(&self, message: Vec<u8>) {
         if let Ok((id, _)) = wire::decode::<JobId>(&message) {
-            self.with(|routes| drop(routes.jobs.get(&id).map(|job| job.unbounded_send(message))));
+            self.with(|routes| {
+                // A job that was cancelled has no route any more.
+                if let Some(job) = routes.jobs.get(&id) {
+                    let _ = job.unbounded_send(message);
+                }
+            });
         }
     }
 
@@ -60,7 +65,6 @@ impl Inbox {
 struct Worker {
     port: Box<dyn Port>,
     inbox: Inbox,
-    is_full: bool,
     fetched_bytes: Cell<u64>,
 }
 
@@ -92,7 +96,6 @@ impl Drop for Ticket {
 pub struct Pool {
     spawner: Box<dyn Spawner>,
     workers: RefCell<Vec<Option<Rc<Worker>>>>,
-    wants_full: Cell<bool>,
     next_id: Cell<JobId>,
     waits: Rc<Waits>,
     fetched_bytes: Cell<u64>,
@@ -104,7 +107,6 @@ impl Pool {
         Self {
             spawner: Box::new(spawner),
             workers,
-            wants_full: Cell::new(false),
             next_id: Cell::new(0),
             waits: Rc::default(),
             fetched_bytes: Cell::new(0),
@@ -127,7 +129,9 @@ impl Pool {
 
     /// Starts the first `count` workers now, so that they are ready when a file arrives.
     pub fn warm_up(&self, count: usize) {
-        (0..count.min(self.size())).for_each(|index| drop(self.worker(index)));
+        for index in 0..count.min(self.size()) {
+            self.worker(index);
+        }
     }
 
     /// The workers that have been started.
@@ -154,7 +158,7 @@ impl Pool {
         let job = wire::encode(job)?;
         let mut ticket = self.start(worker, J::NAME, &job)?;
         loop {
-            let (message, is_update) = self.next_answer(&mut ticket, worker, J::NAME, &job).await?;
+            let (message, is_update) = self.next_answer(&mut ticket).await?;
             let payload = wire::decode::<(JobId, Report)>(&message)?.1;
             if !is_update {
                 return Ok(wire::decode(payload)?.0);
@@ -166,7 +170,7 @@ impl Pool {
 
     /// The next message that is an update or the output, and whether it is an update. Kept apart from
     /// [`Self::run_on`] so that it is compiled once and not once a job.
-    async fn next_answer(&self, ticket: &mut Ticket, worker: usize, name: &str, job: &[u8]) -> Result<(Vec<u8>, bool)> {
+    async fn next_answer(&self, ticket: &mut Ticket) -> Result<(Vec<u8>, bool)> {
         while let Some(message) = ticket.messages.next().await {
             let report = wire::decode::<(JobId, Report)>(&message)?.0.1;
             ticket.ended = matches!(report, Report::Done | Report::Failed(_));
@@ -180,12 +184,6 @@ impl Pool {
                 }
                 Report::Waiting(wait) => self.waits.set(ticket.id, wait),
                 Report::Update | Report::Done => return Ok((message, !ticket.ended)),
-                Report::Failed(error) if *error.cause() == Error::NeedsFullWorker && !ticket.worker.is_full => {
-                    self.wants_full.set(true);
-                    // All at once, so that the others are ready by the time that they have work.
-                    self.started().into_iter().for_each(|index| drop(self.worker(index)));
-                    *ticket = self.start(worker, name, job)?;
-                }
                 Report::Failed(error) => return Err(error),
             }
         }
@@ -194,26 +192,22 @@ impl Pool {
     }
 
     fn start(&self, worker: usize, name: &str, job: &[u8]) -> Result<Ticket> {
-        let (worker, id) = (self.worker(worker), self.next_id.replace(self.next_id.get().wrapping_add(1)));
+        let worker = self.worker(worker);
+        let id = self.next_id.replace(self.next_id.get().wrapping_add(1));
         let (sender, messages) = mpsc::unbounded();
         worker.inbox.with(|routes| routes.failure.is_none().then(|| routes.jobs.insert(id, sender)));
         worker.port.send([&wire::encode(&Order::Run(id, name.to_owned()))?, job].concat());
         Ok(Ticket { worker, id, messages, ended: false, waits: self.waits.clone() })
     }
 
-    /// A worker that has died, or is too light, is replaced. It lives on until its jobs end.
+    /// A worker that has died is replaced.
     fn worker(&self, index: usize) -> Rc<Worker> {
-        let (size, is_full) = (self.size(), self.wants_full.get());
+        let size = self.size();
         let slot = &mut self.workers.borrow_mut()[index % size];
-        slot.take_if(|worker| worker.is_full != is_full || worker.inbox.with(|routes| routes.failure.is_some()));
+        slot.take_if(|worker| worker.inbox.with(|routes| routes.failure.is_some()));
         let spawn = || {
             let inbox = Inbox::default();
-            let worker = Worker {
-                port: self.spawner.spawn(is_full, inbox.clone()),
-                inbox,
-                is_full,
-                fetched_bytes: Cell::new(0),
-            };
+            let worker = Worker { port: self.spawner.spawn(inbox.clone()), inbox, fetched_bytes: Cell::new(0) };
             // The first worker answers every look at the data; the others only help with passes.
             let shares = if index.is_multiple_of(size) { size + 1 } else { 1 };
             worker.order(&Order::CacheBudget((CACHE_BYTES / (2 * size) * shares).max(LEAST_CACHE_BYTES)));

@@ -7,9 +7,9 @@ use async_trait::async_trait;
 use futures::channel::mpsc::{self, UnboundedSender};
 use futures::executor::block_on;
 
-use super::{Engine, Host, Inbox, JobTable, Location, Pool, Port, Spawner, serve};
+use super::{Engine, Host, Inbox, Location, Pool, Port, Spawner, serve};
 use crate::container::{Directory, Folder, Member};
-use crate::format::{Input, Readers};
+use crate::format::Input;
 use crate::source::FileSource;
 use crate::{Error, Result, task};
 
@@ -18,30 +18,27 @@ const STACK_BYTES: usize = 64 << 20;
 const MOST_THREADS: usize = 16;
 const LARGE_BLOCK_BYTES: usize = 16 << 20;
 
-#[derive(Clone, Copy)]
-struct Threads {
-    readers: Readers,
-    jobs: JobTable,
-}
+struct Threads;
 
 impl Pool {
     /// With a thread for each core.
-    pub fn of_threads(readers: Readers, jobs: JobTable) -> Self {
+    pub fn of_threads() -> Self {
         // glibc keeps freed memory for reuse only up to the size of the largest block freed so far (see mallopt(3)).
         // Without this, each block of a pass would be paged in afresh, which can take most of the time.
         drop(std::hint::black_box(Vec::<u8>::with_capacity(LARGE_BLOCK_BYTES)));
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self::new(Threads { readers, jobs }, cores.min(MOST_THREADS))
+        Self::new(Threads, cores.min(MOST_THREADS))
     }
 }
 
 impl Spawner for Threads {
-    fn spawn(&self, _full: bool, inbox: Inbox) -> Box<dyn Port> {
-        let (Self { readers, jobs }, (port, orders)) = (*self, mpsc::unbounded());
-        let (replies, failures) = (inbox.clone(), inbox.clone());
+    fn spawn(&self, inbox: Inbox) -> Box<dyn Port> {
+        let (port, orders) = mpsc::unbounded();
+        let replies = inbox.clone();
+        let failures = inbox.clone();
         let work = move || {
             task::set_pause(|| Box::pin(yield_once()));
-            let work = serve(Engine::new(readers, Disk), jobs, orders, move |message| replies.deliver(message));
+            let work = serve(Engine::new(Disk), orders, move |message| replies.deliver(message));
             if catch_unwind(AssertUnwindSafe(|| block_on(work))).is_err() {
                 failures.fail(Error::WorkerDied("it panicked".to_owned()));
             }

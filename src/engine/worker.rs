@@ -12,8 +12,7 @@ use futures::{FutureExt, Stream, StreamExt};
 
 use super::job::Line;
 use super::wire::{self, JobId, Order, Report};
-use super::{Engine, JobTable};
-use crate::Error;
+use super::{Engine, jobs};
 use crate::source::{Scope, cache, http};
 use crate::task::{self, Throttle};
 
@@ -21,13 +20,7 @@ const UPDATES_UNDER_WAY: usize = 4;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs the jobs that `orders` bring, side by side, until the orders end.
-pub async fn serve(
-    engine: Engine,
-    jobs: JobTable,
-    orders: impl Stream<Item = Vec<u8>>,
-    post: impl Fn(Vec<u8>) + 'static,
-) {
-    let engine = Engine { overlay: jobs.overlay, ..engine };
+pub async fn serve(engine: Engine, orders: impl Stream<Item = Vec<u8>>, post: impl Fn(Vec<u8>) + 'static) {
     let post: Rc<dyn Fn(Vec<u8>)> = Rc::new(post);
     let mut orders = pin!(orders.fuse());
     let mut running = FuturesUnordered::new();
@@ -46,37 +39,46 @@ pub async fn serve(
         match wire::decode::<Order>(&message) {
             Ok((Order::Run(id, name), job)) => {
                 let (permit, permits) = mpsc::unbounded();
-                (0..UPDATES_UNDER_WAY).for_each(|_| drop(permit.unbounded_send(())));
+                for _ in 0..UPDATES_UNDER_WAY {
+                    let _ = permit.unbounded_send(());
+                }
                 let line = Line { id, post: post.clone(), permits: permits.into() };
-                let (work, abort) = abortable(run(&engine, jobs, name, job.to_vec(), line));
+                let (work, abort) = abortable(run(&engine, name, job.to_vec(), line));
                 controls.insert(id, (abort, permit));
                 running.push(work.map(move |_| id));
             }
             Ok((Order::Cancel(id), _)) => controls.remove(&id).into_iter().for_each(|(abort, _)| abort.abort()),
-            Ok((Order::Consumed(id), _)) => drop(controls.get(&id).map(|(_, permit)| permit.unbounded_send(()))),
+            Ok((Order::Consumed(id), _)) => {
+                if let Some((_, permit)) = controls.get(&id) {
+                    let _ = permit.unbounded_send(());
+                }
+            }
             Ok((Order::CacheBudget(bytes), _)) => cache::set_budget(bytes),
             Err(_) => return,
         }
     }
 }
 
-async fn run(engine: &Engine, jobs: JobTable, name: String, job: Vec<u8>, line: Line) {
-    let (id, post) = (line.id, line.post.clone());
+async fn run(engine: &Engine, name: String, job: Vec<u8>, line: Line) {
+    let id = line.id;
+    let post = line.post.clone();
     let report = {
         let post = post.clone();
         move |report: Report| wire::encode(&(id, report)).into_iter().for_each(&*post)
     };
-    let Some(row) = jobs.rows.iter().copied().flatten().find(|row| row.name == name) else {
-        return report(Report::Failed(Error::NeedsFullWorker));
+    let runner = match jobs::find(&name).await {
+        Ok(runner) => runner,
+        Err(error) => return report(Report::Failed(error)),
     };
-    let (throttle, report_progress) = (Throttle::new(PROGRESS_INTERVAL, PROGRESS_INTERVAL), report.clone());
+    let throttle = Throttle::new(PROGRESS_INTERVAL, PROGRESS_INTERVAL);
+    let report_progress = report.clone();
     let listener = Rc::new(move |progress| {
         if throttle.is_due() {
             report_progress(Report::Progress(progress));
         }
     });
     let scope = Rc::<Scope>::default();
-    let mut work = task::watching(listener, scope.run((row.run)(engine, &job, line))).boxed_local();
+    let mut work = task::watching(listener, scope.run(runner(engine, &job, line))).boxed_local();
     let mut told = http::fetched_bytes();
     let mut told_wait = None;
     let counted = std::future::poll_fn(|context| {

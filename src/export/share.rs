@@ -10,7 +10,7 @@ use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-pub use self::page::{PAGE_FILES, Site, opening_on, write_page};
+pub use self::page::{PART_LIST, Site, opening_on, page_files, unfit, write_page};
 use super::archive::{Archive, confined};
 use super::{Sink, zanj};
 use crate::container::Folder;

@@ -7,6 +7,7 @@ use super::{Readers, gzip};
 use crate::Result;
 use crate::container::{Entry, Folder};
 use crate::model::{Kind, Members, Node, Outline, PythonStep};
+use crate::part::call_in;
 
 /// An empty file, never shown, by which a zip opens as the plain folder that it was made from. Without it, the zip might
 /// pass for an `.npz`, or for a wrapping around its one entry, and its paths would change.
@@ -19,6 +20,10 @@ struct Listing {
 }
 
 pub async fn open(readers: Readers, folder: Folder) -> Result<Node> {
+    call_in!(folder, list(readers: Readers, folder: Folder) -> Node).await
+}
+
+async fn list(readers: Readers, folder: Folder) -> Result<Node> {
     let mut entries = IndexMap::new();
     let mut listed = folder.list().await?;
     listed.retain(|entry| entry.name != MARKER);

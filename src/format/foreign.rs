@@ -108,7 +108,7 @@ impl Foreign {
 fn holds_others(probe: &Probe) -> bool {
     Zip::is_zip(&probe.head)
         || gzip::is_gzip(probe)
-        || [npy::READER, safetensors::READER].iter().any(|reader| (reader.claims)(probe))
+        || const { [npy::READER.claims, safetensors::READER.claims] }.iter().any(|claims| claims(probe))
 }
 
 fn is_control(byte: &u8) -> bool {

@@ -1,55 +1,44 @@
-//! The tables of readers. The light one has a stand-in for each heavy reader, which asks for the full worker.
+//! The tables of readers. ZANJ, JSON and NumPy's are in the worker's main part, and the others load on first use.
 
-use super::{FileReader, FolderReader, Opening, Readers};
-use crate::Error;
+use super::{
+    FileReader, FolderReader, Opening, Readers, json, numpy, pickle, safetensors, shards, signs, tensorflow, torch,
+    xtructure, yaml, zanj, zarr, zip,
+};
+use crate::container::{Folder, Member};
+use crate::part::part;
 
-/// Readers with a signature come first, then those that guess from text.
-macro_rules! table {
-    ($heavy:ident) => {
-        Readers {
-            files: &[
-                super::zip::READER,
-                super::numpy::npy::READER,
-                $heavy!(FileReader, super::safetensors::READER.claims, super::safetensors::READER.open),
-                $heavy!(FileReader, super::shards::INDEX.claims, super::shards::INDEX.open),
-                $heavy!(FileReader, super::pickle::READER.claims, super::pickle::READER.open),
-                $heavy!(FileReader, super::signs::tensorflow::claims_file, super::tensorflow::open_file),
-                $heavy!(FileReader, super::signs::yaml::claims, super::yaml::open),
-                super::json::READER,
-            ],
-            folders: &[
-                super::zanj::READER,
-                $heavy!(FolderReader, super::signs::zarr::claims, super::zarr::open),
-                $heavy!(FolderReader, super::torch::READER.claims, super::torch::READER.open),
-                $heavy!(FolderReader, super::shards::FOLDER.claims, super::shards::FOLDER.open),
-                $heavy!(FolderReader, super::signs::tensorflow::claims_folder, super::tensorflow::open_folder),
-                $heavy!(FolderReader, super::xtructure::READER.claims, super::xtructure::READER.open),
-                // Last, since other formats are zips of `.npy` members too.
-                super::numpy::npz::READER,
-            ],
-            depth: 0,
+/// A row whose `open` is in a part. Its `claims` is not, so that telling a format loads nothing.
+macro_rules! in_part {
+    ($part:ident, $reader:ident<$input:ty>, $claims:expr, $open:expr) => {
+        $reader {
+            claims: $claims,
+            open: |readers, input| {
+                let open = part!("worker", $part, fn(Readers, $input) -> Opening, $open);
+                Box::pin(async move { open.await?(readers, input).await })
+            },
         }
     };
 }
 
-/// `heavy!(FileReader, claims, open)` is a row whose `open` only the full table links in.
-macro_rules! stand_in {
-    ($reader:ident, $claims:expr, $open:expr) => {
-        $reader { claims: $claims, open: |_, _| needs_full_worker() }
-    };
-}
+/// Readers with a signature come first, then those that guess from text.
+pub const FILES: &[FileReader] = &[
+    zip::READER,
+    numpy::npy::READER,
+    in_part!(read_safetensors, FileReader<Member>, safetensors::READER.claims, safetensors::READER.open),
+    in_part!(read_safetensors, FileReader<Member>, shards::INDEX.claims, shards::INDEX.open),
+    in_part!(read_pickle, FileReader<Member>, pickle::READER.claims, pickle::READER.open),
+    in_part!(read_tensorflow, FileReader<Member>, signs::tensorflow::claims_file, tensorflow::open_file),
+    in_part!(read_yaml, FileReader<Member>, signs::yaml::claims, yaml::open),
+    json::READER,
+];
 
-#[cfg(feature = "full")]
-macro_rules! linked {
-    ($reader:ident, $claims:expr, $open:expr) => {
-        $reader { claims: $claims, open: $open }
-    };
-}
-
-pub const LIGHT: Readers = table!(stand_in);
-#[cfg(feature = "full")]
-pub const FULL: Readers = table!(linked);
-
-fn needs_full_worker() -> Opening {
-    Box::pin(async { Err(Error::NeedsFullWorker) })
-}
+pub const FOLDERS: &[FolderReader] = &[
+    zanj::READER,
+    in_part!(read_zarr, FolderReader<Folder>, signs::zarr::claims, zarr::open),
+    in_part!(read_pickle, FolderReader<Folder>, torch::READER.claims, torch::READER.open),
+    in_part!(read_safetensors, FolderReader<Folder>, shards::FOLDER.claims, shards::FOLDER.open),
+    in_part!(read_tensorflow, FolderReader<Folder>, signs::tensorflow::claims_folder, tensorflow::open_folder),
+    in_part!(read_npz_kinds, FolderReader<Folder>, xtructure::READER.claims, xtructure::READER.open),
+    // Last, since other formats are zips of `.npy` members too.
+    numpy::npz::READER,
+];

@@ -1,4 +1,4 @@
-//! How heavy formats are recognised. This much of them is in the light worker, so that it knows when to ask for help.
+//! How formats are recognised without their readers, which the browser loads only once one is chosen.
 
 pub mod tensorflow;
 pub mod yaml;

@@ -1,5 +1,5 @@
 //! An `http` or `https` URL, in the few parts that ndpeek needs. A full parser's Unicode tables would not fit the
-//! light worker, and the transport parses the URL again anyway.
+//! worker's main part, and the transport parses the URL again anyway.
 
 mod schemes;
 

@@ -7,7 +7,6 @@ use super::header::Header;
 use super::history::{current_hash, use_history};
 use super::opening::DropZone;
 use super::pane::Pane;
-use super::rehearsal::Rehearsal;
 use super::reload::use_reload;
 use super::remote::HostWait;
 use super::splitter::{DEFAULT_SPLIT, SPLITS, Splitter};
@@ -32,7 +31,7 @@ pub fn App() -> Html {
 
     let split = store.get(&keys::SPLIT).filter(|split| SPLITS.contains(split)).unwrap_or(DEFAULT_SPLIT);
     let content = match store.document() {
-        None => html! { <><Welcome /><Rehearsal /></> },
+        None => html! { <Welcome /> },
         Some(_) if let Some(comparison) = comparison(&store) => compare_screen(&store, comparison, split),
         Some(document) => panes(&store, document, split),
     };
@@ -49,7 +48,7 @@ pub fn App() -> Html {
     }
 }
 
-pub fn panes(store: &Store, document: Document, split: u64) -> Html {
+fn panes(store: &Store, document: Document, split: u64) -> Html {
     let is_embedded = embed::is_embedded(store);
     html! {
         <div class={classes!("panes", is_embedded.then_some("embedded"))} style={format!("--split: {split}%")}>

@@ -15,6 +15,7 @@ use self::detail::detail;
 pub use self::setup::compare_button;
 use self::setup::setup_bar;
 use self::tree::MergedTree;
+use super::deferred::deferred;
 use super::hooks::{Count, Found, redrawing, use_reading, use_task};
 use super::keys;
 use super::pane::Main;
@@ -25,7 +26,7 @@ use crate::analysis::diff::{Detail, Merged, Tolerance};
 use crate::client::Backlog;
 use crate::engine::jobs::{Comparison, News};
 use crate::model::FieldPath;
-use crate::web::{fetch_full_worker, pool};
+use crate::web::{pool, prefetch_part};
 
 const DETAIL: Detail = Detail { most_same: 100_000, most_in_a_list: 2000 };
 
@@ -71,10 +72,12 @@ pub fn comparison(state: &State) -> Option<Comparison> {
 
 pub fn compare_screen(state: &State, comparison: Comparison, split: u64) -> Html {
     let path = state.place().map_or_else(|| comparison.places[0].path.clone(), |place| place.path);
-    html! { <Main path={Some(path)}><Compare {comparison} {split} /></Main> }
+    let props = CompareProps { comparison, split };
+    let screen = deferred!(compare, CompareProps, |props| html! { <Compare ..props /> }, props);
+    html! { <Main path={Some(path)}>{ screen }</Main> }
 }
 
-#[derive(PartialEq, Properties)]
+#[derive(Clone, PartialEq, Properties)]
 struct CompareProps {
     comparison: Comparison,
     split: u64,
@@ -83,7 +86,7 @@ struct CompareProps {
 #[component]
 fn Compare(CompareProps { comparison, split }: &CompareProps) -> Html {
     let store = use_store();
-    use_effect_with((), |()| fetch_full_worker());
+    use_effect_with((), |()| prefetch_part("compare"));
     let has_two_sides = comparison.places[0] != comparison.places[1];
     let shared = use_memo(comparison.clone(), |_| (Rc::new(RefCell::new(Merged::default())), RefCell::new(None)));
     let walked = use_task(has_two_sides.then(|| comparison.clone()), |comparison, publisher| {

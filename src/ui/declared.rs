@@ -15,6 +15,7 @@ use self::dataclass::DataclassButton;
 use self::faults::{FaultCount, Faults};
 pub use self::settings::{is_python, keeping, schema, taking, unpackings};
 use super::controls::link;
+use super::deferred::deferred;
 use super::keys;
 use super::state::{Store, use_store};
 use super::views::Selected;
@@ -38,7 +39,7 @@ pub fn Remarks(RemarksProps { place, description }: &RemarksProps) -> Html {
     html! {
         <div class="remarks">
             if let Some(schema) = place.document.schema.clone() {
-                <Faults place={place.clone()} {schema} />
+                { deferred!(declared, (Place, Schema), |(place, schema)| html! { <Faults {place} {schema} /> }, (place.clone(), schema)) }
             }
             if let Some(file) = awaited {
                 <p>{ format!("Drop {} to check the data against it.", Schema::split(&file).0) }</p>
@@ -54,7 +55,7 @@ pub fn Remarks(RemarksProps { place, description }: &RemarksProps) -> Html {
             }
             { unpack::controls(&store, &place.path).unwrap_or_default() }
             if let Some(description) = description.clone().filter(|description| batch::suits(description)) {
-                <BatchRemark selected={Selected { place: place.clone(), description }} />
+                { deferred!(declared, Selected, |selected| html! { <BatchRemark {selected} /> }, Selected { place: place.clone(), description }) }
             }
         </div>
     }
@@ -81,7 +82,9 @@ pub fn marks(place: &Place, outline: Option<&Outline>) -> Html {
             { outline.filter(|outline| outline.is_alias).map(|_| mark("alias", "An alias".to_owned(), "↪")) }
             { declared.map(|declared| mark("annotation", format!("Declared as {}", declared.annotation), &declared.annotation)) }
             { declared.filter(|declared| declared.is_default).map(|_| mark("default", "Not in the file".to_owned(), "default")) }
-            if place.document.schema.is_some() { <FaultCount place={place.clone()} /> }
+            if place.document.schema.is_some() {
+                { deferred!(declared, Place, |place| html! { <FaultCount {place} /> }, place.clone()) }
+            }
         </>
     }
 }

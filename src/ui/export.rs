@@ -9,6 +9,7 @@ use yew::prelude::*;
 use self::python::CopyAsPython;
 use super::array::{Role, Scene};
 use super::controls::{alert, assign, button, toggle};
+use super::deferred::deferred;
 use super::dialog::Dialog;
 use super::hooks::use_task;
 use super::state::use_store;
@@ -19,7 +20,7 @@ use crate::engine::jobs::{Description, Export};
 use crate::export::{Colours, Format, file_name};
 use crate::human;
 use crate::model::{DType, Kind, Slice};
-use crate::web::{download, fetch_full_worker};
+use crate::web::{download, prefetch_part};
 
 /// What the array view shows at this moment.
 #[derive(Clone, Default)]
@@ -72,12 +73,16 @@ fn ExportButton(ViewProps { selected }: &ViewProps) -> Html {
     html! {
         <>
             { button("Export", "Save this in another format", assign(&is_open, true)) }
-            if *is_open { <ExportDialog selected={selected.clone()} close={assign(&is_open, false)} /> }
+            if *is_open { { dialog(ExportDialogProps { selected: selected.clone(), close: assign(&is_open, false) }) } }
         </>
     }
 }
 
-#[derive(PartialEq, Properties)]
+fn dialog(props: ExportDialogProps) -> Html {
+    deferred!(export, ExportDialogProps, |props| html! { <ExportDialog ..props /> }, props)
+}
+
+#[derive(Clone, PartialEq, Properties)]
 struct ExportDialogProps {
     selected: Selected,
     close: Callback<()>,
@@ -87,7 +92,7 @@ struct ExportDialogProps {
 #[component]
 fn ExportDialog(ExportDialogProps { selected: Selected { place, description }, close }: &ExportDialogProps) -> Html {
     let (store, takes_part, chosen) = (use_store(), use_state(|| true), use_state(|| None::<Export>));
-    use_effect_with((), |()| fetch_full_worker());
+    use_effect_with((), |()| prefetch_part("export"));
     let written = use_task((*chosen).clone(), |job, size| {
         let (name, close) = (file_name(&place.document.location.name(), &place.path, job.format), close.clone());
         async move { download::save(&job, &name, &|bytes| size.publish(bytes)).await.inspect(|_| close.emit(())) }

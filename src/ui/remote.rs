@@ -78,12 +78,13 @@ pub fn HostWait() -> Html {
 
 /// What the user can do about an error.
 pub fn remedies(location: &Location, error: &Error) -> Html {
-    let Location::Url(url) = location else { return Html::default() };
+    let retry = html! { <>{ " " }<Retry locations={vec![location.clone()]} /></> };
+    let Location::Url(url) = location else { return if error.is_missing_part() { retry } else { Html::default() } };
     let may_pass = !error.is_about_one_item() && *error.cause() != Error::Expired;
     html! {
         <>
             { matches!(error.cause(), Error::Unreachable(_)).then(|| download_offer(url)).flatten() }
-            if may_pass { { " " }<Retry locations={vec![location.clone()]} /> }
+            if may_pass { { retry } }
         </>
     }
 }

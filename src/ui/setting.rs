@@ -2,6 +2,8 @@
 
 use std::marker::PhantomData;
 
+use wasm_bindgen::JsValue;
+
 use crate::model::{FieldPath, Slice};
 
 /// How long a setting lasts.
@@ -90,7 +92,9 @@ settings_by_parsing!(String, u64, usize, FieldPath);
 
 impl Setting for f64 {
     fn from_text(text: &str) -> Option<Self> {
-        text.parse().ok().filter(|number: &f64| number.is_finite())
+        // The browser's parser, since Rust's would add 13 kB of tables to the page. It takes more than decimals.
+        let is_decimal = !text.is_empty() && text.bytes().all(|byte| b"0123456789+-.eE".contains(&byte));
+        is_decimal.then(|| JsValue::from(text).unchecked_into_f64()).filter(|number| number.is_finite())
     }
 
     fn to_text(&self) -> String {

@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use self::plan::Plan;
 use super::controls::{assign, button, select};
+use super::deferred::deferred;
 use super::dialog::Dialog;
 use super::hooks::{Loaded, use_task};
 use super::state::use_store;
@@ -22,7 +23,9 @@ pub fn Share() -> Html {
         <>
             { button("Share", "", assign(&is_open, true)) }
             if *is_open {
-                <Dialog class="share" title="Share this view" on_close={assign(&is_open, false)}><Choices {place} /></Dialog>
+                <Dialog class="share" title="Share this view" on_close={assign(&is_open, false)}>
+                    { deferred!(export, Place, |place| html! { <Choices {place} /> }, place) }
+                </Dialog>
             }
         </>
     }

@@ -19,6 +19,7 @@ use yew::prelude::*;
 
 pub use self::heatmap::picture as heatmap_picture;
 pub use self::table::{Escaped, query as table_query};
+use super::deferred::deferred;
 use super::keys;
 use super::shortcuts::use_shortcuts;
 use super::state::use_store;
@@ -65,21 +66,28 @@ pub struct View {
     pub render: fn(Selected) -> Html,
 }
 
+/// The view, with its drawing in a part of the page.
+macro_rules! in_part {
+    ($part:ident, $view:expr) => {
+        View { render: |selected| deferred!($part, Selected, const { $view.render }, selected), ..$view }
+    };
+}
+
 /// In the order of their tabs.
 const VIEWS: &[View] = &[
-    table::VIEW,
+    in_part!(table, table::VIEW),
     heatmap::HEATMAP,
     heatmap::IMAGE,
-    line::VIEW,
-    runs::VIEW,
-    scatter::VIEW,
-    histogram::VIEW,
-    categories::VIEW,
-    grid::VIEW,
-    value::VIEW,
-    document::VIEW,
-    children::VIEW,
-    overview::VIEW,
+    in_part!(plots, line::VIEW),
+    in_part!(plots, runs::VIEW),
+    in_part!(plots, scatter::VIEW),
+    in_part!(plots, histogram::VIEW),
+    in_part!(plots, categories::VIEW),
+    in_part!(values, grid::VIEW),
+    in_part!(values, value::VIEW),
+    in_part!(values, document::VIEW),
+    in_part!(values, children::VIEW),
+    in_part!(overview, overview::VIEW),
 ];
 
 #[component]

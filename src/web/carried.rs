@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use bytes::Bytes;
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -9,7 +10,6 @@ use web_sys::{Blob, File};
 
 use super::held;
 use crate::engine::Location;
-use crate::export::share::{PAGE_FILES, Site};
 use crate::{Error, Result, link};
 
 #[wasm_bindgen]
@@ -61,13 +61,9 @@ pub fn data_of(location: &Location) -> Option<String> {
     IN_LINKS.with_borrow(|links| Some(links.iter().find(|(_, own)| held::id(own) == held::id(location))?.0.clone()))
 }
 
-/// The viewer's own files, for a shared page.
-pub async fn site() -> Result<Site> {
-    let mut site = Site::new();
-    for name in PAGE_FILES {
-        let failed = |_| Error::Io(format!("{name} could not be loaded; check the connection"));
-        let buffer = JsFuture::from(load(name)).await.map_err(failed)?;
-        site.insert(name.to_owned(), Uint8Array::new(&buffer).to_vec().into());
-    }
-    Ok(site)
+/// One of the viewer's own files, for a shared page.
+pub async fn site_file(name: &str) -> Result<Bytes> {
+    let failed = |_| Error::Io(format!("{name} could not be loaded; check the connection"));
+    let buffer = JsFuture::from(load(name)).await.map_err(failed)?;
+    Ok(Uint8Array::new(&buffer).to_vec().into())
 }

@@ -22,10 +22,11 @@ const MOST_WORKERS: usize = 6;
 extern "C" {
     /// From `www/boot.js`.
     #[wasm_bindgen(js_namespace = ndpeek, js_name = startWorker)]
-    fn start_worker(name: &str) -> Worker;
+    fn start_worker() -> Worker;
 
-    #[wasm_bindgen(js_namespace = ndpeek, js_name = module)]
-    fn compile(name: &str);
+    /// Starts the download of a part of the worker, for work that the user is about to ask for.
+    #[wasm_bindgen(js_namespace = ndpeek, js_name = prefetch)]
+    pub fn prefetch_part(name: &str);
 }
 
 thread_local! {
@@ -40,11 +41,6 @@ pub fn pool() -> Rc<Pool> {
     POOL.with(Rc::clone)
 }
 
-/// Starts the download for work that the user is about to ask for.
-pub fn fetch_full_worker() {
-    compile("worker-full");
-}
-
 struct WebWorkers;
 
 struct WebWorker {
@@ -53,8 +49,8 @@ struct WebWorker {
 }
 
 impl Spawner for WebWorkers {
-    fn spawn(&self, full: bool, inbox: Inbox) -> Box<dyn Port> {
-        let worker = start_worker(if full { "worker-full" } else { "worker-light" });
+    fn spawn(&self, inbox: Inbox) -> Box<dyn Port> {
+        let worker = start_worker();
         let failures = inbox.clone();
         let on_message = EventListener::new(&worker, "message", move |event| {
             let data = event.unchecked_ref::<MessageEvent>().data();
@@ -67,7 +63,7 @@ impl Spawner for WebWorkers {
             }
         });
         let on_error = EventListener::new(&worker, "error", move |_| {
-            failures.fail(Error::Io("part of the viewer could not be loaded; check the connection".to_owned()));
+            failures.fail(Error::PartUnavailable("check the connection and try again".to_owned()));
         });
         Box::new(WebWorker { worker, _listeners: [on_message, on_error] })
     }

@@ -8,15 +8,14 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
 
 use super::held_host::WebHost;
 use super::parcel;
-use crate::engine::{self, Engine, JobTable};
-use crate::format::Readers;
+use crate::engine::{self, Engine};
 use crate::task;
 
 pub(super) fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
-pub fn start(readers: Readers, jobs: JobTable) {
+pub fn start() {
     // The page takes a string as this worker's last words.
     std::panic::set_hook(Box::new(|panic| drop(scope().post_message(&panic.to_string().into()))));
     task::set_pause(|| Box::pin(next_turn()));
@@ -27,7 +26,7 @@ pub fn start(readers: Readers, jobs: JobTable) {
         }
     });
     scope().set_onmessage(Some(receive.into_js_value().unchecked_ref()));
-    spawn_local(engine::serve(Engine::new(readers, WebHost), jobs, orders, |message| {
+    spawn_local(engine::serve(Engine::new(WebHost), orders, |message| {
         let (buffer, transfer) = parcel(&message);
         let _ = scope().post_message_with_transfer(&buffer, &transfer);
     }));

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::harness::{Page, in_each_browser, site};
+use crate::harness::{in_each_browser, site};
 use crate::support::{Ran, python};
 
 #[test]
@@ -20,20 +20,6 @@ np.savez_compressed('deflated', **model)";
             page.wait_for_text(".findings", "Nothing looks wrong in 60 arrays");
         }
     });
-}
-
-#[test]
-fn the_rehearsal_leaves_no_trace() {
-    let page = Page::new();
-    let watch = "new MutationObserver((changes) => { window.traces += changes.filter((change) => \
-                 [...change.addedNodes].some((node) => node.matches?.('.backstage'))).length })";
-    page.visit("src=samples/sweep.jsonl");
-    page.reload();
-    page.settle();
-    page.eval(&format!("(window.traces = 0, {watch}.observe(document.body, {{childList: true}}), location.hash = '')"));
-    page.wait_for("traces == 1 && !document.querySelector('.backstage')");
-    assert_eq!((page.state().as_str(), page.texts("main h1").len()), ("", 1));
-    assert_eq!(page.eval("document.title"), "ndpeek");
 }
 
 #[test]

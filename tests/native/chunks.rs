@@ -14,7 +14,7 @@ use ndpeek::analysis::diff::{Tolerance, compare_cells, difference};
 use ndpeek::analysis::{Lens, Reduction, statistics};
 use ndpeek::container::Member;
 use ndpeek::export::{self, Colours, Format};
-use ndpeek::format::{Input, readers};
+use ndpeek::format::{Input, Readers};
 use ndpeek::model::{Array, ByteOrder, Cells, ChunkDecoder, ChunkLayout, ChunkStore, DType, Region, Value};
 use ndpeek::source::{self, Access, Inputs, Source, SourceRef, cache};
 use proptest::prelude::*;
@@ -194,7 +194,8 @@ with zipfile.ZipFile('a.npz', 'w', zipfile.ZIP_BZIP2) as archive, archive.open('
 np.save('reversed.npy', cells[::-1])",
     );
     let file = Rc::new(Counted { bytes: std::fs::read(scratch.path("a.npz")).unwrap().into(), read: Cell::new(0) });
-    let open = async { readers::FULL.open(Input::File(Member::new("a.npz", file.clone()))).await?.child("x").await };
+    let open =
+        async { Readers::default().open(Input::File(Member::new("a.npz", file.clone()))).await?.child("x").await };
     let array = block_on(block_on(open).unwrap().unwrap().as_array()).unwrap().unwrap();
     file.read.set(0);
     let reversed = exported(&array.slice(&"::-1".parse().unwrap()).unwrap());

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use futures::executor::block_on;
 use ndpeek::container::Member;
-use ndpeek::format::{Input, json, readers};
+use ndpeek::format::{Input, Readers, json};
 use ndpeek::model::{Content, Node, Value};
 use ndpeek::{limits, source};
 use proptest::prelude::*;
@@ -13,7 +13,7 @@ use proptest::prelude::*;
 use crate::support::{Scratch, fixture, ndpeek};
 
 pub fn open(name: &str, text: impl Into<Vec<u8>>) -> ndpeek::Result<Node> {
-    block_on(readers::FULL.open(Input::File(Member::new(name, source::memory(text.into())))))
+    block_on(Readers::default().open(Input::File(Member::new(name, source::memory(text.into())))))
 }
 
 pub fn at(node: &Node, path: &str) -> ndpeek::Result<Node> {

@@ -6,7 +6,7 @@ use std::io::{Cursor, Read, Write};
 use futures::executor::block_on;
 use ndpeek::analysis;
 use ndpeek::container::Member;
-use ndpeek::format::{Input, readers};
+use ndpeek::format::{Input, Readers};
 use ndpeek::model::{FieldPath, Region, Walk};
 use ndpeek::source;
 use proptest::prelude::Rng;
@@ -61,7 +61,7 @@ fn with_damaged_member(zip: &[u8], random: &mut TestRng) -> Option<Vec<u8>> {
 
 /// Whether all that was looked at could be read.
 async fn look_through(name: &str, bytes: Vec<u8>) -> bool {
-    let Ok(root) = readers::FULL.open(Input::File(Member::new(name, source::memory(bytes)))).await else {
+    let Ok(root) = Readers::default().open(Input::File(Member::new(name, source::memory(bytes)))).await else {
         return false;
     };
     let (mut walk, mut is_sound) = (Walk::new(FieldPath::default(), root), true);

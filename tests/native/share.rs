@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use base64::Engine;
-use ndpeek::export::share::PAGE_FILES;
+use ndpeek::export::share::page_files;
 use tempfile::{TempDir, tempdir};
 
 use crate::support::{Ran, fixture, in_project, ndpeek, python};
@@ -17,7 +17,7 @@ impl Desk {
     fn new() -> Self {
         let desk = Self(tempdir().unwrap());
         fs::create_dir(desk.at("viewer")).unwrap();
-        PAGE_FILES.iter().for_each(|name| fs::write(desk.at("viewer").join(name), "").unwrap());
+        page_files("", None).iter().for_each(|name| fs::write(desk.at("viewer").join(name), "").unwrap());
         fs::copy(in_project("index.html"), desk.at("viewer/index.html")).unwrap();
         python(
             desk.0.path(),

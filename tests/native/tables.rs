@@ -7,10 +7,9 @@ use std::cmp::Ordering;
 
 use futures::executor::block_on;
 use ndpeek::analysis::table::{CellKind, ColumnSummary, Query, Series, Sort, Spread, Table, TableSummary};
-use ndpeek::engine::jobs::{self, ReadCells, ReadRows, SummariseTable};
+use ndpeek::engine::jobs::{ReadCells, ReadRows, SummariseTable};
 use ndpeek::engine::{Document, Job, Location, Place, Pool, Subject};
 use ndpeek::export::{self, Colours, Format};
-use ndpeek::format::readers;
 use ndpeek::model::{Items, Node, Value};
 use proptest::prelude::*;
 
@@ -48,7 +47,7 @@ fn exported(format: Format, node: Node) -> ndpeek::Result<Vec<u8>> {
 }
 
 fn run<J: Job>(job: &J) -> J::Output {
-    block_on(Pool::of_threads(readers::FULL, jobs::FULL).run(job)).unwrap()
+    block_on(Pool::of_threads().run(job)).unwrap()
 }
 
 fn place(file: std::path::PathBuf) -> Place {

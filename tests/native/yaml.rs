@@ -4,7 +4,7 @@ use std::fs;
 
 use futures::executor::block_on;
 use ndpeek::container::Member;
-use ndpeek::format::{Input, readers};
+use ndpeek::format::{Input, Readers};
 use ndpeek::model::{Content, FieldPath, Node, Walk};
 use ndpeek::{Error, Result, limits, source};
 use proptest::prelude::*;
@@ -14,7 +14,7 @@ use tempfile::tempdir;
 use crate::support::{fixture, ndpeek, python};
 
 fn open_as(name: &str, text: impl Into<Vec<u8>>) -> Result<Node> {
-    block_on(readers::FULL.open(Input::File(Member::new(name, source::memory(text.into())))))
+    block_on(Readers::default().open(Input::File(Member::new(name, source::memory(text.into())))))
 }
 
 fn open(text: impl Into<Vec<u8>>) -> Result<Node> {
@@ -175,7 +175,7 @@ fn text_that_only_looks_like_a_tag_stays_as_it_is() {
 #[test]
 fn among_other_files_only_sure_signs_make_text_yaml() {
     let format = |name: &str, text: &'static str| {
-        let node = block_on(readers::FULL.open_file(Member::new(name, source::memory(text)))).unwrap();
+        let node = block_on(Readers::default().open_file(Member::new(name, source::memory(text)))).unwrap();
         node.attributes.iter().any(|attribute| attribute.value.as_str() == Some("YAML"))
     };
     assert!(!format("notes.txt", "Warning: a: b: c\n") && !format("README.md", "---\ntitle: x\n---\n"));

@@ -11,7 +11,7 @@ use futures::StreamExt;
 use futures::executor::block_on;
 use ndpeek::analysis::ArrayInfo;
 use ndpeek::container::{Directory, Folder};
-use ndpeek::format::{Input, readers};
+use ndpeek::format::{Input, Readers};
 use ndpeek::model::{Array, Filling, Node, Region, Value};
 use ndpeek::{Error, Result, limits};
 use serde_json::{Value as Json, json};
@@ -21,11 +21,11 @@ use crate::support::host::{Habit, Host};
 use crate::support::{ndpeek, python};
 
 fn open(store: &Path) -> Result<Node> {
-    block_on(readers::FULL.open(Input::Folder(Folder::new(Directory::new(store.to_owned())))))
+    block_on(Readers::default().open(Input::Folder(Folder::new(Directory::new(store.to_owned())))))
 }
 
 fn open_url(url: &str) -> Node {
-    block_on(async { readers::FULL.open(Input::from_url(url).await?).await }).unwrap()
+    block_on(async { Readers::default().open(Input::from_url(url).await?).await }).unwrap()
 }
 
 fn at(root: &Node, path: &str) -> Node {

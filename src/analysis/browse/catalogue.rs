@@ -104,8 +104,10 @@ impl Catalogue {
         let Some((parent, unexamined)) = self.parents.last_mut() else { return Ok(()) };
         let number = unexamined.start;
         let examined = examine(parent, self.entries[number].index.into()).await;
-        if examined.as_ref().is_err_and(|error| *error.cause() == Error::NeedsFullWorker) {
-            return Err(Error::NeedsFullWorker);
+        if let Err(error) = &examined
+            && error.is_missing_part()
+        {
+            return Err(error.clone());
         }
         // Nothing below waits, so a cancelled step leaves no half-made change.
         unexamined.start += 1;

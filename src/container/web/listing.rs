@@ -10,6 +10,7 @@ use quick_xml::events::attributes::Attributes;
 
 use super::folder::WebFolder;
 use crate::container::Entry;
+use crate::part::call_in;
 use crate::source::Address;
 use crate::source::address::decode;
 use crate::source::http::{Ask, Contact};
@@ -17,6 +18,10 @@ use crate::{Error, Result, limits, task};
 
 /// Fails with [`Error::Unsupported`] when the host does not list this folder.
 pub async fn list(host: &WebFolder, folder: &Address) -> Result<Vec<Entry>> {
+    call_in!(folder, fetch_entries(host: &'a WebFolder, folder: &'a Address) -> Vec<Entry>).await
+}
+
+async fn fetch_entries(host: &WebFolder, folder: &Address) -> Result<Vec<Entry>> {
     if let Some(entries) = api::entries(host, folder).await? {
         return sorted(entries);
     }

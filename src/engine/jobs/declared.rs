@@ -1,33 +1,10 @@
-//! Jobs about a user's declared fields, and the way in which the engine lays them over a document.
+//! Jobs about a user's declared fields.
 
-use std::rc::Rc;
-
-use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
-#[cfg(feature = "full")]
-use crate::engine::declarations;
-use crate::engine::{Document, Engine, Host, Job, Location, Place, Schema, Updates};
-use crate::model::Node;
+use crate::Result;
+use crate::engine::{Document, Engine, Job, Location, Place, Updates, declarations};
 use crate::schema::{Fault, dataclass_for};
-use crate::{Error, Result};
-
-pub type Overlay = fn(Rc<dyn Host>, Schema, Node) -> LocalBoxFuture<'static, Result<Node>>;
-
-pub const NO_OVERLAY: Overlay = |_, _, _| Box::pin(async { Err(Error::NeedsFullWorker) });
-
-/// A build without the Python parser, such as the page's, can send these jobs but not run them.
-macro_rules! with_parser {
-    ($work:expr, $($unused:expr),*) => {{
-        #[cfg(feature = "full")]
-        return $work;
-        #[cfg(not(feature = "full"))]
-        {
-            let _ = ($($unused),*);
-            Err(Error::NeedsFullWorker)
-        }
-    }};
-}
 
 /// Sends every fault of a document that has a schema.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -39,7 +16,7 @@ impl Job for CheckFields {
     type Update = Vec<Fault>;
 
     async fn run(self, engine: &Engine, updates: &Updates<Vec<Fault>>) -> Result<()> {
-        with_parser!(declarations::check(engine, self.0, updates).await, engine, updates)
+        declarations::check(engine, self.0, updates).await
     }
 }
 
@@ -56,7 +33,7 @@ impl Job for ListClasses {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
-        with_parser!(declarations::classes(engine, &self.document, &self.declaration).await, engine)
+        declarations::classes(engine, &self.document, &self.declaration).await
     }
 }
 

@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::analysis::browse::{Glance, Totals};
 use crate::engine::allowance::Allowance;
 use crate::engine::{Document, Engine, Job, Location, Place, Updates};
 use crate::model::{Kind, Node, Outline};
 use crate::task::{self, Throttle};
-use crate::{Error, Result};
 
 /// For all the rows of one remote file.
 const DOWNLOAD_BYTES: u64 = 8 << 20;
@@ -54,7 +54,7 @@ impl Job for GlanceAt {
         let Some(left) = DOWNLOAD_BYTES.checked_sub(downloaded) else { return Ok(Glance::default()) };
         let account = Account { engine, document, allowance: Allowance::new(left) };
         match self.glance(engine, account.allowance).await {
-            Err(error) if *error.cause() != Error::NeedsFullWorker => {
+            Err(error) if !error.is_missing_part() => {
                 Ok(Glance { alarm: error.cause().to_string(), ..Glance::default() })
             }
             glance => glance,

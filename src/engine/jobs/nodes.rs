@@ -9,7 +9,7 @@ use crate::analysis::config::{ConfigLine, config_lines};
 use crate::analysis::{ArrayInfo, is_costly_to_pass};
 use crate::engine::{Document, Engine, Job, Location, Place, Subject, Updates};
 use crate::model::{Attribute, Content, FieldPath, Kind, Node, Outline, Role, Value};
-use crate::{Error, Result, task};
+use crate::{Result, task};
 
 const CHILDREN_AT_ONCE: usize = 8;
 /// A file with more fields than this is not searched for a lone array.
@@ -131,9 +131,6 @@ impl Job for ListChildren {
         let mut answers = stream::iter(self.range).map(|index| Child::of(&node, index)).buffered(at_once);
         let mut children = Vec::new();
         while let Some(Some(child)) = answers.next().await {
-            if child.outline.as_ref().is_err_and(|error| *error.cause() == Error::NeedsFullWorker) {
-                return Err(Error::NeedsFullWorker);
-            }
             children.push(child);
         }
         Ok(children)

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::overview::{ArrayRow, Figures, Inventory, are_copies};
 use crate::analysis::{self, Fold, Statistics, Wanted};
 use crate::engine::{Engine, Job, Load, Mapped, Place, Share, Updates};
-use crate::{Error, Result, task};
+use crate::{Result, task};
 
 #[derive(Serialize, Deserialize)]
 pub struct ListArrays(pub Place);
@@ -42,10 +42,7 @@ impl Job for Summarise {
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
         let mut all = Vec::new();
         for (place, share) in self.0 {
-            match summarise(engine, place, share).await {
-                Err(error) if *error.cause() == Error::NeedsFullWorker => return Err(error),
-                summary => all.push(summary),
-            }
+            all.push(summarise(engine, place, share).await);
         }
         Ok(all)
     }

@@ -14,6 +14,7 @@ pub use self::tree::{Opening, leads_through};
 use crate::analysis::browse::Column;
 use crate::engine::{Document, Engine, Job, Place, Updates};
 use crate::model::Outline;
+use crate::part::call_in;
 use crate::task::Throttle;
 use crate::{Error, Result};
 
@@ -113,7 +114,6 @@ impl Rows {
         let mut outlines = stream::iter(missing).map(read).buffer_unordered(if is_list { 1 } else { OUTLINES_AT_ONCE });
         let throttle = Throttle::new(UPDATE_INTERVAL, UPDATE_INTERVAL);
         while let Some((at, outline)) = outlines.next().await {
-            needs_no_other_worker(&outline)?;
             engine.browsing.keep_outline(&self.rows[at].place, &outline);
             self.rows[at].outline = Some(outline);
             if throttle.is_due() {
@@ -124,24 +124,29 @@ impl Rows {
     }
 }
 
-/// Any other failure belongs to one row.
-fn needs_no_other_worker<T>(result: &Result<T>) -> Result<()> {
-    match result {
-        Err(error) if *error.cause() == Error::NeedsFullWorker => Err(Error::NeedsFullWorker),
-        _ => Ok(()),
-    }
-}
-
 impl Job for ListRows {
     const NAME: &str = "list rows";
     type Output = Rows;
     type Update = Rows;
 
     async fn run(self, engine: &Engine, updates: &Updates<Rows>) -> Result<Rows> {
+        let range = self.range;
         match &self.listing {
-            Listing::Tree(documents, opening) => tree::list(engine, updates, documents, opening, self.range).await,
-            Listing::Search(documents, text) => search::list(engine, updates, documents, text, self.range).await,
-            Listing::Children(place, order) => children::list(engine, updates, place, *order, self.range).await,
+            Listing::Tree(documents, opening) => tree::list(engine, updates, documents, opening, range).await,
+            Listing::Search(documents, text) => {
+                call_in!(browse, search::list(
+                    engine: &'a Engine, updates: &'a Updates<Rows>, documents: &'a [Document], text: &'a str,
+                    range: Range<u64>
+                ) -> Rows)
+                .await
+            }
+            &Listing::Children(ref place, order) => {
+                call_in!(browse, children::list(
+                    engine: &'a Engine, updates: &'a Updates<Rows>, place: &'a Place, order: Option<(Column, bool)>,
+                    range: Range<u64>
+                ) -> Rows)
+                .await
+            }
         }
     }
 }

@@ -8,10 +8,16 @@ use crate::Result;
 use crate::container::Member;
 use crate::engine::{Engine, Job, Place, Updates};
 use crate::export::share::{self, Contents, Parcel, Site};
-use crate::format::Input;
 use crate::format::folder::is_plain;
+use crate::format::{Input, Readers};
 use crate::link::Pairs;
-use crate::model::FieldPath;
+use crate::model::{FieldPath, Kind, Walk};
+use crate::part::{self, Names};
+
+/// Past this, carrying every reader costs less than finding out which are needed.
+const MAX_VISITED_NODES: usize = 20_000;
+/// The part that `declarations` loads.
+const PYTHON_READER: &str = "read_python";
 
 async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
     let location = &place.document.location;
@@ -19,7 +25,7 @@ async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
         match engine.input(&place.document).await? {
             Input::Folder(folder) => {
                 let root = engine.node(&place.document.as_stored().at(FieldPath::default())).await?;
-                Some(Contents::Folder { is_plain: is_plain(engine.readers, &folder, &root).await?, folder })
+                Some(Contents::Folder { is_plain: is_plain(Readers::default(), &folder, &root).await?, folder })
             }
             Input::File(file) => (!needs_neighbours(engine, place, &file).await).then_some(Contents::File(file.source)),
         }
@@ -36,7 +42,7 @@ async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
 /// As the index of a checkpoint does. A copy of such a file would show nothing.
 async fn needs_neighbours(engine: &Engine, place: &Place, file: &Member) -> bool {
     let alone = Input::File(Member { folder: None, ..file.clone() });
-    engine.readers.open(alone).await.is_err() && engine.node(place).await.is_ok()
+    Readers::default().open(alone).await.is_err() && engine.node(place).await.is_ok()
 }
 
 /// The name that the shared file will have.
@@ -51,6 +57,55 @@ impl Job for NameParcel {
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<String> {
         Ok(parcel(engine, &self.0).await?.name)
     }
+}
+
+/// The parts of the worker that reading the shared files takes. `None` if that cannot be told.
+#[derive(Serialize, Deserialize)]
+pub struct FindReaders {
+    pub places: Vec<Place>,
+    pub has_declaration: bool,
+}
+
+impl Job for FindReaders {
+    const NAME: &str = "find readers";
+    type Output = Option<Names>;
+    type Update = ();
+
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<Names>> {
+        let mut all = Names::from_iter(self.has_declaration.then(|| PYTHON_READER.to_owned()));
+        for place in &self.places {
+            let Some(readers) = readers_of(parcel(engine, place).await?).await else { return Ok(None) };
+            all.extend(readers);
+        }
+        Ok(Some(all))
+    }
+}
+
+/// Opens the parcel afresh, as its recipient will, since a member's reader is chosen only once it is reached.
+async fn readers_of(Parcel { name, contents }: Parcel) -> Option<Names> {
+    let input = match contents {
+        Contents::File(source) => Input::File(Member::new(&name, source)),
+        Contents::Folder { folder, .. } => Input::Folder(folder),
+        // A ZANJ of plain arrays.
+        Contents::Subtree(..) => return Some(Names::new()),
+    };
+    let walk = async {
+        let mut walk = match Readers::default().open(input).await {
+            Ok(root) => Walk::new(FieldPath::default(), root),
+            Err(error) => return error.is_about_one_item(),
+        };
+        for _ in 0..MAX_VISITED_NODES {
+            let Some(visit) = walk.next().await else { return true };
+            match &visit.node {
+                Ok(node) if matches!(node.outline().kind, Kind::Group | Kind::List) => walk.enter(&visit),
+                Err(error) if !error.is_about_one_item() => return false,
+                _ => {}
+            }
+        }
+        false
+    };
+    let (is_complete, readers) = part::recording(walk).await;
+    is_complete.then_some(readers)
 }
 
 /// The shared file comes as updates.

@@ -15,6 +15,7 @@ use sha2::{Digest, Sha256};
 
 use super::Parcel;
 use crate::export::Sink;
+use crate::part::{Names, READER_PREFIX};
 use crate::source::address::encode;
 use crate::{Error, Result, link, task};
 
@@ -22,20 +23,36 @@ use crate::{Error, Result, link, task};
 const MOST_DATA_BYTES: u64 = 256 << 20;
 const BLOCK_BYTES: usize = 3 << 20;
 
-/// The files of the site that a shared page is made from.
-pub const PAGE_FILES: [&str; 8] = [
+/// A line for each file of code that loads on first use: its path, then each `PROGRAM/PART` that needs it.
+pub const PART_LIST: &str = "parts.tsv";
+
+/// The files of the site that every shared page carries.
+const MAIN_FILES: [&str; 9] = [
     "index.html",
     "icon.svg",
     "style.css",
     "standalone.js",
     "page.js",
     "page.wasm",
-    "worker-full.js",
-    "worker-full.wasm",
+    "worker.js",
+    "worker.wasm",
+    PART_LIST,
 ];
 
 /// Files of the built site, by their path from its top.
 pub type Site = BTreeMap<String, Bytes>;
+
+/// The files of the site that a shared page is made from: all of the viewer, but of its readers only `readers`.
+/// `None` stands for all of them.
+pub fn page_files(part_list: &str, readers: Option<&Names>) -> Vec<String> {
+    let is_wanted = |part: &str| {
+        let name = part.split_once('/').map_or(part, |(_, name)| name);
+        !name.starts_with(READER_PREFIX) || readers.is_none_or(|readers| readers.contains(name))
+    };
+    let rows = part_list.lines().filter_map(|line| line.split_once('\t'));
+    let wanted = rows.filter(|(_, parts)| parts.split('\t').any(is_wanted)).map(|(path, _)| path);
+    MAIN_FILES.into_iter().chain(wanted).map(str::to_owned).collect()
+}
 
 /// The site's `index.html`, made to open on `view` when its link has nothing after the `#`.
 pub fn opening_on(site: &Site, view: &[(String, String)]) -> Result<String> {
@@ -45,7 +62,7 @@ pub fn opening_on(site: &Site, view: &[(String, String)]) -> Result<String> {
     replace(&lines.collect::<Vec<_>>().join("\n"), "<title>", &format!("{meta}\n    <title>"))
 }
 
-/// `site` needs only [`PAGE_FILES`]. The view names each parcel as a `file`.
+/// `site` holds the [`page_files`]. The view names each parcel as a `file`.
 pub async fn write_page(site: &Site, parcels: &[Parcel], view: &[(String, String)], sink: &mut dyn Sink) -> Result<()> {
     let script = format!("{}\n{}", text(site, "standalone.js")?, text(site, "page.js")?);
     let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
@@ -64,8 +81,8 @@ pub async fn write_page(site: &Site, parcels: &[Parcel], view: &[(String, String
     let (start, end) = page.split_at(page.rfind("</body>").ok_or_else(|| unfit("</body>"))?);
     sink.write(start.to_owned().into()).await?;
     // All of them, so that the page can be shared again.
-    for name in PAGE_FILES {
-        let bytes = if name == "index.html" { index.as_bytes() } else { site.get(name).ok_or_else(|| unfit(name))? };
+    for (name, bytes) in site {
+        let bytes = if name == "index.html" { index.as_bytes() } else { bytes };
         let bytes = if name.ends_with(".wasm") { gzipped(bytes).await? } else { bytes.to_vec() };
         sink.write(block("data-site", name, &bytes)).await?;
     }
@@ -90,7 +107,7 @@ fn replace(page: &str, old: &str, new: &str) -> Result<String> {
     if page.contains(old) { Ok(page.replacen(old, new, 1)) } else { Err(unfit(old)) }
 }
 
-fn unfit(lacking: &str) -> Error {
+pub fn unfit(lacking: &str) -> Error {
     Error::Unsupported(format!("this copy of the viewer cannot be packed, since it lacks {lacking}"))
 }
 

@@ -5,9 +5,9 @@ use bytes::Buf;
 use super::header::Layout;
 use super::{Descr, long_double};
 use crate::format::FileReader;
-#[cfg(feature = "full")]
 use crate::format::pickle::Pickle;
 use crate::model::{ByteOrder, Caveat, Content, DType, FloatType, Node, PythonStep, Strided};
+use crate::part::call_in;
 use crate::source::SourceRef;
 use crate::{Error, Result, limits};
 
@@ -86,13 +86,10 @@ impl Header {
     async fn open(self, source: SourceRef) -> Result<Node> {
         limits::check_axes(self.shape.len())?;
         let (node, end) = match self.descr.holds_objects() {
-            #[cfg(not(feature = "full"))]
-            true => return Err(Error::NeedsFullWorker),
-            #[cfg(feature = "full")]
             true => {
-                let pickle = Pickle::read(source.clone(), self.data_start).await?;
-                let end = pickle.end;
-                (pickle.into_node().await?, end)
+                let source = &source;
+                let start = self.data_start;
+                call_in!(read_pickle, read_objects(source: &'a SourceRef, start: u64) -> (Node, u64)).await?
             }
             false => {
                 let node = self.descr.array_in(source.clone(), self.data_start, self.shape, self.fortran_order).await?;
@@ -131,4 +128,11 @@ impl Descr {
         }
         Ok(node)
     }
+}
+
+/// The pickle at `start`, and where it ends.
+async fn read_objects(source: &SourceRef, start: u64) -> Result<(Node, u64)> {
+    let pickle = Pickle::read(source.clone(), start).await?;
+    let end = pickle.end;
+    Ok((pickle.into_node().await?, end))
 }

@@ -3,6 +3,7 @@
 use super::npz::Npz;
 use crate::format::sparse::{self, Indices};
 use crate::model::{Node, PythonStep, Value};
+use crate::part::call_in;
 use crate::{Error, Result, limits};
 
 const KEYS: [&str; 10] =
@@ -17,13 +18,9 @@ pub async fn open(npz: &Npz) -> Result<Option<Node>> {
     if !npz.keys().all(|key| KEYS.contains(&key)) || !KEYS[..3].iter().all(|key| has(npz, key)) {
         return Ok(None);
     }
-    #[cfg(not(feature = "full"))]
-    return Err(Error::NeedsFullWorker);
-    #[cfg(feature = "full")]
-    read(npz).await
+    call_in!(read_npz_kinds, read(npz: &'a Npz) -> Option<Node>).await
 }
 
-#[cfg_attr(not(feature = "full"), expect(dead_code))]
 async fn read(npz: &Npz) -> Result<Option<Node>> {
     let Ok(format) = npz.array("format").await else { return Ok(None) };
     if format.cell_count() != 1 {

@@ -8,6 +8,7 @@ use super::surface::Rect;
 use super::ticks::number_text;
 use crate::model::DType;
 use crate::ui::hooks::use_event;
+use crate::ui::setting::Setting;
 
 const KEY_ZOOM: f64 = 1.5;
 const KEY_PAN: f64 = 0.15;
@@ -62,7 +63,7 @@ impl Lookout {
             let length = (extent(own) / factor).max(self.least[side].min(extent(own))).min(extent(bounds));
             let start = (own.0 + from[side] * extent(own) - to[side] * length).min(bounds.1 - length).max(bounds.0);
             // A link needs no more digits than a screen can tell apart.
-            let round = |end: f64| number_text(&DType::F64, end, length / 2000.0).parse().unwrap_or(end);
+            let round = |end: f64| f64::from_text(&number_text(&DType::F64, end, length / 2000.0)).unwrap_or(end);
             if length == extent(bounds) { bounds } else { (round(start), round(start + length)) }
         });
         (window != self.bounds).then_some(window)

@@ -1,6 +1,5 @@
 //! What one choice of data comes to, in each form of sharing.
 
-use crate::engine::jobs::PackPage;
 use crate::engine::{Bundle, Document, Location};
 use crate::link::{self, Pairs};
 use crate::model::FieldPath;
@@ -79,10 +78,8 @@ impl Plan {
 
     /// Gives the size of the page, as `on_growth` does on the way.
     pub async fn save_page(self, on_growth: impl Fn(u64)) -> Result<u64> {
-        let bundle = self.bundle().await?;
-        let job = PackPage { site: carried::site().await?, view: bundle.page_view(), files: bundle.files };
-        let name =
-            job.files.first().map_or(link::key::VIEW, |(name, _)| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+        let job = self.bundle().await?.into_page(&pool(), carried::site_file).await?;
+        let name = job.files.first().map_or("view", |(name, _)| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
         download::save(&job, &format!("{name}.html"), &on_growth).await
     }
 

@@ -19,9 +19,7 @@ impl Fingerprint {
     /// `None` unless it is a file that can still be read.
     pub(super) async fn of(blob: &Blob) -> Option<Self> {
         let modified = blob.dyn_ref::<File>()?.last_modified() as u64;
-        let mut bytes = sample(blob).await?;
-        bytes.extend((blob.size() as u64).to_le_bytes());
-        Some(Self { checksum: fnv_1a(&bytes), modified })
+        Some(Self { checksum: sample(blob).await?, modified })
     }
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -33,11 +31,6 @@ impl Fingerprint {
     pub fn likeness(self, other: Self) -> u8 {
         2 * u8::from(self.checksum == other.checksum) + u8::from(self.modified == other.modified)
     }
-}
-
-/// A CRC would add its tables to the page's download.
-fn fnv_1a(bytes: &[u8]) -> u32 {
-    bytes.iter().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193))
 }
 
 impl fmt::Display for Fingerprint {

@@ -7,7 +7,7 @@ use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::Blob;
 
 /// A file up to this size is compared whole, and a larger one by stretches from its first byte to its last.
@@ -18,12 +18,15 @@ const STRETCH_BYTES: f64 = 4096.0;
 #[derive(Clone)]
 pub struct Witness {
     file: Blob,
-    first: Shared<LocalBoxFuture<'static, Option<Vec<u8>>>>,
+    first: Shared<LocalBoxFuture<'static, Option<u32>>>,
 }
 
 impl Witness {
     pub fn of(file: &Blob) -> Self {
-        Self { file: file.clone(), first: sample(file).shared() }
+        let first = sample(file).shared();
+        // A witness outlives the closing of its file, and would keep the bytes until they are hashed.
+        spawn_local(first.clone().map(drop));
+        Self { file: file.clone(), first }
     }
 
     pub async fn sees_change(self) -> bool {
@@ -32,8 +35,8 @@ impl Witness {
     }
 }
 
-/// The reading starts at once. `None` if it fails.
-pub fn sample(file: &Blob) -> LocalBoxFuture<'static, Option<Vec<u8>>> {
+/// A checksum of the size and of the bytes that are compared. The reading starts at once. `None` if it fails.
+pub fn sample(file: &Blob) -> LocalBoxFuture<'static, Option<u32>> {
     let stretch = |number: u32| {
         let start = ((file.size() - STRETCH_BYTES) * f64::from(number) / f64::from(STRETCHES - 1)).floor();
         file.slice_with_f64_and_f64(start, start + STRETCH_BYTES).map(JsValue::from)
@@ -45,5 +48,15 @@ pub fn sample(file: &Blob) -> LocalBoxFuture<'static, Option<Vec<u8>>> {
         }
     };
     let reading = part.map(|part| JsFuture::from(part.array_buffer()));
-    Box::pin(async { Some(Uint8Array::new(&reading.ok()?.await.ok()?).to_vec()) })
+    let size = file.size() as u64;
+    Box::pin(async move {
+        let mut bytes = Uint8Array::new(&reading.ok()?.await.ok()?).to_vec();
+        bytes.extend(size.to_le_bytes());
+        Some(fnv_1a(&bytes))
+    })
+}
+
+/// A CRC would add its tables to the page's download.
+fn fnv_1a(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193))
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{Row, Rows, needs_no_other_worker};
+use super::{Row, Rows};
 use crate::Result;
 use crate::analysis::UNASKED_DOWNLOAD_BYTES;
 use crate::analysis::browse::Query;
@@ -27,7 +27,6 @@ pub async fn list(
     let (mut typed_out, mut catalogues) = (Vec::new(), Vec::new());
     for document in documents {
         let catalogue = engine.catalogue(&document.at(FieldPath::default())).await;
-        needs_no_other_worker(&catalogue)?;
         catalogues.extend(catalogue.map(|catalogue| (document, catalogue)));
         // A whole path also reaches what is not catalogued, such as a table's columns and rows.
         if let Some(place) = text.parse().ok().map(|path| document.at(path)).filter(|place| !place.path.is_root())

@@ -8,7 +8,7 @@ use futures::FutureExt;
 use futures::future::select_all;
 use serde::{Deserialize, Serialize};
 
-use super::{Row, Rows, needs_no_other_worker};
+use super::{Row, Rows};
 use crate::analysis::browse::{Entry, Level};
 use crate::engine::{Document, Engine, Place, Updates};
 use crate::model::{Content, FieldPath, Kind, Node, Outline};
@@ -47,7 +47,6 @@ pub async fn list(
     loop {
         layout.rows = Rows { first: layout.range.start, ..Rows::default() };
         documents.iter().for_each(|document| layout.add_root(document.at(FieldPath::default()), &wanted));
-        layout.nodes.values().try_for_each(needs_no_other_worker)?;
         layout.rows.unread_branches = layout.awaited.len();
         let rows = std::mem::take(&mut layout.rows).outlined(engine, updates).await?;
         if layout.awaited.is_empty() {
@@ -95,9 +94,7 @@ impl Layout<'_> {
     }
 
     fn keep(&mut self, place: Place, node: Result<Node>) {
-        if needs_no_other_worker(&node).is_ok() {
-            self.engine.browsing.keep_outline(&place, &node.as_ref().map(Node::outline).map_err(Clone::clone));
-        }
+        self.engine.browsing.keep_outline(&place, &node.as_ref().map(Node::outline).map_err(Clone::clone));
         self.nodes.insert(place, node);
     }
 

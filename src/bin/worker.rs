@@ -1,0 +1,5 @@
+//! The web worker.
+
+fn main() {
+    ndpeek::web::worker::start();
+}

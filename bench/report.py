@@ -9,7 +9,7 @@ from bench.row import SCALES, Row
 PAGE_MEMORY_BYTES = 700 << 20
 # For ten times the input. Shorter times than the least are mostly fixed costs and noise.
 MOST_GROWTH = 12
-LEAST_MS_FOR_GROWTH = 50
+MIN_MS_FOR_GROWTH = 50
 
 HEADER = """\
 | work | size | Python | command line | page | also | misses |
@@ -77,7 +77,7 @@ def misses(result: Result, smaller: Result | None) -> list[str]:
             found.append("page over 700 MiB")
     if smaller and SCALES[result.size] == 10 * SCALES[smaller.size]:
         for way in {"command", "page"} & result.measures.keys() & smaller.measures.keys():
-            growth = result.measures[way].ms / max(smaller.measures[way].ms, LEAST_MS_FOR_GROWTH)
+            growth = result.measures[way].ms / max(smaller.measures[way].ms, MIN_MS_FOR_GROWTH)
             found += [f"{way} grew {growth:.0f}×"] * (growth > MOST_GROWTH)
     return found
 

@@ -8,7 +8,7 @@ pub mod config;
 mod cost;
 pub mod diff;
 mod distribution;
-mod lens;
+mod expression;
 mod moments;
 mod numbers;
 pub mod overview;
@@ -24,13 +24,13 @@ pub use self::categories::{Categories, categories};
 pub use self::colour::{ColourMap, Colouring, Mark, Painter, Rgba, Scale, Shade};
 pub use self::cost::{ArrayInfo, UNASKED_DOWNLOAD_BYTES, is_costly_to_pass};
 pub use self::distribution::Distribution;
-pub use self::lens::{Lens, Part};
+pub use self::expression::{ComplexPart, Expression};
 pub use self::numbers::{Converter, Numbers, to_f64};
 pub use self::picture::{Patch, Picture, Pixel};
 pub use self::reduce::Reduction;
 pub use self::scan::{Fold, Wanted, scan, statistics};
 pub use self::scatter::{Scatter, scatter};
-pub use self::slots::{Batch, Slots};
+pub use self::slots::{SlotBatch, Slots};
 pub use self::statistics::{Extreme, Statistics};
 
 /// `numbers` by rising `key`, and in their own order where keys tie.

@@ -1,4 +1,4 @@
-//! The command line. Each subcommand is a file with its `Arguments` and their `run`.
+//! The command line. Each subcommand is a file with its `Cli` and their `run`.
 
 mod check;
 mod completions;
@@ -22,32 +22,32 @@ use clap::{Parser, Subcommand};
 use futures::executor::block_on;
 
 use crate::Result;
-use crate::engine::Pool;
+use crate::client::Pool;
 
 #[derive(Parser)]
 #[command(version, about, after_help = "Exit codes: 0 success, 1 faults or differences found, 2 refused.")]
 #[command(args_conflicts_with_subcommands = true, arg_required_else_help = true)]
-struct Arguments {
+struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    serve: serve::Arguments,
+    serve: serve::ServeArgs,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Show the tree, or one field
-    Info(info::Arguments),
+    Info(info::InfoArgs),
     /// Save a field in another format
-    Export(export::Arguments),
+    Export(export::ExportArgs),
     /// List every way in which a file departs from its declared fields
-    Check(check::Arguments),
+    Check(check::CheckArgs),
     /// Show what differs between two files, or two fields
-    Diff(diff::Arguments),
+    Diff(diff::DiffArgs),
     /// Save the viewer with the data, as one web page or a static site
-    Share(share::Arguments),
+    Share(share::ShareArgs),
     /// Print a script that completes ndpeek's commands in a shell
-    Completions(completions::Arguments),
+    Completions(completions::CompletionsArgs),
 }
 
 /// How a command ended. The number is the exit code.
@@ -60,7 +60,7 @@ pub enum Outcome {
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { command, serve } = Arguments::try_parse().unwrap_or_else(|usage| terminal::exit_with(&usage));
+    let Cli { command, serve } = Cli::try_parse().unwrap_or_else(|usage| terminal::exit_with(&usage));
     let outcome = match command {
         Some(command) => {
             let pool = Pool::of_threads();

@@ -1,16 +1,19 @@
 //! Compressors, shuffles and checksums, and the chain in which a format applies them to a chunk.
+//! What is too long to decode whole, such as a zip's member, is a [`Decoded`] stream.
 
 mod blosc;
 mod blosclz;
 mod checksum;
 mod compressor;
 mod shuffle;
+mod stream;
 
 use bytes::Bytes;
 
 pub use self::checksum::{ChecksumCodec, ChecksumKind};
 pub use self::compressor::Compressor;
 pub use self::shuffle::Shuffle;
+pub use self::stream::{Compression, Decoded};
 use crate::{Result, limits};
 
 /// One step from bytes to bytes.

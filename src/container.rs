@@ -1,14 +1,8 @@
 //! Named members over sources: zips and folders.
 
-mod decoded;
-mod decoder;
 #[cfg(not(target_arch = "wasm32"))]
 mod directory;
-mod gzip;
-mod inflate;
-mod legs;
 mod listings;
-mod stored;
 pub mod web;
 mod zip;
 mod zip_directory;
@@ -18,22 +12,21 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-pub use self::decoded::Decoded;
-pub use self::decoder::Compression;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::directory::Directory;
 pub use self::zip::Zip;
+use crate::codec::Compression;
 use crate::source::SourceRef;
 use crate::{Error, Result};
 
 /// Names and sizes, spelled and ordered as they are stored.
-pub type Files<'a> = Box<dyn Iterator<Item = (&'a str, u64)> + 'a>;
+pub type FileSizes<'a> = Box<dyn Iterator<Item = (&'a str, u64)> + 'a>;
 
 /// Names are relative, with `/` between folders. A folder's name is empty or ends in `/`.
 #[async_trait(?Send)]
 pub trait Container {
     /// The files and folders directly inside `folder`.
-    async fn list(&self, folder: &str) -> Result<Vec<Entry>>;
+    async fn list(&self, folder: &str) -> Result<Vec<FolderEntry>>;
 
     /// `None` means that there is no such file, never that reading it failed.
     async fn open(&self, name: &str) -> Result<Option<Member>>;
@@ -49,7 +42,7 @@ pub trait Container {
     }
 
     /// Every file at any depth, if the container has that list at hand.
-    fn all_files(&self) -> Option<Files<'_>> {
+    fn all_files(&self) -> Option<FileSizes<'_>> {
         None
     }
 
@@ -80,14 +73,14 @@ pub trait Container {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct FolderEntry {
     pub name: String,
     pub is_folder: bool,
     pub size: Option<u64>,
 }
 
 /// Whether this is something that macOS or Windows leaves beside a user's files.
-pub fn is_litter(name: &str) -> bool {
+pub fn is_system_file(name: &str) -> bool {
     let is_known = |part| matches!(part, "__MACOSX" | ".DS_Store" | "Thumbs.db" | "desktop.ini");
     name.split('/').any(|part| is_known(part) || part.starts_with("._"))
 }
@@ -162,14 +155,14 @@ impl Folder {
         self.container.urls()
     }
 
-    pub async fn list(&self) -> Result<Vec<Entry>> {
+    pub async fn list(&self) -> Result<Vec<FolderEntry>> {
         let mut entries = self.container.list(&self.prefix).await?;
-        entries.retain(|entry| !is_litter(&entry.name));
+        entries.retain(|entry| !is_system_file(&entry.name));
         Ok(entries)
     }
 
-    /// Those of the whole container; see [`Container::all_files`]. Litter is included, since a key can look like it.
-    pub fn all_files(&self) -> Option<Files<'_>> {
+    /// Those of the whole container; see [`Container::all_files`]. System files are included, since a key can look like one.
+    pub fn all_files(&self) -> Option<FileSizes<'_>> {
         self.container.all_files()
     }
 

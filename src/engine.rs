@@ -1,20 +1,17 @@
-//! Open files, and jobs on them with progress and cancellation.
+//! The worker's side: open files, and jobs on them with progress and cancellation.
 //!
-//! A front end sends a [`Job`] to a [`Pool`]. Each of the pool's workers, a thread or a web worker, has its own
+//! A front end sends a [`Job`] to a pool. Each of the pool's workers, a thread or a web worker, has its own
 //! [`Engine`], which opens whatever files the jobs name. So a job carries all that it needs, and a worker can be
 //! replaced at any time.
 
 mod allowance;
 mod browsing;
-mod bundle;
 mod declarations;
+#[cfg(not(target_arch = "wasm32"))]
+mod disk;
 mod document;
 mod job;
 pub mod jobs;
-mod pool;
-#[cfg(not(target_arch = "wasm32"))]
-mod threads;
-mod waits;
 pub(crate) mod wire;
 mod work;
 mod worker;
@@ -29,13 +26,11 @@ use futures::future::{LocalBoxFuture, Shared};
 use hashlink::LruCache;
 use web_time::Instant;
 
-pub use self::bundle::Bundle;
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::disk::Disk;
 pub use self::document::{Document, Location, Place, Schema, Subject};
 pub use self::job::{Job, Updates};
-pub use self::pool::{Inbox, Pool, Port, Spawner};
-#[cfg(not(target_arch = "wasm32"))]
-pub use self::threads::Disk;
-pub use self::work::{Load, Mapped, Share, WorkUnit};
+pub use self::work::{Load, UnitResult, WorkShare, WorkUnit};
 pub use self::worker::serve;
 use crate::analysis::diff::difference;
 use crate::analysis::table::Table;
@@ -45,14 +40,14 @@ use crate::part::{self, call_in, part};
 use crate::schema::Unpacking;
 use crate::{Error, Result};
 
-const MOST_DOCUMENTS: usize = 64;
-const MOST_NODES: usize = 256;
-const MOST_TABLES: usize = 2;
+const MAX_DOCUMENTS: usize = 64;
+const MAX_NODES: usize = 256;
+const MAX_TABLES: usize = 2;
 /// About what a worker folds in a second, at the least.
 const BYTES_PER_SECOND: f64 = 1e9;
 /// A first opening includes compiling the reader, which the other workers are then spared.
 const QUICK_OPENING_SECONDS: f64 = 0.25;
-const LEAST_SHARED_BYTES: u64 = 8 << 20;
+const MIN_SHARED_BYTES: u64 = 8 << 20;
 
 /// How a worker gets at the files that a [`Location`] names.
 #[async_trait(?Send)]
@@ -61,7 +56,7 @@ pub trait Host {
 }
 
 /// Shared, so that two jobs that want one node read it once, and so that cancelling one loses no work.
-type Loading<T> = Shared<LocalBoxFuture<'static, Result<T>>>;
+type SharedLoad<T> = Shared<LocalBoxFuture<'static, Result<T>>>;
 
 #[derive(Clone)]
 struct Root {
@@ -73,22 +68,23 @@ struct Root {
 pub struct Engine {
     host: Rc<dyn Host>,
     browsing: browsing::Browsing,
-    roots: RefCell<LruCache<Document, Loading<Root>>>,
+    roots: RefCell<LruCache<Document, SharedLoad<Root>>>,
     /// Nodes hold indexes and checksums under way, so those in use are kept.
-    nodes: RefCell<LruCache<Place, Loading<Node>>>,
+    nodes: RefCell<LruCache<Place, SharedLoad<Node>>>,
     /// Each holds the order of its rows under its latest query.
-    tables: RefCell<LruCache<Place, Loading<Rc<Table>>>>,
+    tables: RefCell<LruCache<Place, SharedLoad<Rc<Table>>>>,
 }
 
 impl Engine {
     pub fn new(host: impl Host + 'static) -> Self {
-        let (roots, nodes) = (LruCache::new(MOST_DOCUMENTS).into(), LruCache::new(MOST_NODES).into());
+        let roots = LruCache::new(MAX_DOCUMENTS).into();
+        let nodes = LruCache::new(MAX_NODES).into();
         Self {
             host: Rc::new(host),
             browsing: Default::default(),
             roots,
             nodes,
-            tables: LruCache::new(MOST_TABLES).into(),
+            tables: LruCache::new(MAX_TABLES).into(),
         }
     }
 
@@ -103,7 +99,8 @@ impl Engine {
     /// A failure names the field. The front end adds the file's name.
     pub async fn node(&self, place: &Place) -> Result<Node> {
         let mut node = self.root(&place.document).await?.node;
-        let (length, at) = (place.path.keys().len(), |depth| place.document.at(place.path.ancestor(depth)));
+        let length = place.path.keys().len();
+        let at = |depth| place.document.at(place.path.ancestor(depth));
         // A step that is kept needs no parent, so the walk starts at the deepest one.
         let deepest_kept = (1..=length).rev().find(|depth| self.nodes.borrow().contains_key(&at(*depth)));
         for depth in deepest_kept.unwrap_or(1)..=length {
@@ -117,8 +114,8 @@ impl Engine {
     pub async fn array(&self, subject: &Subject) -> Result<Array> {
         let engine = self;
         let array = async {
-            if subject.series.is_none() && subject.minus.is_none() && subject.lens.reductions.is_empty() {
-                return subject.lens.apply_unreduced(&self.array_at(&subject.place).await?);
+            if subject.series.is_none() && subject.minus.is_none() && subject.expression.reductions.is_empty() {
+                return subject.expression.apply_unreduced(&self.array_at(&subject.place).await?);
             }
             call_in!(derive, Engine::derived_array(engine: &'a Engine, subject: &'a Subject) -> Array).await
         };
@@ -131,8 +128,8 @@ impl Engine {
             None => self.array_at(&subject.place).await?,
         };
         match &subject.minus {
-            Some(other) => subject.lens.apply(&difference(&array, &self.array_at(other).await?)?),
-            None => subject.lens.apply(&array),
+            Some(other) => subject.expression.apply(&difference(&array, &self.array_at(other).await?)?),
+            None => subject.expression.apply(&array),
         }
     }
 
@@ -150,7 +147,7 @@ impl Engine {
     /// Whether other workers, which must each open the document for themselves, would speed up a pass over `bytes`.
     pub async fn is_worth_opening_again(&self, document: &Document, bytes: u64) -> Result<bool> {
         let opening = self.root(document).await?.opening_time.as_secs_f64();
-        Ok(bytes >= LEAST_SHARED_BYTES
+        Ok(bytes >= MIN_SHARED_BYTES
             && (opening < QUICK_OPENING_SECONDS || opening < bytes as f64 / BYTES_PER_SECOND / 4.0))
     }
 
@@ -196,7 +193,7 @@ impl Engine {
 
 /// Failures are not kept, since a download may work the next time.
 async fn kept<K: Clone + Eq + std::hash::Hash, T: Clone>(
-    cache: &RefCell<LruCache<K, Loading<T>>>,
+    cache: &RefCell<LruCache<K, SharedLoad<T>>>,
     key: &K,
     load: impl Future<Output = Result<T>> + 'static,
 ) -> Result<T> {
@@ -212,5 +209,5 @@ async fn kept<K: Clone + Eq + std::hash::Hash, T: Clone>(
 fn forget<K: Clone + Eq + std::hash::Hash, T>(cache: &RefCell<LruCache<K, T>>, matches: impl Fn(&K) -> bool) {
     let mut cache = cache.borrow_mut();
     let keys: Vec<K> = cache.iter().map(|(key, _)| key).filter(|key| matches(key)).cloned().collect();
-    keys.iter().for_each(|key| drop(cache.remove(key)));
+    keys.iter().for_each(|key| _ = cache.remove(key));
 }

@@ -1,6 +1,7 @@
 //! One module a format, each building the model. The tables in `readers` pick one by content.
 
 mod cf;
+mod detect;
 pub mod folder;
 mod foreign;
 mod gzip;
@@ -10,7 +11,6 @@ mod pickle;
 mod readers;
 mod safetensors;
 mod shards;
-mod signs;
 mod sparse;
 pub mod tensorflow;
 pub mod text;
@@ -45,8 +45,8 @@ impl Input {
     pub async fn from_url(url: &str) -> Result<Self> {
         let is_claimed = async |folder: &Folder| matches!(Readers::default().folder_reader(folder).await, Ok(Some(_)));
         Ok(match web::open(url, is_claimed).await? {
-            web::Found::File(member) => Self::File(member),
-            web::Found::Folder(folder) => Self::Folder(folder),
+            web::WebTarget::File(member) => Self::File(member),
+            web::WebTarget::Folder(folder) => Self::Folder(folder),
         })
     }
 }
@@ -122,7 +122,8 @@ impl Readers {
 
     /// As [`Self::open_folder`], but looks through the enclosing folders that unzipping and zipping again add.
     async fn open_archive(self, top: Folder) -> Result<Node> {
-        let (mut folder, mut names) = (top.clone(), Vec::new());
+        let mut folder = top.clone();
+        let mut names = Vec::new();
         loop {
             if let Some(reader) = self.folder_reader(&folder).await? {
                 let node = (reader.open)(self.deeper()?, folder).await?;
@@ -131,7 +132,7 @@ impl Readers {
             match folder.list().await?.as_slice() {
                 // A watched folder may gain a second entry, and its paths must not change then.
                 [only] if only.is_folder && names.len() < 4 && !top.is_watched() => {
-                    if signs::zarr::is_implicit_group(&folder, &only.name).await {
+                    if detect::zarr::is_implicit_group(&folder, &only.name).await {
                         return folder::open(self.deeper()?, top).await;
                     }
                     folder = folder.subfolder(&only.name);
@@ -165,7 +166,8 @@ pub fn with_member_details(node: Node, member: &Member) -> Node {
     let compression = packing.compression.map_or_else(
         || format!("none, {}", human::bytes(size)),
         |method| {
-            let (stored, ratio) = (packing.stored_bytes, size as f64 / packing.stored_bytes.max(1) as f64);
+            let stored = packing.stored_bytes;
+            let ratio = size as f64 / packing.stored_bytes.max(1) as f64;
             format!("{}, {} to {} ({ratio:.2}×)", method.name(), human::bytes(size), human::bytes(stored))
         },
     );

@@ -1,13 +1,6 @@
-//! ndpeek shows what is in an archive of arrays. Each layer imports only from those listed before it:
-//! `source`, `codec`, `container`, `model`, `format`, `schema`, `analysis`, `export`, `engine`, `client`, then the front ends.
+//! ndpeek shows what is in an archive of arrays. Each layer imports only from those declared before it.
 
-pub mod error;
-pub mod human;
-pub mod limits;
-pub mod link;
-pub mod part;
-pub mod spreadsheet;
-pub mod task;
+mod base;
 
 pub mod source;
 
@@ -38,4 +31,5 @@ pub mod web;
 #[cfg(all(feature = "page", target_arch = "wasm32"))]
 pub mod ui;
 
-pub use error::{Error, Result};
+pub use base::error::{Error, Result};
+pub use base::{human, limits, link, part, spreadsheet, task};

@@ -18,8 +18,8 @@ mod value;
 mod walk;
 
 pub use self::array::{
-    Annotations, Array, BitLayout, Block, Cells, ChunkDecoder, ChunkGrid, ChunkLayout, ChunkStore, Filling, GridAxis,
-    Mosaic, NamedAxis, Profile, Region, Selector, Slice, Span, Storage, Strided, Tiling, c_strides, cell_count,
+    Annotations, Array, BitLayout, Block, BlockData, Cells, ChunkDecoder, ChunkGrid, ChunkLayout, ChunkStore, GridAxis,
+    NamedAxis, Profile, Region, RegionBuilder, Selector, Slice, Span, Storage, Strided, Tiling, c_strides, cell_count,
     inverse, permuted,
 };
 pub use self::attribute::{Attribute, AttributeValue, Section};

@@ -11,7 +11,7 @@ mod crc32;
 mod file;
 pub mod http;
 mod inputs;
-mod relay;
+mod parallel;
 mod scope;
 mod url;
 mod window;
@@ -27,15 +27,15 @@ pub use self::address::Address;
 #[cfg(target_arch = "wasm32")]
 pub use self::blob::BlobSource;
 pub use self::cached::Cached;
-pub use self::checked::{Checked, Crc, Piece};
+pub use self::checked::{Checked, Crc, PartialCrc};
 pub use self::crc32::CRC_32;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::file::{FileSource, FileStamp};
 pub use self::inputs::{Checksum, Inputs, PartialCrcs};
-pub use self::relay::{Baton, Relay};
-pub use self::scope::Scope;
+pub use self::parallel::{ParallelStream, ResumePoint};
+pub use self::scope::JobScope;
 pub use self::url::UrlSource;
-pub use self::window::Window;
+pub use self::window::SourceWindow;
 use crate::{Error, Result, human, limits};
 
 pub type SourceRef = Rc<dyn Source>;
@@ -123,7 +123,8 @@ impl dyn Source {
         if end <= self.size() {
             return Ok(());
         }
-        let (needed, found) = (human::count(end), human::count(self.size()));
+        let needed = human::count(end);
+        let found = human::count(self.size());
         Err(Error::CutShort(format!("{needed} bytes are needed, but there are only {found}")))
     }
 }

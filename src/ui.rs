@@ -13,7 +13,6 @@ mod header;
 mod history;
 mod hooks;
 mod keys;
-mod ledger;
 mod metadata;
 mod opening;
 mod pane;
@@ -28,6 +27,7 @@ mod state;
 mod theme;
 mod tree;
 mod views;
+mod virtual_table;
 mod welcome;
 
 use crate::web::pool;
@@ -38,7 +38,7 @@ const WARM_WORKERS: usize = 3;
 pub fn start() {
     std::panic::set_hook(Box::new(own_up));
     pool().warm_up(WARM_WORKERS);
-    crate::web::carried::hold_files_of_page();
+    crate::web::embedded::hold_files_of_page();
     yew::Renderer::<app::App>::new().render();
 }
 

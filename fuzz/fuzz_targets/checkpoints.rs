@@ -27,7 +27,8 @@ fn table_of(entries: &[u8]) -> Vec<u8> {
 
 /// Gives the block's handle.
 fn push_block(table: &mut Vec<u8>, block: &[u8]) -> Vec<u8> {
-    let (start, mut handle) = (table.len(), Vec::new());
+    let start = table.len();
+    let mut handle = Vec::new();
     table.extend([block, &[0]].concat());
     table.extend(crc32c::crc32c(&table[start..]).rotate_right(15).wrapping_add(0xA282_EAD8).to_le_bytes());
     encode_varint(start as u64, &mut handle);

@@ -37,7 +37,7 @@ async fn follow(hash: &str) -> Result<()> {
     let array = Array::from_bytes(DType::Bool, ByteOrder::Little, vec![2, 3, 4], vec![1; 24])?;
     for (_, text) in pairs.into_iter().take(8) {
         let _ = web::data_address(&text).map(|address| address.join(&address.name()));
-        browse::Query::new(&text).all();
+        browse::SearchQuery::new(&text).all();
         if let Ok(path) = text.parse::<FieldPath>() {
             assert_eq!(path.to_string().parse(), Ok(path));
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use ndpeek::container::{Container, Entry, Files, Member};
+use ndpeek::container::{Container, FolderEntry, FileSizes, Member};
 use ndpeek::{Result, source};
 
 /// Before each file, with its name on the rest of the line.
@@ -25,13 +25,13 @@ impl Bundle {
 
 #[async_trait(?Send)]
 impl Container for Bundle {
-    async fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    async fn list(&self, folder: &str) -> Result<Vec<FolderEntry>> {
         let entry = |(name, bytes): (&String, &Vec<u8>)| {
             let rest = name.strip_prefix(folder)?;
             let (name, size) = rest.split_once('/').map_or((rest, Some(bytes.len() as u64)), |(name, _)| (name, None));
-            Some(Entry { name: name.to_owned(), is_folder: size.is_none(), size })
+            Some(FolderEntry { name: name.to_owned(), is_folder: size.is_none(), size })
         };
-        let mut entries: Vec<Entry> = self.0.iter().filter_map(entry).collect();
+        let mut entries: Vec<FolderEntry> = self.0.iter().filter_map(entry).collect();
         entries.dedup();
         Ok(entries)
     }
@@ -40,7 +40,7 @@ impl Container for Bundle {
         Ok(self.0.get(name).map(|bytes| Member::new(name, source::memory(bytes.clone()))))
     }
 
-    fn all_files(&self) -> Option<Files<'_>> {
+    fn all_files(&self) -> Option<FileSizes<'_>> {
         Some(Box::new(self.0.iter().map(|(name, bytes)| (name.as_str(), bytes.len() as u64))))
     }
 }

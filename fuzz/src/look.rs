@@ -4,13 +4,13 @@ use ndpeek::analysis::table::{Query, Sort, Table};
 use ndpeek::model::{Array, Content, FieldPath, Node, Region, Walk};
 use ndpeek::{Result, analysis};
 
-const MOST_NODES: usize = 200;
+const MAX_NODES: usize = 200;
 /// A few bytes can rightly describe a vast array, and a pass over that is no hang.
-const MOST_SCANNED_BYTES: u64 = 64 << 10;
+const MAX_SCANNED_BYTES: u64 = 64 << 10;
 
 pub async fn look_through(root: Node) {
     let mut walk = Walk::new(FieldPath::default(), root);
-    for _ in 0..MOST_NODES {
+    for _ in 0..MAX_NODES {
         let Some(visit) = walk.next().await else { break };
         walk.enter(&visit);
         let Ok(node) = visit.node else { continue };
@@ -23,7 +23,7 @@ pub async fn look_through(root: Node) {
             let _ = look_at_array(&array).await;
         }
         if let Ok(Some(rows)) = node.rows().await
-            && rows.estimated_count() < MOST_SCANNED_BYTES
+            && rows.estimated_count() < MAX_SCANNED_BYTES
         {
             let _ = look_at_table(&Table::new(rows)).await;
         }
@@ -37,7 +37,7 @@ async fn look_at_array(array: &Array) -> Result<()> {
     for value in array.values(&Region(corner)).await? {
         value.to_json();
     }
-    if array.bytes().max(array.cell_count()) < MOST_SCANNED_BYTES {
+    if array.bytes().max(array.cell_count()) < MAX_SCANNED_BYTES {
         array.read(&array.whole()).await?;
         analysis::statistics(array).await?;
     }

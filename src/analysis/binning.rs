@@ -8,12 +8,12 @@ use super::{Picture, Pixel};
 use crate::model::Region;
 
 /// Sums are kept in the cells' own width, so only this many rows go into one.
-const MOST_BAND_ROWS: u64 = 256;
+const MAX_BAND_ROWS: u64 = 256;
 /// A run of cells this long is worth combining by lanes too.
 const LONG_RUN: usize = 16;
 
 /// One axis of a block.
-struct Axis {
+struct BlockAxis {
     length: u64,
     /// How many cells of its first pixel come before the block.
     lead: u64,
@@ -21,7 +21,7 @@ struct Axis {
     stride: u64,
 }
 
-const ONE_CELL: Axis = Axis { length: 1, lead: 0, factor: 1, stride: 0 };
+const ONE_CELL: BlockAxis = BlockAxis { length: 1, lead: 0, factor: 1, stride: 0 };
 
 /// Neighbouring cells of a block that fall in one pixel.
 #[derive(Clone, Copy)]
@@ -31,21 +31,23 @@ struct Run {
     pixel: usize,
 }
 
-impl Axis {
+impl BlockAxis {
     /// Both count from the block's first.
     #[inline(always)]
     fn pixel_of(&self, cell: u64) -> usize {
         ((self.lead + cell) / self.factor * self.stride) as usize
     }
 
-    /// Each stretch of at most `most` cells that lies within one pixel, with that pixel.
-    fn stretches(&self, most: u64) -> impl Iterator<Item = (u64, usize)> {
-        let (mut at, mut pixel, mut room) = (0, 0, self.factor - self.lead);
+    /// Each stretch of at most `limit` cells that lies within one pixel, with that pixel.
+    fn stretches(&self, limit: u64) -> impl Iterator<Item = (u64, usize)> {
+        let mut at = 0;
+        let mut pixel = 0;
+        let mut room = self.factor - self.lead;
         std::iter::from_fn(move || {
             if room == 0 {
                 (pixel, room) = (pixel + self.stride as usize, self.factor);
             }
-            let length = room.min(self.length - at).min(most);
+            let length = room.min(self.length - at).min(limit);
             (at, room) = (at + length, room - length);
             (length > 0).then_some((length, pixel))
         })
@@ -53,12 +55,13 @@ impl Axis {
 }
 
 /// Every combination of one stretch from each axis, in C order: its count of cells and its pixel.
-fn combinations(axes: &[Axis], most: impl Fn(usize) -> u64) -> Vec<(u64, usize)> {
+fn combinations(axes: &[BlockAxis], limit: impl Fn(usize) -> u64) -> Vec<(u64, usize)> {
     let mut all = vec![(1, 0)];
     for (place, axis) in axes.iter().enumerate() {
         let extend = |(cells, pixel): &(u64, usize)| {
-            let (cells, pixel) = (*cells, *pixel);
-            axis.stretches(most(place)).map(move |(length, ahead)| (cells * length, pixel + ahead))
+            let cells = *cells;
+            let pixel = *pixel;
+            axis.stretches(limit(place)).map(move |(length, ahead)| (cells * length, pixel + ahead))
         };
         all = all.iter().flat_map(extend).collect();
     }
@@ -66,12 +69,15 @@ fn combinations(axes: &[Axis], most: impl Fn(usize) -> u64) -> Vec<(u64, usize)>
 }
 
 /// The block's axes that are longer than one cell, in storage order, and its pixels.
-fn lay_out<'a>(picture: &'a mut Picture, region: &Region, order: &[usize]) -> (Vec<Axis>, &'a mut [Pixel]) {
-    let (mut axes, mut first) = (Vec::new(), 0);
+fn lay_out<'a>(picture: &'a mut Picture, region: &Region, order: &[usize]) -> (Vec<BlockAxis>, &'a mut [Pixel]) {
+    let mut axes = Vec::new();
+    let mut first = 0;
     for axis in order {
-        let (cells, factor, stride) = (&region.0[*axis], picture.factors[*axis], picture.strides[*axis]);
+        let cells = &region.0[*axis];
+        let factor = picture.factors[*axis];
+        let stride = picture.strides[*axis];
         first += (cells.start / factor * stride) as usize;
-        axes.push(Axis { length: cells.end - cells.start, lead: cells.start % factor, factor, stride });
+        axes.push(BlockAxis { length: cells.end - cells.start, lead: cells.start % factor, factor, stride });
     }
     let last = first + axes.iter().map(|axis| axis.pixel_of(axis.length - 1)).sum::<usize>();
     axes.retain(|axis| axis.length > 1);
@@ -85,21 +91,24 @@ pub fn add_dense<T: Real>(picture: &mut Picture, region: &Region, order: &[usize
         axes.insert(0, ONE_CELL);
     }
     let banded = axes[..axes.len() - 1].iter().position(|axis| axis.factor > 1).unwrap_or(axes.len() - 2);
-    let (outer, bands, inner) = (&axes[..banded], &axes[banded], &axes[banded + 1..]);
+    let outer = &axes[..banded];
+    let bands = &axes[banded];
+    let inner = &axes[banded + 1..];
     let width: usize = inner.iter().map(|axis| axis.length as usize).product();
-    let runs = combinations(inner, |place| if place + 1 == inner.len() { 4 * MOST_BAND_ROWS } else { 1 });
+    let runs = combinations(inner, |place| if place + 1 == inner.len() { 4 * MAX_BAND_ROWS } else { 1 });
     let runs: Vec<Run> = runs.into_iter().map(|(length, pixel)| Run { length: length as usize, pixel }).collect();
 
     let mut combined = Combined { min: Vec::new(), max: Vec::new(), sum: Vec::new() };
     let mut rest = numbers;
     for (_, corner) in combinations(outer, |_| 1) {
-        for (rows, ahead) in bands.stretches(MOST_BAND_ROWS) {
+        for (rows, ahead) in bands.stretches(MAX_BAND_ROWS) {
             let band;
             (band, rest) = rest.split_at(rows as usize * width);
             let [min, max, sum] = combined.of(band, width);
             let mut start = 0;
             for run in &runs {
-                let (pixel, cells) = (&mut pixels[corner + ahead + run.pixel], start..start + run.length);
+                let pixel = &mut pixels[corner + ahead + run.pixel];
+                let cells = start..start + run.length;
                 start = cells.end;
                 let (low, high, total) = combine_run(&min[cells.clone()], &max[cells.clone()], &sum[cells.clone()]);
                 if total.is_finite() && fill.is_none_or(|fill| !(low..=high).contains(&fill)) {
@@ -127,7 +136,8 @@ pub fn add_sparse(
     let mut taken = vec![0; if positions.is_empty() { 0 } else { pixels.len() }];
     let (along, outer) = axes.split_last().unwrap_or((&ONE_CELL, &[]));
     // The row of the latest position, and its first pixel.
-    let (mut row, mut corner) = (0..0, 0);
+    let mut row = 0..0;
+    let mut corner = 0;
     for (position, value) in positions.iter().zip(values) {
         if !row.contains(position) {
             let mut rest = position / along.length;
@@ -183,7 +193,9 @@ fn add_row<T: Real>(row: &[T], min: &mut [T], max: &mut [T], sum: &mut [T]) {
 
 #[inline]
 fn combine_run<T: Real>(min: &[T], max: &[T], sum: &[T]) -> (f64, f64, f64) {
-    let (mut low, mut high, mut total) = (min[0], max[0], T::ZERO);
+    let mut low = min[0];
+    let mut high = max[0];
+    let mut total = T::ZERO;
     let mut add = |min: &[T], max: &[T], sum: &[T]| {
         for ((min, max), sum) in min.iter().zip(max).zip(sum) {
             low = if *min < low { *min } else { low };

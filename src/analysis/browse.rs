@@ -2,12 +2,12 @@
 
 mod catalogue;
 mod folds;
-mod glance;
+mod preview;
 mod query;
 mod thumbnail;
 
 pub use self::catalogue::{Catalogue, Column, Totals};
-pub use self::folds::{Entry, Level};
-pub use self::glance::Glance;
-pub use self::query::Query;
+pub use self::folds::{FoldEntry, Level};
+pub use self::preview::Preview;
+pub use self::query::SearchQuery;
 pub use self::thumbnail::Thumbnail;

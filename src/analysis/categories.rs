@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Array, Cells, DType, Filling, Value};
+use crate::model::{Array, BlockData, Cells, DType, Value};
 use crate::{Result, task};
 
 /// Values first met after this many others, or this much text, are only counted together.
-const MOST_TRACKED: usize = 100_000;
-const MOST_TRACKED_BYTES: usize = 32 << 20;
-const MOST_LISTED: usize = 500;
+const MAX_TRACKED: usize = 100_000;
+const MAX_TRACKED_BYTES: usize = 32 << 20;
+const MAX_LISTED: usize = 500;
 const LISTED_CHARACTERS: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,7 +47,7 @@ impl Counter {
         };
         if let Some(place) = self.places.get(key) {
             self.counts[*place].1 += times;
-        } else if self.counts.len() < MOST_TRACKED && self.bytes < MOST_TRACKED_BYTES {
+        } else if self.counts.len() < MAX_TRACKED && self.bytes < MAX_TRACKED_BYTES {
             self.bytes += key.len();
             self.places.insert(key.to_vec(), self.counts.len());
             self.counts.push((cells.value(dtype, index).abbreviated(LISTED_CHARACTERS), times));
@@ -58,12 +58,15 @@ impl Counter {
 }
 
 pub async fn categories(array: &Array) -> Result<Categories> {
-    let (dtype, tiles) = (array.dtype(), array.tiling().count());
-    let (mut counter, mut blocks, mut done) = (Counter::default(), array.blocks(0..tiles), 0);
+    let dtype = array.dtype();
+    let tiles = array.tiling().count();
+    let mut counter = Counter::default();
+    let mut blocks = array.blocks(0..tiles);
+    let mut done = 0;
     while let Some(block) = blocks.try_next().await? {
-        let (cells, count) = match &block.filling {
-            Filling::Dense(cells) => (cells, block.region.cell_count() as usize),
-            Filling::Sparse { fill, positions, cells } => {
+        let (cells, count) = match &block.block_data {
+            BlockData::Dense(cells) => (cells, block.region.cell_count() as usize),
+            BlockData::Sparse { fill, positions, cells } => {
                 counter.add(dtype, fill, 0, block.region.cell_count() - positions.len() as u64);
                 (cells, positions.len())
             }
@@ -76,6 +79,6 @@ pub async fn categories(array: &Array) -> Result<Categories> {
     counts.retain(|(_, count)| *count > 0);
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     let distinct = counts.len() as u64;
-    let unlisted: u64 = counts.drain(MOST_LISTED.min(counts.len())..).map(|(_, count)| count).sum();
+    let unlisted: u64 = counts.drain(MAX_LISTED.min(counts.len())..).map(|(_, count)| count).sum();
     Ok(Categories { listed: counts, others: unlisted + untracked, distinct, overflowed: untracked > 0 })
 }

@@ -120,7 +120,8 @@ impl Scale {
 
     /// Where `value` lies, with 0 and 1 at the ends of `range`.
     pub fn share(self, value: f64, range: (f64, f64)) -> f64 {
-        let (low, high) = (self.forward(range.0, range), self.forward(range.1, range));
+        let low = self.forward(range.0, range);
+        let high = self.forward(range.1, range);
         (self.forward(value, range) - low) / (high - low)
     }
 
@@ -133,11 +134,11 @@ impl Scale {
         }
     }
 
-    /// `range`, made one that this scale can show. `least_positive` is the data's.
-    pub fn fit(self, (low, high): (f64, f64), least_positive: Option<f64>) -> (f64, f64) {
+    /// `range`, made one that this scale can show. `min_positive` is the data's.
+    pub fn fit(self, (low, high): (f64, f64), min_positive: Option<f64>) -> (f64, f64) {
         match self {
             Self::Log if high <= 0.0 => (0.1, 1.0),
-            Self::Log if low <= 0.0 => self.fit((least_positive.unwrap_or(0.0).max(high / LOG_SPAN), high), None),
+            Self::Log if low <= 0.0 => self.fit((min_positive.unwrap_or(0.0).max(high / LOG_SPAN), high), None),
             Self::Log if low >= high => (high / 2.0, high * 2.0),
             _ if low >= high => (high - (high.abs() * 0.01).max(0.5), high + (high.abs() * 0.01).max(0.5)),
             _ => (low, high),
@@ -162,7 +163,7 @@ pub struct Colouring {
 }
 
 impl Colouring {
-    pub const MOST_CATEGORIES: usize = 12;
+    pub const MAX_CATEGORIES: usize = 12;
 
     /// What suits the data, for each choice that is not made.
     pub fn suited(
@@ -179,7 +180,7 @@ impl Colouring {
         let usual = (min.max(fences.0), max.min(fences.1));
         let (low, high) = if usual.0 < usual.1 && scale == Scale::Linear { usual } else { (min, max) };
 
-        let few = values.distinct(Self::MOST_CATEGORIES).unwrap_or_default();
+        let few = values.distinct(Self::MAX_CATEGORIES).unwrap_or_default();
         // A few integers are categories only if they repeat.
         let repeats = *dtype == DType::Bool || statistics.finite() >= 4 * few.len() as u64;
         let is_categorical = matches!(dtype, DType::Bool | DType::Int(_)) && !few.is_empty() && repeats;
@@ -193,7 +194,7 @@ impl Colouring {
         };
         let categories = few.into_iter().map(|(value, _)| value).collect();
         let colouring = Self { map, scale, range: (low, high), shade: Shade::Auto, fences, categories };
-        Self { range: scale.fit(colouring.centred((low, high)), values.least_positive()), ..colouring }
+        Self { range: scale.fit(colouring.centred((low, high)), values.min_positive()), ..colouring }
     }
 
     /// The mean of many noisy cells is nearly constant, so in the cells' own range their picture would look blank.
@@ -250,7 +251,8 @@ impl Colouring {
 
     /// The last two axes of `picture` as rows of colours, at `panel` along the axes before them.
     pub fn paint(&self, picture: &Picture, panel: &[u64]) -> Vec<Rgba> {
-        let (painter, mut colours) = (self.painter(), Vec::new());
+        let painter = self.painter();
+        let mut colours = Vec::new();
         picture.for_each_in_plane(panel, [1, 1], |pixel| colours.push(painter.colour(pixel)));
         colours
     }

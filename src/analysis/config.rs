@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Content, FieldPath, Kind, Node, Outline, Value};
 
-const MOST_LINES: usize = 600;
-const MOST_DEPTH: usize = 24;
+const MAX_LINES: usize = 600;
+const MAX_DEPTH: usize = 24;
 /// Arrays, tables, files and long lists each get one line. With more of them than this it is no config.
-const MOST_BULKY: usize = 8;
-const LONGEST_LIST: u64 = 32;
+const MAX_BULKY: usize = 8;
+const MAX_LIST_ITEMS: u64 = 32;
 const VALUE_CHARACTERS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub enum Style {
 }
 
 #[derive(Default)]
-struct Writer {
+struct ConfigWriter {
     lines: Vec<ConfigLine>,
     bulky: usize,
     /// The shared nodes being written, since one may hold itself.
@@ -44,13 +44,14 @@ struct Writer {
 
 /// `None` if `node` is not such a tree. That is found out after a few reads at most.
 pub async fn config_lines(node: &Node) -> Option<Vec<ConfigLine>> {
-    let mut writer = Writer { within: node.shared.iter().map(|shared| shared.id).collect(), ..Writer::default() };
+    let mut writer =
+        ConfigWriter { within: node.shared.iter().map(|shared| shared.id).collect(), ..ConfigWriter::default() };
     writer.write_children(is_unfolded(&node.outline()).then_some(node)?, &FieldPath::default()).await?;
     (writer.lines.len() > 4 * writer.bulky).then_some(writer.lines)
 }
 
 fn is_unfolded(outline: &Outline) -> bool {
-    outline.len.is_some_and(|len| outline.kind == Kind::Group || (outline.kind == Kind::List && len <= LONGEST_LIST))
+    outline.len.is_some_and(|len| outline.kind == Kind::Group || (outline.kind == Kind::List && len <= MAX_LIST_ITEMS))
 }
 
 fn spelled(value: &Value) -> (String, Style) {
@@ -62,9 +63,9 @@ fn spelled(value: &Value) -> (String, Style) {
     }
 }
 
-impl Writer {
+impl ConfigWriter {
     async fn write_children(&mut self, parent: &Node, path: &FieldPath) -> Option<()> {
-        let count = parent.outline().len.filter(|count| *count <= MOST_LINES as u64)?;
+        let count = parent.outline().len.filter(|count| *count <= MAX_LINES as u64)?;
         for index in 0..count {
             match parent.hint_at(index).filter(|hint| hint.kind != Kind::Value) {
                 Some(hint) => self.write_bulky(path.child(parent.key_at(index)), Ok(hint)),
@@ -73,23 +74,25 @@ impl Writer {
                     (key, Err(error)) => self.write_bulky(path.child(key), Err(error)),
                 },
             }
-            (self.lines.len() <= MOST_LINES && self.bulky <= MOST_BULKY).then_some(())?;
+            (self.lines.len() <= MAX_LINES && self.bulky <= MAX_BULKY).then_some(())?;
         }
         Some(())
     }
 
     async fn write(&mut self, node: &Node, path: FieldPath) -> Option<()> {
-        let (outline, id) = (node.outline(), node.shared.as_ref().map(|shared| shared.id));
+        let outline = node.outline();
+        let id = node.shared.as_ref().map(|shared| shared.id);
         if let Content::Value(value) = &node.content {
             self.push(path, outline.label, spelled(value));
             return Some(());
         }
         let is_cycle = id.is_some_and(|id| self.within.contains(&id));
-        if !is_unfolded(&outline) || node.is_file_root || is_cycle || path.keys().len() > MOST_DEPTH {
+        if !is_unfolded(&outline) || node.is_file_root || is_cycle || path.keys().len() > MAX_DEPTH {
             self.write_bulky(path, Ok(outline));
             return Some(());
         }
-        let (at, outer) = (self.lines.len(), self.within.len());
+        let at = self.lines.len();
+        let outer = self.within.len();
         self.push(path.clone(), outline.label.clone(), (outline.summary(), Style::Summary));
         self.within.extend(id);
         self.write_children(node, &path).await?;

@@ -57,7 +57,8 @@ impl ArrayInfo {
 
     /// About how many bytes must be read for `region`.
     pub fn cost(&self, region: &Region) -> u64 {
-        let (stored, whole) = (region.permuted(&self.order), self.whole().permuted(&self.order));
+        let stored = region.permuted(&self.order);
+        let whole = self.whole().permuted(&self.order);
         if stored.cell_count() == 0 {
             return 0;
         }

@@ -14,15 +14,15 @@ use serde::{Deserialize, Serialize};
 pub use self::arrays::compare_cells;
 pub use self::difference::difference;
 pub use self::gaps::{Gaps, Largest};
-pub use self::merged::{Branch, Merged};
+pub use self::merged::{Merged, MergedNode};
 pub use self::pair::Tolerance;
-pub use self::trees::{Detail, Step, TreeDiff};
+pub use self::trees::{Detail, DiffStep, TreeDiff};
 use crate::model::{FieldPath, Kind, Outline, Value};
 use crate::{Error, human};
 
 /// One place in the merged tree. Its path starts from the two nodes being compared.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct DiffEntry {
     pub path: FieldPath,
     /// A and B, where they exist and can be read. A value is in full.
     pub sides: [Option<Outline>; 2],
@@ -61,7 +61,7 @@ pub struct RowChanges {
     pub left_out: u64,
 }
 
-impl Entry {
+impl DiffEntry {
     /// As the public interface names it. What cannot be read is never taken for the same.
     pub fn change(&self) -> Option<&'static str> {
         match self.verdict {

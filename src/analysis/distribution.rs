@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::numbers::Real;
 
-const MOST_KEPT: usize = 16_384;
+const MAX_KEPT: usize = 16_384;
 /// The centre is chosen from about this many values.
 const SAMPLED: usize = 128;
 /// The keys that share a sign and an exponent. Most such groups stay empty.
@@ -51,7 +51,7 @@ impl Distribution {
         self.bins = Self::joined(&self.bins, &other.bins).bins;
         self.is_rounded |= other.is_rounded;
         // Parts with different centres have different bins, which would otherwise pile up.
-        if self.bins.len() > 2 * MOST_KEPT {
+        if self.bins.len() > 2 * MAX_KEPT {
             let wider = |pair: &[Bin]| Bin {
                 high: pair[0].high.max(pair[pair.len() - 1].high),
                 count: pair.iter().map(|bin| bin.count).sum(),
@@ -66,12 +66,13 @@ impl Distribution {
         !self.is_rounded && self.bins.iter().all(|bin| bin.low == bin.high)
     }
 
-    /// Each value with its count, if they are known and there are at most `most`.
-    pub fn distinct(&self, most: usize) -> Option<Vec<(f64, u64)>> {
-        (self.bins.len() <= most && self.is_exact()).then(|| self.bins.iter().map(|bin| (bin.low, bin.count)).collect())
+    /// Each value with its count, if they are known and there are at most `limit`.
+    pub fn distinct(&self, limit: usize) -> Option<Vec<(f64, u64)>> {
+        (self.bins.len() <= limit && self.is_exact())
+            .then(|| self.bins.iter().map(|bin| (bin.low, bin.count)).collect())
     }
 
-    pub fn least_positive(&self) -> Option<f64> {
+    pub fn min_positive(&self) -> Option<f64> {
         self.bins.iter().map(|bin| bin.low).find(|low| *low > 0.0)
     }
 
@@ -83,7 +84,8 @@ impl Distribution {
     /// As NumPy's default, linear, `quantile`.
     pub fn quantile(&self, share: f64) -> Option<f64> {
         let rank = share * self.bins.iter().map(|bin| bin.count).sum::<u64>().checked_sub(1)? as f64;
-        let (below, above) = (self.ranked(rank.floor() as u64)?, self.ranked(rank.ceil() as u64)?);
+        let below = self.ranked(rank.floor() as u64)?;
+        let above = self.ranked(rank.ceil() as u64)?;
         Some(between(below, above, rank.fract()))
     }
 
@@ -102,7 +104,8 @@ impl Distribution {
     pub fn histogram(&self, bars: usize, place: impl Fn(f64) -> f64) -> Vec<f64> {
         let mut counts = vec![0.0; bars];
         for bin in &self.bins {
-            let (start, end) = (place(bin.low) * bars as f64, place(bin.high) * bars as f64);
+            let start = place(bin.low) * bars as f64;
+            let end = place(bin.high) * bars as f64;
             if start == end && (0.0..=bars as f64).contains(&start) && bars > 0 {
                 counts[(start as usize).min(bars - 1)] += bin.count as f64;
             } else if start < end && (end - start).is_finite() {
@@ -122,26 +125,27 @@ fn between(low: f64, high: f64, share: f64) -> f64 {
 }
 
 /// A distribution in the making. Every call must use the same width of number.
-pub struct Tally {
+pub struct DistributionBuilder {
     pub whole_numbers: bool,
     kept: Vec<Bin>,
-    table: Option<Table>,
+    table: Option<CountTable>,
 }
 
-struct Table {
+struct CountTable {
     centre: f64,
     counts: Vec<u64>,
     from_key: fn(usize) -> f64,
 }
 
-impl Tally {
+impl DistributionBuilder {
     pub fn new(whole_numbers: bool) -> Self {
         Self { whole_numbers, kept: Vec::new(), table: None }
     }
 
     pub fn add<T: Real>(&mut self, finite: &[T]) {
         if let Some(table) = self.table_if_full::<T>(finite.len()) {
-            let (centre, counts) = (T::nearest(table.centre), &mut table.counts[..1 << T::KEY_BITS]);
+            let centre = T::nearest(table.centre);
+            let counts = &mut table.counts[..1 << T::KEY_BITS];
             let (eights, rest) = finite.as_chunks::<8>();
             for eight in eights {
                 eight.map(|value| (value - centre).key()).into_iter().for_each(|key| counts[key] += 1);
@@ -159,14 +163,14 @@ impl Tally {
         }
     }
 
-    fn table_if_full<T: Real>(&mut self, more: usize) -> Option<&mut Table> {
-        if self.table.is_none() && self.kept.len() + more > MOST_KEPT {
+    fn table_if_full<T: Real>(&mut self, more: usize) -> Option<&mut CountTable> {
+        if self.table.is_none() && self.kept.len() + more > MAX_KEPT {
             let centre = self.centre();
             let mut counts = vec![0; 1 << T::KEY_BITS];
             for bin in std::mem::take(&mut self.kept) {
                 counts[(T::nearest(bin.low) - T::nearest(centre)).key()] += bin.count;
             }
-            self.table = Some(Table { centre, counts, from_key: T::from_key });
+            self.table = Some(CountTable { centre, counts, from_key: T::from_key });
         }
         self.table.as_mut()
     }
@@ -183,11 +187,12 @@ impl Tally {
 
     /// `min` and `max` are those of everything added.
     pub fn distribution(&self, min: f64, max: f64) -> Distribution {
-        let Some(Table { centre, counts, from_key }) = &self.table else {
+        let Some(CountTable { centre, counts, from_key }) = &self.table else {
             return Distribution { bins: in_order(self.kept.clone()), is_rounded: false };
         };
         let bin = |key: usize| {
-            let (near, beyond) = (from_key(key), from_key(key + 1));
+            let near = from_key(key);
+            let beyond = from_key(key + 1);
             let far = match self.whole_numbers {
                 _ if near == 0.0 || near.is_infinite() => near,
                 true => beyond.signum() * (beyond.abs().ceil() - 1.0),

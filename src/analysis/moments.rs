@@ -43,7 +43,8 @@ impl Moments {
             return;
         }
         let count = self.count + other.count;
-        let (own, others) = (self.count as f64 / count as f64, other.count as f64 / count as f64);
+        let own = self.count as f64 / count as f64;
+        let others = other.count as f64 / count as f64;
         let half_gap = (other.mean / 2.0 - self.mean / 2.0) + (other.mean_remainder - self.mean_remainder) / 2.0;
         let parts =
             [self.deviation * own.sqrt(), other.deviation * others.sqrt(), half_gap * (4.0 * own * others).sqrt()];
@@ -87,8 +88,11 @@ fn sum_up<T: Real>(values: &[T]) -> (Summary, bool) {
     // Sums are taken about the first value, so that a small spread about a large mean keeps its digits.
     let first = values[0];
     let origin = f64x4::splat(first.into());
-    let (mut low, mut high, mut zeros) = (T::load([first; 4]), T::load([first; 4]), T::load([T::ZERO; 4]));
-    let (mut sum, mut squares) = (f64x4::ZERO, f64x4::ZERO);
+    let mut low = T::load([first; 4]);
+    let mut high = T::load([first; 4]);
+    let mut zeros = T::load([T::ZERO; 4]);
+    let mut sum = f64x4::ZERO;
+    let mut squares = f64x4::ZERO;
     let mut add = |four: [T; 4]| {
         let lanes = T::load(four);
         (low, high, zeros) = (T::lower(low, lanes), T::higher(high, lanes), zeros + T::zeros(lanes));
@@ -103,7 +107,9 @@ fn sum_up<T: Real>(values: &[T]) -> (Summary, bool) {
     add(std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(first)));
     let padding_zeros = if first == T::ZERO { 4 - rest.len() as u64 } else { 0 };
 
-    let (count, sum, squares) = (values.len() as f64, sum.reduce_add(), squares.reduce_add());
+    let count = values.len() as f64;
+    let sum = sum.reduce_add();
+    let squares = squares.reduce_add();
     let lanes = |lanes: T::Lanes| T::unload(lanes).into_iter().map(Into::<f64>::into);
     let summary = Summary {
         moments: Moments {

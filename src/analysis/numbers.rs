@@ -86,7 +86,8 @@ fn each<'a, const N: usize, T>(cells: &[u8], into: &'a mut Vec<T>, convert: impl
 
 /// Without branches, so that it vectorises; the library's conversion does so only with x86's or ARM's own instruction.
 fn widen_half(bits: u16) -> f32 {
-    let (sign, magnitude) = (u32::from(bits & 0x8000) << 16, u32::from(bits & 0x7FFF));
+    let sign = u32::from(bits & 0x8000) << 16;
+    let magnitude = u32::from(bits & 0x7FFF);
     let normal = (magnitude << 13) + if magnitude >= 0x7C00 { 224 << 23 } else { 112 << 23 };
     let subnormal = (magnitude as i32 as f32 / (1 << 24) as f32).to_bits();
     f32::from_bits(sign | if magnitude < 0x400 { subnormal } else { normal })

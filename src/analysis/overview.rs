@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::findings::{Case, Concern, Finding, findings, lookalikes};
 pub use self::layers::{Family, families};
-use super::{Lens, Part, Statistics, UNASKED_DOWNLOAD_BYTES};
+use super::{ComplexPart, Expression, Statistics, UNASKED_DOWNLOAD_BYTES};
 use crate::model::{Array, Content, DType, FieldPath, Node, Value, Walk, cell_count};
 use crate::{Error, Result, limits};
 
@@ -152,8 +152,8 @@ impl ArrayRow {
     }
 
     /// How an array is looked at for its figures.
-    pub fn lens() -> Lens {
-        Lens { part: Some(Part::Magnitude), ..Lens::default() }
+    pub fn expression() -> Expression {
+        Expression { part: Some(ComplexPart::Magnitude), ..Expression::default() }
     }
 
     pub fn has_figures(&self) -> bool {

@@ -7,7 +7,7 @@ use super::{Mark, Rgba};
 use crate::model::{c_strides, cell_count};
 use crate::{Error, Result};
 
-const MOST_PIXELS: u64 = 1 << 22;
+const MAX_PIXELS: u64 = 1 << 22;
 const MARK_BITS: u32 = 8;
 
 /// The minimum, maximum and mean are of the cells that have no mark.
@@ -107,13 +107,13 @@ fn from_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Pixel>, 
 }
 
 impl Picture {
-    /// With at most `most[axis]` pixels along each axis, none of them read yet.
-    pub fn new(cells: &[u64], order: &[usize], most: &[u64]) -> Result<Self> {
+    /// With at most `limit[axis]` pixels along each axis, none of them read yet.
+    pub fn new(cells: &[u64], order: &[usize], limit: &[u64]) -> Result<Self> {
         let factors: Vec<u64> =
-            cells.iter().zip(most).map(|(cells, most)| cells.div_ceil((*most).max(1)).max(1)).collect();
+            cells.iter().zip(limit).map(|(cells, limit)| cells.div_ceil((*limit).max(1)).max(1)).collect();
         let shape: Vec<u64> = cells.iter().zip(&factors).map(|(cells, factor)| cells.div_ceil(*factor)).collect();
-        if most.len() != cells.len() || cell_count(&shape).is_none_or(|pixels| pixels > MOST_PIXELS) {
-            return Err(Error::Request(format!("a picture of {most:?} pixels does not suit the shape {cells:?}")));
+        if limit.len() != cells.len() || cell_count(&shape).is_none_or(|pixels| pixels > MAX_PIXELS) {
+            return Err(Error::Request(format!("a picture of {limit:?} pixels does not suit the shape {cells:?}")));
         }
         let mut strides = vec![0; shape.len()];
         let stored_shape: Vec<u64> = order.iter().map(|axis| shape[*axis]).collect();
@@ -123,7 +123,8 @@ impl Picture {
 
     #[inline(always)]
     pub fn at(&self, offset: usize) -> &Pixel {
-        let (pixels, at) = (self.read.pixels.as_slice(), offset.wrapping_sub(self.read.start));
+        let pixels = self.read.pixels.as_slice();
+        let at = offset.wrapping_sub(self.read.start);
         if at < pixels.len() { &pixels[at] } else { &Pixel::UNREAD }
     }
 
@@ -169,7 +170,8 @@ impl Picture {
     /// A plane as a colour image. The axis before the last two holds the channels, each running over `range`.
     pub fn composite(&self, panel: &[u64], merged: [u64; 2], (low, high): (f64, f64)) -> Vec<Rgba> {
         let [height, width] = self.plane_shape(merged);
-        let (mut colours, mut marks) = (vec![[0, 0, 0, 255]; height * width], Vec::new());
+        let mut colours = vec![[0, 0, 0, 255]; height * width];
+        let mut marks = Vec::new();
         for channel in 0..self.shape[panel.len()].min(4) {
             let mut at = 0;
             self.for_each_in_plane(&[panel, &[channel]].concat(), merged, |pixel| {

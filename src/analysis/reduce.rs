@@ -33,7 +33,8 @@ pub fn along(array: &Array, axis: usize, reduction: Reduction) -> Result<Array> 
         return Err(Error::Request(format!("axis {axis} of this array cannot be reduced")));
     };
     let inner = array.transposed(array.order());
-    let (mut shape, mut order) = (inner.shape().to_vec(), array.order().to_vec());
+    let mut shape = inner.shape().to_vec();
+    let mut order = array.order().to_vec();
     shape.remove(stored_axis);
     order.remove(stored_axis);
     let mut back: Vec<usize> = (0..order.len()).collect();

@@ -6,9 +6,9 @@ use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 
 use super::numbers::{Converter, Numbers, Real, to_f64};
-use super::statistics::Gatherer;
+use super::statistics::StatisticsBuilder;
 use super::{Picture, Statistics, binning};
-use crate::model::{Array, Block, Cells, DType, Filling, Region, Tiling};
+use crate::model::{Array, Block, BlockData, Cells, DType, Region, Tiling};
 use crate::{Error, Result, task};
 
 /// Converted cells are folded this many at a time, to stay in the second-level cache.
@@ -27,7 +27,7 @@ pub struct Wanted {
 pub struct Fold {
     dtype: DType,
     fill: Option<f64>,
-    gatherer: Option<Gatherer>,
+    statistics_builder: Option<StatisticsBuilder>,
     pub picture: Option<Picture>,
 }
 
@@ -37,20 +37,20 @@ impl Fold {
         if !dtype.is_real() {
             return Err(Error::Request(format!("an array of {dtype} has no statistics or picture")));
         }
-        let picture = wanted.picture.as_ref().map(|most| Picture::new(array.shape(), array.order(), most));
-        let gatherer = wanted.statistics.then(|| Gatherer::new(dtype));
-        Ok(Self { dtype: dtype.clone(), fill: wanted.fill, gatherer, picture: picture.transpose()? })
+        let picture = wanted.picture.as_ref().map(|limit| Picture::new(array.shape(), array.order(), limit));
+        let statistics_builder = wanted.statistics.then(|| StatisticsBuilder::new(dtype));
+        Ok(Self { dtype: dtype.clone(), fill: wanted.fill, statistics_builder, picture: picture.transpose()? })
     }
 
     /// Of what has been folded so far.
     pub fn statistics(&self) -> Option<Statistics> {
-        self.gatherer.as_ref().map(Gatherer::statistics)
+        self.statistics_builder.as_ref().map(StatisticsBuilder::statistics)
     }
 
     pub fn add(&mut self, block: &Block, converter: &mut Converter) {
-        match &block.filling {
-            Filling::Dense(cells) => self.add_dense(block, cells.bytes(), converter),
-            Filling::Sparse { fill, positions, cells } => self.add_sparse(block, fill, positions, cells, converter),
+        match &block.block_data {
+            BlockData::Dense(cells) => self.add_dense(block, cells.bytes(), converter),
+            BlockData::Sparse { fill, positions, cells } => self.add_sparse(block, fill, positions, cells, converter),
         }
     }
 
@@ -78,8 +78,8 @@ impl Fold {
         cells: &[u8],
         index_of: &dyn Fn(usize) -> Vec<u64>,
     ) {
-        if let Some(gatherer) = &mut self.gatherer {
-            gatherer.add(numbers, cells, index_of);
+        if let Some(statistics_builder) = &mut self.statistics_builder {
+            statistics_builder.add(numbers, cells, index_of);
         }
         if let Some(picture) = &mut self.picture {
             binning::add_dense(picture, region, order, numbers, self.fill);
@@ -87,24 +87,25 @@ impl Fold {
     }
 
     fn add_sparse(&mut self, block: &Block, fill: &Cells, positions: &[u64], cells: &Cells, converter: &mut Converter) {
-        if let Some(gatherer) = &mut self.gatherer {
+        if let Some(statistics_builder) = &mut self.statistics_builder {
             let index_of = |at: usize| block.index_of(positions[at]);
             match converter.convert(cells.bytes()) {
-                Numbers::Narrow(numbers) => gatherer.add(numbers, cells.bytes(), &index_of),
-                Numbers::Wide(numbers) => gatherer.add(numbers, cells.bytes(), &index_of),
+                Numbers::Narrow(numbers) => statistics_builder.add(numbers, cells.bytes(), &index_of),
+                Numbers::Wide(numbers) => statistics_builder.add(numbers, cells.bytes(), &index_of),
             }
             let count = block.region.cell_count() - positions.len() as u64;
             if count > 0 {
                 let first_gap = (0..).zip(positions).take_while(|(expected, position)| expected == *position).count();
                 let index = block.index_of(first_gap as u64);
                 match converter.convert(fill.bytes()) {
-                    Numbers::Narrow(number) => gatherer.add_repeated(number[0], fill.bytes(), count, index),
-                    Numbers::Wide(number) => gatherer.add_repeated(number[0], fill.bytes(), count, index),
+                    Numbers::Narrow(number) => statistics_builder.add_repeated(number[0], fill.bytes(), count, index),
+                    Numbers::Wide(number) => statistics_builder.add_repeated(number[0], fill.bytes(), count, index),
                 }
             }
         }
         if let Some(picture) = &mut self.picture {
-            let (values, background) = (to_f64(&self.dtype, cells), to_f64(&self.dtype, fill)[0]);
+            let values = to_f64(&self.dtype, cells);
+            let background = to_f64(&self.dtype, fill)[0];
             binning::add_sparse(picture, &block.region, &block.order, (positions, &values), background, self.fill);
         }
     }
@@ -119,7 +120,8 @@ pub async fn scan(
 ) -> Result<Fold> {
     let mut fold = Fold::new(array, wanted)?;
     let mut converter = Converter::new(array.dtype());
-    let (mut blocks, mut done) = (array.blocks(tiles), 0);
+    let mut blocks = array.blocks(tiles);
+    let mut done = 0;
     while let Some(block) = blocks.try_next().await? {
         fold.add(&block, &mut converter);
         done += 1;
@@ -130,7 +132,8 @@ pub async fn scan(
 
 /// Of the whole array, on this worker alone, with its checksums verified.
 pub async fn statistics(array: &Array) -> Result<Statistics> {
-    let (tiles, wanted) = (array.tiling().count(), Wanted { statistics: true, ..Wanted::default() });
+    let tiles = array.tiling().count();
+    let wanted = Wanted { statistics: true, ..Wanted::default() };
     let report = async |_: &mut Fold, done| {
         task::report("Reading", done, tiles);
         Ok(())

@@ -7,7 +7,7 @@ use crate::model::{Array, Tiling};
 use crate::{Error, Result, task};
 
 const STEP_CELLS: u64 = 256 << 10;
-const MOST_SIDE: usize = 2048;
+const MAX_SIDE: usize = 2048;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scatter {
@@ -38,7 +38,8 @@ pub async fn scatter(
             |point: [f64; 2]| extent = [0, 1].map(|at| (extent[at].0.min(point[at]), extent[at].1.max(point[at])));
         each_point(x, y, is_logarithmic, widen).await?;
     }
-    let (bounds, side) = (bounds.unwrap_or(extent.map(padded)), side.clamp(1, MOST_SIDE));
+    let bounds = bounds.unwrap_or(extent.map(padded));
+    let side = side.clamp(1, MAX_SIDE);
     let mut counts = vec![0_u32; side * side];
     let count = |point: [f64; 2]| {
         let shares = [0, 1].map(|at| (point[at] - bounds[at].0) / (bounds[at].1 - bounds[at].0));
@@ -59,10 +60,12 @@ fn padded((low, high): (f64, f64)) -> (f64, f64) {
 
 /// Visits the finite points, and counts the others.
 async fn each_point(x: &Array, y: &Array, is_logarithmic: bool, mut visit: impl FnMut([f64; 2])) -> Result<u64> {
-    let (tiling, mut undrawable) = (Tiling::flat(x.whole(), STEP_CELLS), 0);
+    let tiling = Tiling::flat(x.whole(), STEP_CELLS);
+    let mut undrawable = 0;
     for number in 0..tiling.count() {
         let tile = tiling.tile(number);
-        let (xs, ys) = (to_f64(x.dtype(), &x.read(&tile).await?), to_f64(y.dtype(), &y.read(&tile).await?));
+        let xs = to_f64(x.dtype(), &x.read(&tile).await?);
+        let ys = to_f64(y.dtype(), &y.read(&tile).await?);
         for (x, y) in xs.into_iter().zip(ys) {
             let y = if is_logarithmic { y.log10() } else { y };
             if x.is_finite() && y.is_finite() { visit([x, y]) } else { undrawable += 1 }

@@ -21,15 +21,16 @@ pub struct Slots {
 }
 
 /// Arrays that share their leading axes, each with the bytes of its fill value.
-pub struct Batch {
+pub struct SlotBatch {
     shape: Vec<u64>,
     fields: Vec<(Array, Cells)>,
 }
 
-impl Batch {
+impl SlotBatch {
     /// The first array with a batch and a fill value sets the shape.
     pub async fn under(node: Node) -> Option<Self> {
-        let (mut walk, mut batch) = (Walk::new(FieldPath::default(), node), None::<Self>);
+        let mut walk = Walk::new(FieldPath::default(), node);
+        let mut batch = None::<Self>;
         while let Some(visit) = walk.next().await {
             match visit.node.as_ref().map(|node| &node.content) {
                 Ok(Content::Array(array)) if array.annotations.batch_axes > 0 => {
@@ -58,7 +59,8 @@ impl Batch {
     }
 
     async fn count_unused(&self) -> Result<u64> {
-        let (tiling, mut unused) = (Tiling::flat(Region::whole(&self.shape), SLOTS_AT_ONCE), 0);
+        let tiling = Tiling::flat(Region::whole(&self.shape), SLOTS_AT_ONCE);
+        let mut unused = 0;
         for tile in 0..tiling.count() {
             task::report("Counting unused slots", tile, tiling.count());
             let slots = tiling.tile(tile);
@@ -77,7 +79,8 @@ impl Batch {
 
 async fn mark_used(array: &Array, fill: &[u8], slots: &Region, is_used: &mut [bool]) -> Result<()> {
     let own = Region::whole(&array.shape()[slots.0.len()..]);
-    let (slot_cells, mut passed) = (own.cell_count(), 0);
+    let slot_cells = own.cell_count();
+    let mut passed = 0;
     let filled = fill.repeat(slot_cells.min(CELLS_AT_ONCE) as usize);
     // A block is either whole slots or a part of one.
     for block in Tiling::flat(Region([&slots.0[..], &own.0].concat()), CELLS_AT_ONCE).into_tiles() {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-use super::distribution::{Distribution, Tally};
+use super::distribution::{Distribution, DistributionBuilder};
 use super::moments::{Moments, summarise};
 use super::numbers::Real;
 use crate::model::{DType, IntType, NOT_A_TIME, Value};
@@ -114,21 +114,21 @@ fn keep_extreme(kept: &mut Option<Extreme>, rival: Option<Extreme>, wins: Orderi
 }
 
 /// Statistics in the making.
-pub struct Gatherer {
+pub struct StatisticsBuilder {
     dtype: DType,
     figures: Statistics,
-    tally: Tally,
+    tally: DistributionBuilder,
 }
 
 /// The best value so far among some numbers, and the start of the first run that holds it.
-type Leader = Option<(f64, usize)>;
+type BestSoFar = Option<(f64, usize)>;
 
-impl Gatherer {
+impl StatisticsBuilder {
     pub fn new(dtype: &DType) -> Self {
         Self {
             dtype: dtype.clone(),
             figures: Statistics::default(),
-            tally: Tally::new(!matches!(dtype, DType::Float(_))),
+            tally: DistributionBuilder::new(!matches!(dtype, DType::Float(_))),
         }
     }
 
@@ -141,7 +141,7 @@ impl Gatherer {
 
     /// `numbers` are `cells` converted, and `index_of` gives the array's index for a position among them.
     pub fn add<T: Real>(&mut self, numbers: &[T], cells: &[u8], index_of: &dyn Fn(usize) -> Vec<u64>) {
-        let (mut lowest, mut highest): (Leader, Leader) = (None, None);
+        let (mut lowest, mut highest): (BestSoFar, BestSoFar) = (None, None);
         let mut finite = Vec::new();
         for (start, mut run) in (0..).step_by(RUN_CELLS).zip(numbers.chunks(RUN_CELLS)) {
             let mut summary = summarise(run);
@@ -159,8 +159,8 @@ impl Gatherer {
             self.figures.zeros += summary.zeros;
             lowest = lowest.filter(|(min, _)| *min <= summary.min).or(Some((summary.min, start)));
             highest = highest.filter(|(max, _)| *max >= summary.max).or(Some((summary.max, start)));
-            let (length, is_mask) =
-                (run.len() as u64, self.tally.whole_numbers && (summary.min, summary.max) == (0.0, 1.0));
+            let length = run.len() as u64;
+            let is_mask = self.tally.whole_numbers && (summary.min, summary.max) == (0.0, 1.0);
             // Counting one by one is slowest where the same few counts rise again and again.
             if summary.min == summary.max {
                 self.tally.add_repeated(run[0], length);
@@ -171,10 +171,10 @@ impl Gatherer {
                 self.tally.add(run);
             }
         }
-        for (leader, wins) in [(lowest, Ordering::Less), (highest, Ordering::Greater)] {
+        for (candidate, wins) in [(lowest, Ordering::Less), (highest, Ordering::Greater)] {
             let kept = if wins.is_lt() { &mut self.figures.min } else { &mut self.figures.max };
             let kept_number = kept.as_ref().and_then(|kept| kept.value.as_f64());
-            let rival = leader
+            let rival = candidate
                 .filter(|(best, _)| kept_number.is_none_or(|kept| best.partial_cmp(&kept) != Some(wins.reverse())));
             let position = rival.and_then(|(best, from)| locate(&self.dtype, numbers, cells, best, from, wins));
             let cell = |at: usize| self.dtype.decode(&cells[at * self.dtype.size()..][..self.dtype.size()]);
@@ -222,7 +222,8 @@ impl Gatherer {
         times: u64,
     ) {
         finite.resize(run.len(), T::ZERO);
-        let (mut kept, mut nan) = (0, 0);
+        let mut kept = 0;
+        let mut nan = 0;
         // Without branches, since NaN often comes at random.
         for value in run {
             finite[kept] = *value;

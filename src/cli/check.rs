@@ -5,13 +5,14 @@ use std::ffi::OsString;
 use clap::ValueHint;
 
 use super::{Outcome, input, terminal};
+use crate::client::Pool;
 use crate::engine::jobs::CheckFields;
-use crate::engine::{Document, Location, Pool, Schema};
+use crate::engine::{Document, Location, Schema};
 use crate::schema::Fault;
 use crate::{Result, human};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct CheckArgs {
     /// A file, a folder or a URL
     #[arg(value_hint = ValueHint::AnyPath)]
     file: OsString,
@@ -23,7 +24,7 @@ pub struct Arguments {
     json: bool,
 }
 
-impl Arguments {
+impl CheckArgs {
     /// Faults are printed as they are found, since a long table can have more than fit in memory.
     pub async fn run(self, pool: &Pool) -> Result<Outcome> {
         let job =

@@ -8,18 +8,18 @@ use std::ffi::OsString;
 use clap::ValueHint;
 
 use super::{Outcome, terminal};
-use crate::analysis::diff::{Detail, Entry, Gaps, Largest, Tolerance};
-use crate::engine::jobs::ListCaveats;
-use crate::engine::jobs::{Comparison, News};
-use crate::engine::{Document, Location, Pool};
+use crate::analysis::diff::{Detail, DiffEntry, Gaps, Largest, Tolerance};
+use crate::client::Pool;
+use crate::engine::jobs::{Comparison, ListCaveats, TreeEvent};
+use crate::engine::{Document, Location};
 use crate::model::FieldPath;
 use crate::{Result, human};
 
 /// How many differences in one list or table are shown without `--all`.
-const MOST_IN_A_LIST: u64 = 20;
+const MAX_IN_A_LIST: u64 = 20;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct DiffArgs {
     /// A file, a folder or a URL
     #[arg(value_hint = ValueHint::AnyPath)]
     a: OsString,
@@ -49,25 +49,26 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|size: &f64| size.is_finite() && *size >= 0.0).ok_or("it must be a number, zero or more")
 }
 
-impl Arguments {
+impl DiffArgs {
     /// Differences are printed as they are found, but for those between cells, which come last and largest first.
     pub async fn run(self, pool: &Pool) -> Result<Outcome> {
         let place = |file, path: &FieldPath| Document::new(Location::parse(file)).at(path.clone());
         let places = [place(&self.a, &self.path), place(&self.b, self.path_in_b.as_ref().unwrap_or(&self.path))];
         let comparison = Comparison { places, tolerance: Tolerance { rtol: self.rtol, atol: self.atol } };
         let detail =
-            Detail { most_same: 0, most_in_a_list: if self.json || self.all { u64::MAX } else { MOST_IN_A_LIST } };
-        let (mut printer, arrays) =
-            (Printer { top: self.path.clone(), json: self.json, count: 0 }, RefCell::new(Vec::new()));
-        let on_news = |batch: Vec<News>| {
+            Detail { max_same: 0, max_in_a_list: if self.json || self.all { u64::MAX } else { MAX_IN_A_LIST } };
+        let mut printer = Printer { top: self.path.clone(), json: self.json, count: 0 };
+        let arrays = RefCell::new(Vec::new());
+        let on_event = |batch: Vec<TreeEvent>| {
             let mut lines = Vec::new();
-            for news in batch {
-                match news {
-                    News::Entry(entry) if entry.gaps().is_some() => arrays.borrow_mut().push(entry),
-                    News::Entry(entry) => lines.push(printer.line(&entry)),
-                    News::Rows(path, rows) if rows.left_out > 0 => {
+            for events in batch {
+                match events {
+                    TreeEvent::Entry(entry) if entry.gaps().is_some() => arrays.borrow_mut().push(entry),
+                    TreeEvent::Entry(entry) => lines.push(printer.line(&entry)),
+                    TreeEvent::Rows(path, rows) if rows.left_out > 0 => {
                         printer.count += rows.left_out;
-                        let (path, more) = (printer.name(&path), human::count(rows.left_out));
+                        let path = printer.name(&path);
+                        let more = human::count(rows.left_out);
                         lines.push(terminal::safe(format!("… {path}  {more} more; in all {}", rows.summary())));
                     }
                     _ => {}
@@ -75,11 +76,12 @@ impl Arguments {
             }
             if lines.is_empty() { Ok(()) } else { terminal::print(&lines.join("\n")) }
         };
-        let backlog = comparison.walk(pool, detail, on_news).await?;
-        let on_settled = |entry: Entry| arrays.borrow_mut().extend(entry.change().and(Some(entry)));
-        comparison.settle(pool, &backlog, &on_settled).await?;
+        let pending = comparison.walk(pool, detail, on_event).await?;
+        let on_settled = |entry: DiffEntry| arrays.borrow_mut().extend(entry.change().and(Some(entry)));
+        comparison.settle(pool, &pending, &on_settled).await?;
 
-        let (mut arrays, rank) = (arrays.into_inner(), |entry: &Entry| entry.gaps().map_or(f64::MAX, Gaps::rank));
+        let mut arrays = arrays.into_inner();
+        let rank = |entry: &DiffEntry| entry.gaps().map_or(f64::MAX, Gaps::rank);
         arrays.sort_by(|one, other| rank(other).total_cmp(&rank(one)).then_with(|| one.path.cmp(&other.path)));
         let mut lines: Vec<String> = arrays.iter().map(|entry| printer.line(entry)).collect();
         lines.push(printer.ending());
@@ -104,7 +106,7 @@ impl Printer {
         if self.json { path.to_string() } else { path.name() }
     }
 
-    fn line(&mut self, entry: &Entry) -> String {
+    fn line(&mut self, entry: &DiffEntry) -> String {
         self.count += 1;
         let name = self.name(&entry.path);
         if self.json {

@@ -6,26 +6,25 @@ mod text;
 
 use std::rc::Rc;
 
-use super::input::Field;
+use super::input::FieldArgs;
 use super::{Outcome, terminal};
-use crate::Result;
 use crate::analysis::overview::Measure;
 use crate::analysis::{ArrayInfo, Statistics, Wanted};
-use crate::client;
-use crate::engine::jobs::{Describe, Description, ListCaveats, Recipe, Sketch, WriteDataclass};
-use crate::engine::{Place, Pool};
-use crate::limits;
+use crate::client::{self, Pool};
+use crate::engine::Place;
+use crate::engine::jobs::{Describe, Description, ListCaveats, TextTree, WriteDataclass, WritePython};
 use crate::model::Slice;
+use crate::{Result, limits};
 
 /// How much of a tree is shown without `--all`.
 const DEPTH: usize = 4;
-const MOST_FIELDS: u64 = 200;
-const MOST_ITEMS: u64 = 3;
+const MAX_FIELDS: u64 = 200;
+const MAX_ITEMS: u64 = 3;
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct InfoArgs {
     #[command(flatten)]
-    field: Field,
+    field: FieldArgs,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -52,7 +51,7 @@ pub struct Arguments {
     slice: Option<Slice>,
 }
 
-impl Arguments {
+impl InfoArgs {
     pub async fn run(self, pool: &Pool) -> Result<Outcome> {
         let lines = self.lines(pool).await.map_err(|error| self.field.blame(error))?;
         terminal::print(&lines.join("\n"))?;
@@ -62,7 +61,7 @@ impl Arguments {
     async fn lines(&self, pool: &Pool) -> Result<Vec<String>> {
         let place = self.field.place();
         if self.python {
-            return Ok(vec![pool.run(&Recipe(place)).await?.finish(&self.slice.clone().unwrap_or_default())]);
+            return Ok(vec![pool.run(&WritePython(place)).await?.finish(&self.slice.clone().unwrap_or_default())]);
         }
         if self.dataclass {
             return Ok(vec![pool.run(&WriteDataclass(place)).await?.trim_end().to_owned()]);
@@ -80,7 +79,7 @@ impl Arguments {
             fields.extend(inventory.iter().flat_map(|inventory| overview::json(inventory, self.sort)));
             return Ok(vec![terminal::safe_json(&super::json::object(fields))]);
         }
-        let mut lines = text::tree(&pool.run(&self.sketch(place)).await?);
+        let mut lines = text::tree(&pool.run(&self.text_tree(place)).await?);
         lines.extend(text::caveats(&description.caveats));
         lines.extend(text::details(&description, statistics.as_deref()));
         Ok(lines.iter().map(terminal::safe).collect())
@@ -96,9 +95,9 @@ impl Arguments {
         Ok(client::scan(pool, &place.clone().into(), &wanted, &|_| ()).await?.statistics)
     }
 
-    fn sketch(&self, place: Place) -> Sketch {
-        let (depth, most_fields, most_items) =
-            if self.all { (limits::NESTING, u64::MAX, u64::MAX) } else { (DEPTH, MOST_FIELDS, MOST_ITEMS) };
-        Sketch { place, depth: self.depth.unwrap_or(depth).min(limits::NESTING), most_fields, most_items }
+    fn text_tree(&self, place: Place) -> TextTree {
+        let (depth, max_fields, max_items) =
+            if self.all { (limits::NESTING, u64::MAX, u64::MAX) } else { (DEPTH, MAX_FIELDS, MAX_ITEMS) };
+        TextTree { place, depth: self.depth.unwrap_or(depth).min(limits::NESTING), max_fields, max_items }
     }
 }

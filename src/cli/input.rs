@@ -11,7 +11,7 @@ use crate::model::FieldPath;
 use crate::schema::ClassChoice;
 
 #[derive(clap::Args)]
-pub struct Field {
+pub struct FieldArgs {
     /// A file, a folder, a URL, or an s3://, gs:// or hf:// address
     #[arg(value_hint = ValueHint::AnyPath)]
     pub file: OsString,
@@ -28,7 +28,7 @@ pub fn schema(argument: &str) -> Result<Schema, Infallible> {
     Ok(Schema { location: Location::parse(file.as_ref()), revision: 0, class: class.unwrap_or(ClassChoice::Only) })
 }
 
-impl Field {
+impl FieldArgs {
     pub fn place(&self) -> Place {
         Document { schema: self.schema.clone(), ..Document::new(Location::parse(&self.file)) }.at(self.path.clone())
     }

@@ -21,7 +21,7 @@ use crate::{Error, Result, link};
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub struct Arguments {
+pub struct ServeArgs {
     /// Files, folders or URLs to show in the browser
     #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]
     files: Vec<String>,
@@ -36,9 +36,10 @@ pub struct Arguments {
     port: u16,
 }
 
-impl Arguments {
+impl ServeArgs {
     pub fn run(self) -> Result<Outcome> {
-        let (mut served, mut view) = (Vec::new(), link::Pairs::new());
+        let mut served = Vec::new();
+        let mut view = link::Pairs::new();
         for file in &self.files {
             view.push((link::key::SRC.to_owned(), source(file, &mut served).map_err(|error| error.within(file))?));
         }

@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::input::Field;
+use super::input::FieldArgs;
 use super::output::{OutputFile, OutputFolder};
 use super::published::Published;
 use super::{Outcome, site};
+use crate::client::{Bundle, Pool};
+use crate::engine::Location;
 use crate::engine::jobs::{Describe, PackFile};
-use crate::engine::{Bundle, Location, Pool};
 use crate::export::Sink;
 use crate::export::share::{opening_on, unfit};
 use crate::{Error, Result, link};
@@ -17,9 +18,9 @@ use crate::{Error, Result, link};
 const DATA_FOLDER: &str = "data";
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub struct ShareArgs {
     #[command(flatten)]
-    field: Field,
+    field: FieldArgs,
     /// NAME.html for one self-contained page, or FOLDER/ for a static site
     #[arg(long, short)]
     output: PathBuf,
@@ -28,7 +29,7 @@ pub struct Arguments {
     view: String,
 }
 
-impl Arguments {
+impl ShareArgs {
     pub async fn run(self, pool: &Pool) -> Result<Outcome> {
         let is_folder = self.output.to_string_lossy().ends_with(std::path::is_separator) || self.output.is_dir();
         let is_html =
@@ -53,7 +54,8 @@ impl Arguments {
             && folder.is_dir()
         {
             Published::new(folder)?.files()?;
-            let (top, output) = (folder.canonicalize()?, std::path::absolute(&self.output)?);
+            let top = folder.canonicalize()?;
+            let output = std::path::absolute(&self.output)?;
             if output.ancestors().find_map(|above| above.canonicalize().ok()).is_some_and(|real| real.starts_with(top))
             {
                 return Err(Error::Request("the output would be inside the folder that it shares".to_owned()));
@@ -79,7 +81,8 @@ impl Arguments {
 
     async fn write_site(&self, pool: &Pool) -> Result<()> {
         let bundle = self.bundle(pool).await.map_err(|error| self.field.blame(error))?;
-        let (output, mut site) = (OutputFolder::create(&self.output)?, site::load()?);
+        let output = OutputFolder::create(&self.output)?;
+        let mut site = site::load()?;
         let index = opening_on(&site, &bundle.site_view(DATA_FOLDER))?;
         site.insert("index.html".to_owned(), index.into());
         // Without this, GitHub Pages leaves out names that begin with a dot or an underscore.

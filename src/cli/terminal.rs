@@ -55,6 +55,6 @@ pub fn exit_with(usage: &clap::Error) -> ! {
     if !std::env::args_os().any(is_steering) {
         usage.exit();
     }
-    usage.to_string().lines().for_each(|line| drop(writeln!(io::stderr(), "{}", safe(line))));
+    usage.to_string().lines().for_each(|line| _ = writeln!(io::stderr(), "{}", safe(line)));
     std::process::exit(usage.exit_code())
 }

@@ -12,10 +12,11 @@ pub use self::reducer::Merge;
 use self::reducer::Reducer;
 pub use self::schedule::Schedule;
 use self::schedule::{PassOn, RunBatch};
+use super::Pool;
 use crate::Result;
 use crate::engine::jobs::scan::Verify;
-use crate::engine::{Mapped, Pool, Share, Subject, WorkUnit};
-use crate::source::Baton;
+use crate::engine::{Subject, UnitResult, WorkShare, WorkUnit};
+use crate::source::ResumePoint;
 
 pub trait Pass {
     type Partial: Merge;
@@ -25,10 +26,10 @@ pub trait Pass {
         &self,
         worker: usize,
         batch: &[Task],
-        running: &Running<'_, Self::Partial>,
-    ) -> Result<Vec<Result<Mapped<Self::Partial>>>>;
+        running: &RunningBatch<'_, Self::Partial>,
+    ) -> Result<Vec<Result<UnitResult<Self::Partial>>>>;
 
-    /// The arrays that an item reads, in the order of [`Mapped::crcs`].
+    /// The arrays that an item reads, in the order of [`UnitResult::crcs`].
     fn subjects(&self, item: usize) -> Vec<Subject>;
 
     /// Called once for each item, in no particular order.
@@ -45,7 +46,7 @@ pub struct Task {
 }
 
 /// What a batch can tell before it ends.
-pub struct Running<'a, T> {
+pub struct RunningBatch<'a, T> {
     reducers: &'a RefCell<HashMap<usize, Reducer<T>>>,
     pub pass_on: &'a PassOn<'a>,
 }
@@ -59,31 +60,31 @@ struct MapReduce<'a, P: Pass> {
 
 pub async fn map_reduce(pool: &Pool, pass: &impl Pass, schedule: Schedule) -> Result<()> {
     let run = MapReduce { pool, pass, reducers: RefCell::default() };
-    let batons = schedule.run(pool.size(), &run).await?;
-    // How many legs a stream has is only known now.
+    let resume_points = schedule.run(pool.size(), &run).await?;
+    // How many segments a stream has is only known now.
     for (item, reducer) in run.reducers.take() {
-        run.finish(item, reducer, batons.clone()).await;
+        run.finish(item, reducer, resume_points.clone()).await;
     }
     Ok(())
 }
 
 impl Task {
     /// All of its item, unless it is one of several shares.
-    pub fn share(&self) -> Share {
-        if let WorkUnit::Share(share) = self.unit { share } else { Share { index: 0, of: 1 } }
+    pub fn share(&self) -> WorkShare {
+        if let WorkUnit::Share(share) = self.unit { share } else { WorkShare { index: 0, of: 1 } }
     }
 
     /// Its place among the units of its item. A guess has no result.
     fn position(&self) -> Option<u64> {
         match self.unit {
             WorkUnit::Share(share) => Some(share.index),
-            WorkUnit::Leg { leg, .. } => Some(leg),
+            WorkUnit::Segment { segment, .. } => Some(segment),
             WorkUnit::Guess(_) => None,
         }
     }
 }
 
-impl<T: Merge> Running<'_, T> {
+impl<T: Merge> RunningBatch<'_, T> {
     /// What a unit has made so far.
     pub fn offer(&self, task: &Task, partial: T) {
         if let Some(position) = task.position() {
@@ -100,7 +101,7 @@ impl<T: Merge> Running<'_, T> {
 #[async_trait(?Send)]
 impl<P: Pass> RunBatch for MapReduce<'_, P> {
     async fn run(&self, worker: usize, batch: Vec<Task>, pass_on: &PassOn<'_>) -> Result<()> {
-        let results = self.pass.map(worker, &batch, &Running { reducers: &self.reducers, pass_on }).await?;
+        let results = self.pass.map(worker, &batch, &RunningBatch { reducers: &self.reducers, pass_on }).await?;
         for (task, result) in batch.iter().zip(results) {
             if let Some(reducer) = self.reduce(task, result) {
                 self.finish(task.item, reducer, Vec::new()).await;
@@ -113,7 +114,7 @@ impl<P: Pass> RunBatch for MapReduce<'_, P> {
 
 impl<P: Pass> MapReduce<'_, P> {
     /// Gives the item's reducer back once it has all its shares.
-    fn reduce(&self, task: &Task, result: Result<Mapped<P::Partial>>) -> Option<Reducer<P::Partial>> {
+    fn reduce(&self, task: &Task, result: Result<UnitResult<P::Partial>>) -> Option<Reducer<P::Partial>> {
         let position = task.position()?;
         let mut reducers = self.reducers.borrow_mut();
         let ended = reducers.entry(task.item).or_default().add(position, result);
@@ -121,11 +122,11 @@ impl<P: Pass> MapReduce<'_, P> {
         if is_complete { reducers.remove(&task.item) } else { None }
     }
 
-    async fn finish(&self, item: usize, reducer: Reducer<P::Partial>, batons: Vec<Baton>) {
+    async fn finish(&self, item: usize, reducer: Reducer<P::Partial>, resume_points: Vec<ResumePoint>) {
         let verified = async {
-            let Mapped { partial, crcs } = reducer.into_total()?;
+            let UnitResult { partial, crcs } = reducer.into_total()?;
             for (subject, crcs) in self.pass.subjects(item).into_iter().zip(crcs) {
-                self.pool.run(&Verify { subject, crcs, batons: batons.clone() }).await?;
+                self.pool.run(&Verify { subject, crcs, resume_points: resume_points.clone() }).await?;
             }
             Ok(partial)
         };

@@ -2,11 +2,12 @@
 
 use std::cell::{Ref, RefCell};
 
-use super::map_reduce::{Merge, Pass, Running, Schedule, Task, map_reduce};
+use super::Pool;
+use super::map_reduce::{Merge, Pass, RunningBatch, Schedule, Task, map_reduce};
 use crate::Result;
 use crate::analysis::overview::{Inventory, lookalikes};
 use crate::engine::jobs::overview::{FindCopies, ListArrays, PartialFigures, Summarise};
-use crate::engine::{Load, Mapped, Place, Pool, Subject};
+use crate::engine::{Load, Place, Subject, UnitResult};
 
 pub struct Overview {
     pub place: Place,
@@ -96,8 +97,8 @@ impl Pass for FiguresPass<'_> {
         &self,
         worker: usize,
         batch: &[Task],
-        _: &Running<'_, PartialFigures>,
-    ) -> Result<Vec<Result<Mapped<PartialFigures>>>> {
+        _: &RunningBatch<'_, PartialFigures>,
+    ) -> Result<Vec<Result<UnitResult<PartialFigures>>>> {
         let shares = batch.iter().map(|task| (self.overview.place_of(task.item), task.share()));
         self.pool.run_quietly_on(worker, &Summarise(shares.collect())).await
     }
@@ -135,10 +136,15 @@ impl Merge for bool {
 impl Pass for CopiesPass<'_> {
     type Partial = bool;
 
-    async fn map(&self, worker: usize, batch: &[Task], _: &Running<'_, bool>) -> Result<Vec<Result<Mapped<bool>>>> {
+    async fn map(
+        &self,
+        worker: usize,
+        batch: &[Task],
+        _: &RunningBatch<'_, bool>,
+    ) -> Result<Vec<Result<UnitResult<bool>>>> {
         let places = |task: &Task| <[usize; 2]>::from(self.pairs[task.item]).map(|row| self.overview.place_of(row));
         let answers = self.pool.run_quietly_on(worker, &FindCopies(batch.iter().map(places).collect())).await?;
-        Ok(answers.into_iter().map(|is_copy| Ok(Mapped::verified(is_copy))).collect())
+        Ok(answers.into_iter().map(|is_copy| Ok(UnitResult::verified(is_copy))).collect())
     }
 
     /// The pass for their figures has verified them.

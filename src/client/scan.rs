@@ -4,10 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::map_reduce::{Merge, Pass, Running, Schedule, Task, map_reduce};
+use super::Pool;
+use super::map_reduce::{Merge, Pass, RunningBatch, Schedule, Task, map_reduce};
 use crate::analysis::{ArrayInfo, Picture, Pixel, Statistics, Wanted};
 use crate::engine::jobs::scan::{PlanScan, ScanPart, ScanProgress, ScanUpdate, Sharing};
-use crate::engine::{Mapped, Pool, Subject};
+use crate::engine::{Subject, UnitResult};
 use crate::task::{self, Throttle};
 use crate::{Error, Result};
 
@@ -16,7 +17,7 @@ const PARTIAL_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub struct ArrayScan {
-    /// The subject, as the lens shows it.
+    /// The subject, as the expression shows it.
     pub array: ArrayInfo,
     pub statistics: Option<Rc<Statistics>>,
     /// The same picture throughout the pass, filling in.
@@ -24,14 +25,14 @@ pub struct ArrayScan {
     /// Everything in the picture, as one pixel.
     pub overall: Pixel,
     /// Counts up with each change.
-    pub edition: u64,
+    pub revision: u64,
 }
 
 /// The same state of the same pass.
 impl PartialEq for ArrayScan {
     fn eq(&self, other: &Self) -> bool {
         let pointers = |scan: &Self| (scan.statistics.as_ref().map(Rc::as_ptr), scan.picture.as_ref().map(Rc::as_ptr));
-        self.edition == other.edition && pointers(self) == pointers(other)
+        self.revision == other.revision && pointers(self) == pointers(other)
     }
 }
 
@@ -43,7 +44,7 @@ pub async fn scan(
     on_partial: &dyn Fn(&ArrayScan),
 ) -> Result<ArrayScan> {
     let plan = pool.run(&PlanScan(subject.clone())).await?;
-    let picture = wanted.picture.as_ref().map(|most| Picture::new(&plan.array.shape, &plan.array.order, most));
+    let picture = wanted.picture.as_ref().map(|limit| Picture::new(&plan.array.shape, &plan.array.order, limit));
     let picture = picture.transpose()?.map(|picture| Rc::new(RefCell::new(picture)));
     let pass = ScanPass {
         pool,
@@ -53,12 +54,12 @@ pub async fn scan(
         throttle: Throttle::new(Duration::ZERO, PARTIAL_INTERVAL),
         tiles: plan.tiles,
         tiles_done: Cell::new(0),
-        state: ArrayScan { array: plan.array, statistics: None, picture, overall: Pixel::UNREAD, edition: 0 }.into(),
+        state: ArrayScan { array: plan.array, statistics: None, picture, overall: Pixel::UNREAD, revision: 0 }.into(),
         failure: Cell::new(None),
     };
     let schedule = match plan.sharing {
-        Sharing::Relay => Schedule::Relay,
-        Sharing::Split(most) => Schedule::Shares(most),
+        Sharing::Segments => Schedule::Segments,
+        Sharing::Split(limit) => Schedule::Shares(limit),
     };
     map_reduce(pool, &pass, schedule).await?;
     pass.failure.take().map_or(Ok(pass.state.into_inner()), Err)
@@ -92,21 +93,21 @@ impl Pass for ScanPass<'_> {
         &self,
         worker: usize,
         batch: &[Task],
-        running: &Running<'_, Self::Partial>,
-    ) -> Result<Vec<Result<Mapped<Self::Partial>>>> {
+        running: &RunningBatch<'_, Self::Partial>,
+    ) -> Result<Vec<Result<UnitResult<Self::Partial>>>> {
         let mut results = Vec::new();
         for task in batch {
             let job = ScanPart { subject: self.subject.clone(), wanted: self.wanted.clone(), unit: task.unit.clone() };
             let mut partial = None;
             let on_update = async |update| {
                 match update {
-                    ScanUpdate::Baton(next) => (running.pass_on)(next),
+                    ScanUpdate::ResumePoint(next) => (running.pass_on)(next),
                     ScanUpdate::Progress(progress) => partial = self.take_in(task, progress, running),
                 }
                 Ok(())
             };
             let crcs = self.pool.run_on(worker, &job, on_update).await?;
-            results.push(Ok(Mapped { partial, crcs: vec![crcs] }));
+            results.push(Ok(UnitResult { partial, crcs: vec![crcs] }));
         }
         Ok(results)
     }
@@ -129,7 +130,7 @@ impl ScanPass<'_> {
         &self,
         task: &Task,
         ScanProgress { more_tiles, statistics, patch }: ScanProgress,
-        running: &Running<'_, Option<Rc<Statistics>>>,
+        running: &RunningBatch<'_, Option<Rc<Statistics>>>,
     ) -> Option<Rc<Statistics>> {
         let statistics = statistics.map(Rc::new);
         running.offer(task, statistics.clone());
@@ -150,6 +151,6 @@ impl ScanPass<'_> {
     fn set_statistics(&self, statistics: Option<Rc<Statistics>>) {
         let mut state = self.state.borrow_mut();
         state.statistics = statistics;
-        state.edition += 1;
+        state.revision += 1;
     }
 }

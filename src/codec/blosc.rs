@@ -19,7 +19,7 @@ const NOT_SPLIT: u8 = 16;
 const MAX_SPLIT_ITEM_BYTES: usize = 16;
 const MIN_SPLIT_ITEMS: usize = 128;
 
-pub struct Frame<'a> {
+pub struct BloscFrame<'a> {
     bytes: &'a [u8],
     flags: u8,
     item_bytes: usize,
@@ -30,7 +30,7 @@ pub struct Frame<'a> {
 /// Decodes one stream, and says whether it filled its place exactly.
 type Decompress = Box<dyn FnMut(&[u8], &mut [u8]) -> bool>;
 
-impl<'a> Frame<'a> {
+impl<'a> BloscFrame<'a> {
     pub fn new(bytes: &'a [u8]) -> Result<Self> {
         let [version, _, flags, item_bytes, sizes @ ..] =
             bytes.first_chunk::<HEADER_BYTES>().ok_or_else(header_is_cut_short)?;

@@ -65,7 +65,8 @@ impl Codec for ChecksumCodec {
 /// As HDF5 has it: over big-endian words, of which the last may be padded.
 fn fletcher32(bytes: &[u8]) -> u32 {
     let fold = |sum: u32| (sum & 0xFFFF) + (sum >> 16);
-    let (mut low, mut high) = (0, 0);
+    let mut low = 0;
+    let mut high = 0;
     for word in bytes.chunks(2) {
         low = fold(low + u32::from(u16::from_be_bytes([word[0], word.get(1).copied().unwrap_or(0)])));
         high = fold(high + low);

@@ -80,7 +80,7 @@ impl Codec for Compressor {
                 lz4_flex::decompress(encoded, room).map_err(|error| self.malformed(error))?
             }
             Self::Blosc => {
-                let frame = blosc::Frame::new(encoded)?;
+                let frame = blosc::BloscFrame::new(encoded)?;
                 self.check_size(frame.plain_size as u64, size)?;
                 frame.decode()?
             }

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use async_trait::async_trait;
 
-use super::{Container, Entry, Member};
+use super::{Container, FolderEntry, Member};
 use crate::source::{FileSource, FileStamp};
 use crate::{Result, limits};
 
@@ -29,14 +29,14 @@ impl Directory {
 
 #[async_trait(?Send)]
 impl Container for Directory {
-    async fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    async fn list(&self, folder: &str) -> Result<Vec<FolderEntry>> {
         let Some(path) = self.locate(folder) else { return Ok(Vec::new()) };
         let mut entries = Vec::new();
         for entry in std::fs::read_dir(path)? {
             let entry = entry?;
             // Through the path, so that a link counts as what it leads to.
             let metadata = entry.path().metadata().ok();
-            entries.push(Entry {
+            entries.push(FolderEntry {
                 name: entry.file_name().to_string_lossy().into_owned(),
                 is_folder: metadata.as_ref().is_some_and(|metadata| metadata.is_dir()),
                 size: metadata.filter(|metadata| metadata.is_file()).map(|metadata| metadata.len()),

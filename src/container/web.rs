@@ -20,17 +20,17 @@ const SMALL_BYTES: u64 = 1 << 20;
 /// A smaller file under `ndpeek FILE` is read at once, so that it can still be browsed while it is being rewritten.
 const SNAPSHOT_BYTES: u64 = 16 << 20;
 
-pub enum Found {
+pub enum WebTarget {
     File(Member),
     Folder(Folder),
 }
 
 /// A URL without a last `/` that names no file is a folder's if the host lists something there, or if a reader
 /// finds its files there, which `is_claimed` says.
-pub async fn open(url: &str, is_claimed: impl AsyncFn(&Folder) -> bool) -> Result<Found> {
+pub async fn open(url: &str, is_claimed: impl AsyncFn(&Folder) -> bool) -> Result<WebTarget> {
     let address = service::in_its_region(service::tree_address(&data_address(url)?)).await;
     if address.is_folder() {
-        return Ok(Found::Folder(Folder::new(WebFolder::new(address))));
+        return Ok(WebTarget::Folder(Folder::new(WebFolder::new(address))));
     }
     let neighbours = WebFolder::around(&address);
     let mut asked = FIRST_BYTES;
@@ -39,7 +39,7 @@ pub async fn open(url: &str, is_claimed: impl AsyncFn(&Folder) -> bool) -> Resul
     if is_folder || may_be_folder(&address, &first) {
         let folder = Folder::new(WebFolder::new(address.as_folder()));
         if is_folder || is_claimed(&folder).await || folder.list().await.is_ok_and(|entries| !entries.is_empty()) {
-            return Ok(Found::Folder(folder));
+            return Ok(WebTarget::Folder(folder));
         }
     }
     let whole = if first.is_local() { SNAPSHOT_BYTES } else { SMALL_BYTES };
@@ -48,7 +48,7 @@ pub async fn open(url: &str, is_claimed: impl AsyncFn(&Folder) -> bool) -> Resul
         first = neighbours.fetch(&file, Ask::Beginning(asked), Contact::Established).await?;
     }
     let source = UrlSource::open(&file.to_string(), first, asked).await?;
-    Ok(Found::File(Member { folder: Some(Folder::new(neighbours)), ..Member::new(&address.name(), source) }))
+    Ok(WebTarget::File(Member { folder: Some(Folder::new(neighbours)), ..Member::new(&address.name(), source) }))
 }
 
 /// Where a browser or a script can download the file, unless `url` is a folder's.

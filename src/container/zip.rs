@@ -10,13 +10,14 @@ use indexmap::IndexMap;
 use zip::CompressionMethod;
 
 use super::listings::Listings;
-use super::{Compression, Container, Decoded, Entry, Files, Folder, Member, Packing, zip_directory};
-use crate::source::{CRC_32, Cached, Checked, SourceRef, Window};
+use super::{Container, FileSizes, Folder, FolderEntry, Member, Packing, zip_directory};
+use crate::codec::{Compression, Decoded};
+use crate::source::{CRC_32, Cached, Checked, SourceRef, SourceWindow};
 use crate::{Error, Result};
 
 const LOCAL_HEADER_BYTES: u64 = 30;
 
-struct Record {
+struct ZipRecord {
     header_start: u64,
     stored_bytes: u64,
     size: u64,
@@ -28,7 +29,7 @@ struct Record {
 pub struct Zip {
     source: SourceRef,
     /// By name as stored. Of two members with one name, the last wins.
-    records: IndexMap<String, Record>,
+    records: IndexMap<String, ZipRecord>,
     /// Some Windows tools write `\` between folders. These are such names, by their usual spelling.
     respelled: HashMap<String, usize>,
     /// PyTorch can be told to write none, and then leaves each at zero.
@@ -57,7 +58,7 @@ impl Zip {
                 Ok(name) => name.to_owned(),
                 Err(_) => entry.name().map_err(|error| Error::malformed("zip", error))?.into_owned(),
             };
-            let record = Record {
+            let record = ZipRecord {
                 header_start: entry.header_start(),
                 stored_bytes: entry.compressed_size(),
                 size: entry.size(),
@@ -76,7 +77,7 @@ impl Zip {
         Ok(Folder::new(Self { source, records, respelled, has_checksums, listings: OnceCell::new() }))
     }
 
-    fn record(&self, name: &str) -> Option<&Record> {
+    fn record(&self, name: &str) -> Option<&ZipRecord> {
         self.records.get(name).or_else(|| Some(&self.records[*self.respelled.get(name)?]))
     }
 
@@ -90,17 +91,17 @@ impl Zip {
     }
 
     /// The data follows the local header, whose name and extra field need not be as long as the directory's.
-    async fn stored_data(&self, record: &Record) -> Result<SourceRef> {
+    async fn stored_data(&self, record: &ZipRecord) -> Result<SourceRef> {
         let header_end = record.header_start.saturating_add(LOCAL_HEADER_BYTES);
         let header = self.source.read(record.header_start..header_end).await?;
         if !header.starts_with(b"PK\x03\x04") {
             return Err(Error::malformed("zip", "the member's header is corrupt"));
         }
         let length_at = |at: usize| u64::from(u16::from_le_bytes([header[at], header[at + 1]]));
-        Window::over(self.source.clone(), header_end + length_at(26) + length_at(28), record.stored_bytes)
+        SourceWindow::over(self.source.clone(), header_end + length_at(26) + length_at(28), record.stored_bytes)
     }
 
-    async fn member(&self, name: &str, record: &Record) -> Result<Member> {
+    async fn member(&self, name: &str, record: &ZipRecord) -> Result<Member> {
         if record.encrypted {
             return Err(Error::Unsupported("the member is encrypted; unzip it with its password first".to_owned()));
         }
@@ -108,7 +109,7 @@ impl Zip {
         let stored = self.stored_data(record).await.map_err(|error| error.within(name))?;
         let checked = |data| if self.has_checksums { Checked::over(data, name, &CRC_32, record.crc) } else { data };
         let source = match compression {
-            None => checked(Window::over(stored, 0, record.size)?),
+            None => checked(SourceWindow::over(stored, 0, record.size)?),
             Some(compression) => Cached::over(checked(Rc::new(Decoded::new(stored, compression, record.size)))),
         };
         let packing = Some(Packing { compression, stored_bytes: record.stored_bytes });
@@ -117,7 +118,7 @@ impl Zip {
 }
 
 /// PyTorch writes one folder, with its pickle and its version.
-fn is_from_pytorch(records: &IndexMap<String, Record>) -> bool {
+fn is_from_pytorch(records: &IndexMap<String, ZipRecord>) -> bool {
     let folder = records.keys().find_map(|name| name.strip_suffix("/data.pkl"));
     let has_version =
         |folder| ["version", ".data/version"].iter().any(|name| records.contains_key(&format!("{folder}/{name}")));
@@ -138,7 +139,7 @@ fn compression(method: CompressionMethod) -> Result<Option<Compression>> {
 
 #[async_trait(?Send)]
 impl Container for Zip {
-    async fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    async fn list(&self, folder: &str) -> Result<Vec<FolderEntry>> {
         Ok(self.listings.get_or_init(|| self.build_listings()).as_ref().map_err(Clone::clone)?.of(folder))
     }
 
@@ -153,7 +154,7 @@ impl Container for Zip {
         Ok(self.record(name).is_some())
     }
 
-    fn all_files(&self) -> Option<Files<'_>> {
+    fn all_files(&self) -> Option<FileSizes<'_>> {
         let files = self.records.iter().filter(|(name, _)| !name.is_empty() && !name.ends_with('/'));
         Some(Box::new(files.map(|(name, record)| (name.as_str(), record.size))))
     }

@@ -19,7 +19,7 @@ const TAIL_BYTES: u64 = 128 << 10;
 const ZIP64_END_BYTES: usize = 56 + 20;
 /// Without its comment.
 const END_BYTES: usize = 22;
-const MOST_FETCHES: usize = 6;
+const MAX_FETCHES: usize = 6;
 
 /// What an end record says.
 struct End {
@@ -69,8 +69,8 @@ pub async fn read(source: &SourceRef) -> Result<Arc<ZipArchiveMetadata>> {
     let end = end_records(&tail, tail_start).find(|end| end.extent.start == 0).ok_or_else(directory_is_gone)?;
     limits::check_members(end.members)?;
 
-    let mut fetched = Fetched { ranges: vec![(tail_start, tail)], size, position: 0, wanted: None };
-    for _ in 0..MOST_FETCHES {
+    let mut fetched = FetchedRanges { ranges: vec![(tail_start, tail)], size, position: 0, wanted: None };
+    for _ in 0..MAX_FETCHES {
         let outcome = ZipArchive::new(&mut fetched).map(|archive| archive.metadata());
         let Some(start) = fetched.wanted.take() else {
             let directory = outcome.map_err(|error| Error::malformed("zip", error))?;
@@ -103,7 +103,7 @@ fn end_record(tail: &[u8], at: usize, place: u64) -> Option<End> {
     Some(End { extent: place.checked_sub(own_place)?..end, members })
 }
 
-struct Fetched {
+struct FetchedRanges {
     ranges: Vec<(u64, Bytes)>,
     size: u64,
     position: u64,
@@ -111,7 +111,7 @@ struct Fetched {
     wanted: Option<u64>,
 }
 
-impl Read for Fetched {
+impl Read for FetchedRanges {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.position >= self.size {
             return Ok(0);
@@ -128,7 +128,7 @@ impl Read for Fetched {
     }
 }
 
-impl Seek for Fetched {
+impl Seek for FetchedRanges {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(position) => Some(position),

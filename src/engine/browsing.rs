@@ -14,13 +14,13 @@ use crate::Result;
 use crate::analysis::browse::{Catalogue, Column, Level};
 use crate::model::{Members, Outline};
 
-const MOST_OUTLINES: usize = 8192;
-const MOST_LEVELS: usize = 128;
-const MOST_CATALOGUES: usize = 4;
+const MAX_OUTLINES: usize = 8192;
+const MAX_LEVELS: usize = 128;
+const MAX_CATALOGUES: usize = 4;
 /// After this a failure is tried again, since a download may work the next time.
 const FAILURE_LIFETIME: Duration = Duration::from_secs(30);
 
-/// A parent, the column that its children are sorted by, and whether it falls.
+/// A parent, the column that its children are sorted by, and whether it descends.
 pub type Sorting = (Place, Column, bool);
 
 pub struct Browsing {
@@ -36,9 +36,9 @@ pub struct Browsing {
 impl Default for Browsing {
     fn default() -> Self {
         Self {
-            outlines: LruCache::new(MOST_OUTLINES).into(),
-            levels: LruCache::new(MOST_LEVELS).into(),
-            catalogues: [(); 2].map(|()| LruCache::new(MOST_CATALOGUES).into()),
+            outlines: LruCache::new(MAX_OUTLINES).into(),
+            levels: LruCache::new(MAX_LEVELS).into(),
+            catalogues: [(); 2].map(|()| LruCache::new(MAX_CATALOGUES).into()),
             downloaded: RefCell::default(),
             last_sorted: RefCell::default(),
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::analysis::Lens;
+use crate::analysis::Expression;
 use crate::analysis::table::Series;
 use crate::model::FieldPath;
 use crate::schema::{ClassChoice, Unpacking};
@@ -17,7 +17,7 @@ pub enum Location {
     /// Or an address such as `s3://bucket/key`.
     Url(String),
     /// A file or folder that the page holds.
-    Held {
+    Local {
         id: u32,
         name: String,
         /// How many open files before it have the same name.
@@ -50,15 +50,15 @@ pub struct Place {
     pub path: FieldPath,
 }
 
-/// An array, seen through a lens.
+/// An array, seen through an expression.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subject {
     pub place: Place,
     /// Where the place is a table, which of its numbers make the array.
     pub series: Option<Series>,
-    /// An array that is subtracted from it, before the lens.
+    /// An array that is subtracted from it, before the expression.
     pub minus: Option<Place>,
-    pub lens: Lens,
+    pub expression: Expression,
 }
 
 impl Location {
@@ -75,14 +75,14 @@ impl Location {
         match self {
             Self::Path(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
             Self::Url(url) => Address::parse(url).map_or_else(|_| url.clone(), |address| address.name()),
-            Self::Held { name, .. } => name.clone(),
+            Self::Local { name, .. } => name.clone(),
         }
     }
 
     /// The name, numbered if another open file has it too. It is for the screen, since no file is called that.
     pub fn label(&self) -> String {
         match self {
-            Self::Held { name, namesakes: earlier @ 1.., .. } => format!("{name} ({})", earlier + 1),
+            Self::Local { name, namesakes: earlier @ 1.., .. } => format!("{name} ({})", earlier + 1),
             _ => self.name(),
         }
     }
@@ -129,8 +129,8 @@ impl Place {
         self.document.location == other.document.location && self.path == other.path
     }
 
-    pub fn through(&self, lens: Lens) -> Subject {
-        Subject { place: self.clone(), series: None, minus: None, lens }
+    pub fn through(&self, expression: Expression) -> Subject {
+        Subject { place: self.clone(), series: None, minus: None, expression }
     }
 
     /// Names this field in `error`, unless it names a field already.
@@ -145,6 +145,6 @@ impl Place {
 
 impl From<Place> for Subject {
     fn from(place: Place) -> Self {
-        Self { place, series: None, minus: None, lens: Lens::default() }
+        Self { place, series: None, minus: None, expression: Expression::default() }
     }
 }

@@ -26,19 +26,19 @@ pub trait Job: Serialize + DeserializeOwned + 'static {
 }
 
 /// The way back to whoever sent one job.
-pub struct Line {
+pub struct ReplyChannel {
     pub(super) id: JobId,
     pub(super) post: Rc<dyn Fn(Vec<u8>)>,
     /// One for each update that may be sent before an earlier one has been consumed.
     pub(super) permits: Mutex<UnboundedReceiver<()>>,
 }
 
-pub struct Updates<T>(Line, PhantomData<T>);
+pub struct Updates<T>(ReplyChannel, PhantomData<T>);
 
 impl<T: Serialize> Updates<T> {
     /// Waits while the receiver is behind, so that updates cannot pile up in memory.
     pub async fn send(&self, update: &T) -> Result<()> {
-        let Line { id, post, permits } = &self.0;
+        let ReplyChannel { id, post, permits } = &self.0;
         permits.lock().await.next().await;
         post(wire::encode(&(id, Report::Update, update))?);
         Ok(())
@@ -46,9 +46,13 @@ impl<T: Serialize> Updates<T> {
 }
 
 /// Runs an encoded job, and gives the message that ends it.
-pub type Runner = for<'a> fn(&'a Engine, &'a [u8], Line) -> LocalBoxFuture<'a, Result<Vec<u8>>>;
+pub type Runner = for<'a> fn(&'a Engine, &'a [u8], ReplyChannel) -> LocalBoxFuture<'a, Result<Vec<u8>>>;
 
-pub fn runner<'a, J: Job>(engine: &'a Engine, encoded: &'a [u8], line: Line) -> LocalBoxFuture<'a, Result<Vec<u8>>> {
+pub fn runner<'a, J: Job>(
+    engine: &'a Engine,
+    encoded: &'a [u8],
+    line: ReplyChannel,
+) -> LocalBoxFuture<'a, Result<Vec<u8>>> {
     Box::pin(async move {
         let id = line.id;
         let job = wire::decode::<J>(encoded)?.0;

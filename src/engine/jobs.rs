@@ -4,28 +4,28 @@ mod arrays;
 pub mod compare;
 mod declared;
 mod export;
-mod glance;
 mod nodes;
 pub mod overview;
+mod preview;
 mod rows;
 pub mod scan;
 mod share;
-mod sketch;
 mod slots;
 mod table;
+mod text_tree;
 mod watch;
 
 pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, ReadCells};
-pub use self::compare::{Comparison, News};
+pub use self::compare::{Comparison, TreeEvent};
 pub use self::declared::{CheckFields, ListClasses, WriteDataclass};
-pub use self::export::{Export, Recipe};
-pub use self::glance::GlanceAt;
-pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindLanding, ListCaveats, ListChildren};
-pub use self::rows::{ListRows, Listing, Opening, Row, Rows, leads_through};
-pub use self::share::{FindReaders, NameParcel, PackFile, PackLink, PackPage};
-pub use self::sketch::{Line, ListNames, Names, Says, Sketch};
+pub use self::export::{Export, WritePython};
+pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindDefaultPath, ListCaveats, ListChildren};
+pub use self::preview::PreviewNode;
+pub use self::rows::{ListRows, Listing, OpenBranches, Row, Rows, leads_through};
+pub use self::share::{FindReaders, NameSharedFile, PackFile, PackLink, PackPage};
 pub use self::slots::CountUnusedSlots;
 pub use self::table::{PreviewTable, ReadRows, SelectRows, SummariseTable};
+pub use self::text_tree::{ChildNames, LineContent, ListNames, TextTree, TreeLine};
 pub use self::watch::{Stamp, Supersede};
 use super::Job;
 use super::job::{Runner, runner};
@@ -33,37 +33,37 @@ use crate::part::{Loading, part};
 use crate::{Error, Result};
 
 /// Jobs that load together.
-struct Group {
+struct JobGroup {
     names: &'static [&'static str],
     runners: fn() -> Loading<&'static [Runner]>,
 }
 
 macro_rules! group {
     (main: $($job:ty),+) => {
-        Group { names: &[$(<$job>::NAME),+], runners: || Box::pin(async { Ok(&[$(runner::<$job> as Runner),+][..]) }) }
+        JobGroup { names: &[$(<$job>::NAME),+], runners: || Box::pin(async { Ok(&[$(runner::<$job> as Runner),+][..]) }) }
     };
     ($part:ident: $($job:ty),+) => {
-        Group {
+        JobGroup {
             names: &[$(<$job>::NAME),+],
             runners: || part!("worker", $part, &'static [Runner], &[$(runner::<$job>),+]),
         }
     };
 }
 
-const GROUPS: &[Group] = &[
+const GROUPS: &[JobGroup] = &[
     // What a tree and a first picture take.
-    group!(main: Close, Describe, FindLabels, FindLanding, ListRows, ReadCells, Recipe, Stamp, Supersede),
+    group!(main: Close, Describe, FindLabels, FindDefaultPath, ListRows, ReadCells, WritePython, Stamp, Supersede),
     group!(main: scan::PlanScan, scan::ScanPart, scan::Verify),
-    group!(browse: GlanceAt),
+    group!(browse: PreviewNode),
     group!(table: PreviewTable, ReadRows, SelectRows, SummariseTable),
     group!(views: CountCategories, CountChildren, CountUnusedSlots, ListChildren, PlotPoints),
     group!(views: overview::FindCopies, overview::ListArrays, overview::Summarise),
     group!(compare: compare::CompareArrays, compare::CompareTrees),
-    group!(export: Export, FindReaders, NameParcel, PackFile, PackLink, PackPage, WriteDataclass),
+    group!(export: Export, FindReaders, NameSharedFile, PackFile, PackLink, PackPage, WriteDataclass),
     group!(read_python: CheckFields, ListClasses),
     // Only the command line sends these.
     #[cfg(not(target_arch = "wasm32"))]
-    group!(main: ListCaveats, ListNames, Sketch),
+    group!(main: ListCaveats, ListNames, TextTree),
 ];
 
 /// Loads the job's part, if need be.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::ArrayInfo;
 use crate::model::Array;
-use crate::source::{Access, Baton, PartialCrcs};
+use crate::source::{Access, PartialCrcs, ResumePoint};
 
 /// What a pass over one array, or over two in step, will take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub struct Load {
 
 /// One of the equal parts of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Share {
+pub struct WorkShare {
     pub index: u64,
     pub of: u64,
 }
@@ -54,7 +54,7 @@ impl Load {
     }
 }
 
-impl Share {
+impl WorkShare {
     pub fn is_whole(self) -> bool {
         self.of == 1
     }
@@ -68,26 +68,26 @@ impl Share {
 /// What one worker is to do in a pass over one array.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum WorkUnit {
-    Share(Share),
-    /// Nothing to read yet: this leg's baton is on its way.
+    Share(WorkShare),
+    /// Nothing to read yet: this segment's resume point is on its way.
     Guess(u64),
-    /// The tiles that begin in a leg. Then the worker guesses its next one.
-    Leg {
-        leg: u64,
-        baton: Baton,
-        next_leg: u64,
+    /// The tiles that begin in a segment. Then the worker guesses its next one.
+    Segment {
+        segment: u64,
+        resume_point: ResumePoint,
+        next_segment: u64,
     },
 }
 
 /// What a worker made of one unit.
 #[derive(Serialize, Deserialize)]
-pub struct Mapped<T> {
+pub struct UnitResult<T> {
     pub partial: T,
     /// For each array that was read. Empty if the worker read them whole, and has verified them.
     pub crcs: Vec<PartialCrcs>,
 }
 
-impl<T> Mapped<T> {
+impl<T> UnitResult<T> {
     pub fn verified(partial: T) -> Self {
         Self { partial, crcs: Vec::new() }
     }

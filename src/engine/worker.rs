@@ -10,10 +10,10 @@ use futures::future::{AbortHandle, abortable};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, Stream, StreamExt};
 
-use super::job::Line;
+use super::job::ReplyChannel;
 use super::wire::{self, JobId, Order, Report};
 use super::{Engine, jobs};
-use crate::source::{Scope, cache, http};
+use crate::source::{JobScope, cache, http};
 use crate::task::{self, Throttle};
 
 const UPDATES_UNDER_WAY: usize = 4;
@@ -42,7 +42,7 @@ pub async fn serve(engine: Engine, orders: impl Stream<Item = Vec<u8>>, post: im
                 for _ in 0..UPDATES_UNDER_WAY {
                     let _ = permit.unbounded_send(());
                 }
-                let line = Line { id, post: post.clone(), permits: permits.into() };
+                let line = ReplyChannel { id, post: post.clone(), permits: permits.into() };
                 let (work, abort) = abortable(run(&engine, name, job.to_vec(), line));
                 controls.insert(id, (abort, permit));
                 running.push(work.map(move |_| id));
@@ -59,7 +59,7 @@ pub async fn serve(engine: Engine, orders: impl Stream<Item = Vec<u8>>, post: im
     }
 }
 
-async fn run(engine: &Engine, name: String, job: Vec<u8>, line: Line) {
+async fn run(engine: &Engine, name: String, job: Vec<u8>, line: ReplyChannel) {
     let id = line.id;
     let post = line.post.clone();
     let report = {
@@ -77,7 +77,7 @@ async fn run(engine: &Engine, name: String, job: Vec<u8>, line: Line) {
             report_progress(Report::Progress(progress));
         }
     });
-    let scope = Rc::<Scope>::default();
+    let scope = Rc::<JobScope>::default();
     let mut work = task::watching(listener, scope.run(runner(engine, &job, line))).boxed_local();
     let mut told = http::fetched_bytes();
     let mut told_wait = None;

@@ -20,7 +20,7 @@ const TRIAL_BYTES: usize = 32 << 10;
 const NAME_CHARACTERS: usize = 1000;
 
 /// As a sink, it takes the bytes of the member last started.
-pub struct Archive<'a> {
+pub struct ArchiveWriter<'a> {
     zip: ZipWriter<StreamWriter<Outbox>>,
     outbox: Outbox,
     compresses: bool,
@@ -29,7 +29,7 @@ pub struct Archive<'a> {
     sink: &'a mut dyn Sink,
 }
 
-impl<'a> Archive<'a> {
+impl<'a> ArchiveWriter<'a> {
     pub fn stored(sink: &'a mut dyn Sink) -> Self {
         let outbox = Outbox::default();
         Self { zip: ZipWriter::new_stream(outbox.clone()), outbox, compresses: false, held: None, sink }
@@ -70,13 +70,14 @@ impl<'a> Archive<'a> {
 /// times as fast to write and to read.
 fn is_noise(beginning: &[u8]) -> bool {
     beginning.len() >= SAMPLE_BYTES && {
-        let (trial, mut room) = (&beginning[beginning.len() - TRIAL_BYTES..], vec![0; TRIAL_BYTES / 8 * 7]);
+        let trial = &beginning[beginning.len() - TRIAL_BYTES..];
+        let mut room = vec![0; TRIAL_BYTES / 8 * 7];
         compress_slice(&mut room, trial, DeflateConfig::new(DEFLATE_LEVEL)).1 != ReturnCode::Ok
     }
 }
 
 #[async_trait(?Send)]
-impl Sink for Archive<'_> {
+impl Sink for ArchiveWriter<'_> {
     async fn write(&mut self, bytes: Bytes) -> Result<()> {
         match &mut self.held {
             Some((_, held)) => held.extend_from_slice(&bytes),
@@ -91,9 +92,9 @@ impl Sink for Archive<'_> {
 
 /// The names given out so far, each with how often it was asked for.
 #[derive(Default)]
-pub struct Names(HashMap<String, u64>);
+pub struct MemberNames(HashMap<String, u64>);
 
-impl Names {
+impl MemberNames {
     /// A name like `wanted` that is new, and that no unzipping can lead out of its folder.
     pub fn claim(&mut self, wanted: &str, extension: &str) -> Result<String> {
         let stem = confined(&wanted.chars().take(NAME_CHARACTERS).collect::<String>());

@@ -22,7 +22,7 @@ const MAX_INDENTED_ITEMS: u64 = 32;
 /// A step of a path, as Python would index with it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(untagged)]
-pub enum Key {
+pub enum PythonKey {
     Name(String),
     Index(u64),
 }
@@ -31,13 +31,13 @@ pub enum Key {
 #[async_trait(?Send)]
 pub trait Dialect {
     /// Whether it wrote the node.
-    async fn write(&self, json: &mut Json<'_>, node: &Node) -> Result<bool>;
+    async fn write(&self, json: &mut JsonWriter<'_>, node: &Node) -> Result<bool>;
 }
 
-pub struct Json<'a> {
+pub struct JsonWriter<'a> {
     pub out: Batched<'a>,
     /// Of the node being written, from the top of the export.
-    pub path: Vec<Key>,
+    pub path: Vec<PythonKey>,
     /// Whether each child goes on a line of its own.
     pub indented: bool,
     pub dialect: Option<&'a dyn Dialect>,
@@ -57,7 +57,7 @@ enum OpenChildren {
 }
 
 pub async fn write_document(node: &Node, sink: &mut dyn Sink) -> Result<()> {
-    let mut json = Json { indented: true, ..Json::new(sink) };
+    let mut json = JsonWriter { indented: true, ..JsonWriter::new(sink) };
     json.node(node).await?;
     json.push("\n");
     json.out.flush().await
@@ -65,7 +65,7 @@ pub async fn write_document(node: &Node, sink: &mut dyn Sink) -> Result<()> {
 
 /// One line for each item of a list or a table, or along the first axis of an array.
 pub async fn write_lines(node: &Node, sink: &mut dyn Sink) -> Result<()> {
-    let mut json = Json::new(sink);
+    let mut json = JsonWriter::new(sink);
     match &node.content {
         Content::List(items) | Content::Table(items) => json.lines(items).await?,
         Content::Array(array) if !array.shape().is_empty() => array::write_lines(array, &mut json.out).await?,
@@ -77,7 +77,7 @@ pub async fn write_lines(node: &Node, sink: &mut dyn Sink) -> Result<()> {
     json.out.flush().await
 }
 
-impl<'a> Json<'a> {
+impl<'a> JsonWriter<'a> {
     pub fn new(sink: &'a mut dyn Sink) -> Self {
         Self { out: Batched::new(sink), path: Vec::new(), indented: false, dialect: None, repeats: Repeats::default() }
     }
@@ -111,7 +111,7 @@ impl<'a> Json<'a> {
         })
     }
 
-    pub async fn child(&mut self, key: Key, child: Result<Node>) -> Result<()> {
+    pub async fn child(&mut self, key: PythonKey, child: Result<Node>) -> Result<()> {
         self.path.push(key);
         self.node(&child.map_err(|error| self.blame(error))?).await?;
         self.path.pop();
@@ -163,7 +163,7 @@ impl<'a> Json<'a> {
                 self.separate(index == 0);
                 push_json_string(&mut self.out.text, &key);
                 self.push(": ");
-                self.path.push(Key::Name(key));
+                self.path.push(PythonKey::Name(key));
                 return Some(members.get(index as usize).await);
             }
             (OpenChildren::Listed(items), Some(index)) if let Some(item) = items.get(index).await.transpose() => {
@@ -175,7 +175,7 @@ impl<'a> Json<'a> {
                 if index % ITEMS_A_REPORT == ITEMS_A_REPORT - 1 {
                     task::report("Exporting", index, items.estimated_count());
                 }
-                self.path.push(Key::Index(index));
+                self.path.push(PythonKey::Index(index));
                 return Some(item);
             }
             (OpenChildren::Named(_), _) => self.end("}"),
@@ -189,7 +189,7 @@ impl<'a> Json<'a> {
         while let Some(block) = pass.next().await.map_err(|error| self.blame(error))? {
             push_flat_rows(&mut self.out.text, &block);
             for index in block.rest {
-                self.child(Key::Index(index), pass.node(index).await).await?;
+                self.child(PythonKey::Index(index), pass.node(index).await).await?;
                 self.push("\n");
             }
             self.out.flush_if_full().await?;
@@ -257,10 +257,10 @@ fn push_flat_rows(text: &mut String, block: &RowBlock) {
     }
 }
 
-pub fn field_path(keys: &[Key]) -> FieldPath {
-    let text = |key: &Key| match key {
-        Key::Name(name) => name.clone(),
-        Key::Index(index) => index.to_string(),
+pub fn field_path(keys: &[PythonKey]) -> FieldPath {
+    let text = |key: &PythonKey| match key {
+        PythonKey::Name(name) => name.clone(),
+        PythonKey::Index(index) => index.to_string(),
     };
     keys.iter().map(text).collect()
 }

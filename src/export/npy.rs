@@ -102,7 +102,8 @@ fn padded<const FROM: usize, const TO: usize, const AT: usize>(cells: &[u8]) -> 
 /// The same sign and exponent, the leading bit spelled out, and the first 63 bits of the fraction.
 fn to_x87(cells: &[u8]) -> Vec<u8> {
     let converted = |cell: &[u8; 16]| {
-        let (bits, fraction) = (u128::from_le_bytes(*cell), u128::from_le_bytes(*cell) << 16);
+        let bits = u128::from_le_bytes(*cell);
+        let fraction = u128::from_le_bytes(*cell) << 16;
         let leading = u128::from((bits >> 112) & 0x7FFF != 0) << 63;
         // Any bit that is lost sets the last one kept, so that a NaN stays one and later rounding comes out right.
         ((bits >> 112) << 64 | leading | fraction >> 65 | u128::from(fraction << 63 != 0)).to_le_bytes()
@@ -122,7 +123,8 @@ fn by_table(float: FloatType) -> Box<Widen> {
 /// The fixed-width type that holds every object, if they are all text or all bytes.
 async fn text_type(array: &Array) -> Result<DType> {
     let refusal = |what: &str| Err(Error::Unsupported(format!("a .npy cannot hold {what} without a pickle")));
-    let (mut runs, mut dtype) = (Runs::new(array), None);
+    let mut runs = Runs::new(array);
+    let mut dtype = None;
     while let Some((Cells::Objects(values), _)) = runs.next().await? {
         for value in values {
             dtype = Some(match (&value, dtype) {
@@ -130,9 +132,9 @@ async fn text_type(array: &Array) -> Result<DType> {
                 (Value::Text(text), _) if text.ends_with('\0') => return refusal("text that ends in a NUL"),
                 (Value::Bytes(bytes), _) if bytes.ends_with(&[0]) => return refusal("bytes that end in a NUL"),
                 (Value::Text(text), None) => DType::Unicode(text.chars().count().max(1)),
-                (Value::Text(text), Some(DType::Unicode(most))) => DType::Unicode(text.chars().count().max(most)),
+                (Value::Text(text), Some(DType::Unicode(limit))) => DType::Unicode(text.chars().count().max(limit)),
                 (Value::Bytes(bytes), None) => DType::Bytes(bytes.len().max(1)),
-                (Value::Bytes(bytes), Some(DType::Bytes(most))) => DType::Bytes(bytes.len().max(most)),
+                (Value::Bytes(bytes), Some(DType::Bytes(limit))) => DType::Bytes(bytes.len().max(limit)),
                 (Value::Text(_) | Value::Bytes(_), _) => return refusal("a mix of text and bytes"),
                 _ => return refusal(&format!("objects of type {}", value.type_name())),
             });
@@ -143,7 +145,8 @@ async fn text_type(array: &Array) -> Result<DType> {
 
 /// The Python literal for a type, such as `'<f4'`.
 pub fn descr(dtype: &DType, byte_order: ByteOrder) -> Result<String> {
-    let (order, size) = (if byte_order == ByteOrder::Little { '<' } else { '>' }, dtype.size());
+    let order = if byte_order == ByteOrder::Little { '<' } else { '>' };
+    let size = dtype.size();
     let code = match dtype {
         DType::Bool => "|b1".to_owned(),
         DType::Int(int) => {
@@ -167,7 +170,8 @@ fn record_descr(record: &Record) -> Result<String> {
     fields.sort_by_key(|field| field.offset);
     let padding = |bytes: usize| (bytes > 0).then(|| format!("('', '|V{bytes}')"));
     let overlap = || Error::Unsupported("a .npy cannot hold fields that overlap; export each field".to_owned());
-    let (mut parts, mut end) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut end = 0;
     for field in fields {
         parts.extend(padding(field.offset.checked_sub(end).ok_or_else(overlap)?));
         let shape = if field.shape.is_empty() { String::new() } else { format!(", {}", tuple(&field.shape)) };

@@ -1,6 +1,6 @@
 //! NumPy's `.npz`. Its keys are flat, so nested ones are joined with slashes.
 
-use super::archive::{Archive, Names};
+use super::archive::{ArchiveWriter, MemberNames};
 use super::npy::Npy;
 use super::repeats::Repeats;
 use super::{Sink, scalar_array};
@@ -8,8 +8,8 @@ use crate::model::{Array, ColumnGroup, Content, FieldPath, Node, Walk};
 use crate::{Error, Result};
 
 pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
-    let mut archive = Archive::stored(sink);
-    let mut names = Names::default();
+    let mut archive = ArchiveWriter::stored(sink);
+    let mut names = MemberNames::default();
     let mut repeats = Repeats::default();
     let mut walk = Walk::new(FieldPath::default(), node);
     while let Some(mut visit) = walk.next().await {

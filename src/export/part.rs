@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use crate::analysis::Lens;
+use crate::analysis::Expression;
 use crate::model::{Content, Items, Node, Projection, RecordBatch, Selector, Span, TableSchema, batch_from_nodes};
 use crate::{Error, Result};
 
@@ -15,9 +15,9 @@ struct SlicedItems {
 }
 
 /// One index or range takes items from any list or table. Anything more needs an array.
-pub async fn part(node: &Node, lens: &Lens) -> Result<Node> {
-    let only_slices = *lens == Lens { slice: lens.slice.clone(), ..Lens::default() };
-    match (&node.content, &lens.slice.0[..]) {
+pub async fn part(node: &Node, expression: &Expression) -> Result<Node> {
+    let only_slices = *expression == Expression { slice: expression.slice.clone(), ..Expression::default() };
+    match (&node.content, &expression.slice.0[..]) {
         (_, [] | [Selector::Ellipsis]) if only_slices => Ok(node.clone()),
         (Content::List(all) | Content::Table(all), [selector]) if only_slices => {
             let items = SlicedItems { all: all.clone(), span: selector.resolve(all.count().await?)? };
@@ -29,8 +29,10 @@ pub async fn part(node: &Node, lens: &Lens) -> Result<Node> {
             Ok(Node { content, shared: None, ..node.clone() })
         }
         _ => match super::as_array(node).await? {
-            Some(array) => lens.apply(&array).map(Node::from),
-            None => Err(Error::Request(format!("this {} cannot be sliced as [{}]", node.kind().name(), lens.slice))),
+            Some(array) => expression.apply(&array).map(Node::from),
+            None => {
+                Err(Error::Request(format!("this {} cannot be sliced as [{}]", node.kind().name(), expression.slice)))
+            }
         },
     }
 }

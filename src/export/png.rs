@@ -5,7 +5,7 @@ use std::io::Write;
 use serde::{Deserialize, Serialize};
 
 use super::sink::{Outbox, Sink};
-use crate::analysis::{self, ColourMap, Colouring, Lens, Part, Picture, Rgba, Scale, Statistics, Wanted};
+use crate::analysis::{self, ColourMap, Colouring, ComplexPart, Expression, Picture, Rgba, Scale, Statistics, Wanted};
 use crate::model::{Array, DType, Region, Selector, Slice};
 use crate::{Error, Result, human, task};
 
@@ -72,7 +72,8 @@ fn rows_first(array: &Array) -> Result<Array> {
         false => Selector::ALL,
     });
     let array =
-        Lens { slice: Slice(squeezed.collect()), part: Some(Part::Magnitude), ..Lens::default() }.apply(array)?;
+        Expression { slice: Slice(squeezed.collect()), part: Some(ComplexPart::Magnitude), ..Expression::default() }
+            .apply(array)?;
     match array.shape() {
         _ if array.cell_count() == 0 => refusal("an empty array has no picture"),
         _ if !array.dtype().is_real() => refusal(&format!("an array of {} has no picture", array.dtype())),
@@ -99,7 +100,7 @@ fn painting(array: &Array, statistics: &Statistics, colours: &Colours, fill: Opt
     if array.shape().len() < 3 {
         let mut colouring = Colouring::suited(array.dtype(), statistics, colours.map, colours.scale, fill);
         if let Some(range) = colours.range {
-            colouring.range = colours.scale.fit(range, statistics.distribution.least_positive());
+            colouring.range = colours.scale.fit(range, statistics.distribution.min_positive());
         }
         return Box::new(move |picture| colouring.paint(picture, &[]));
     }

@@ -8,7 +8,7 @@ pub use self::origin::Origin;
 use crate::model::{Kind, Node, PythonStep, Selector, Slice, Span};
 
 /// Python's parser gives up at 200 levels of brackets, and people well before.
-const LONGEST_EXPRESSION: usize = 72;
+const MAX_EXPRESSION_LENGTH: usize = 72;
 const UNPICKLES: &str = "# This unpickles the file, which can run code from it. Do so only with a file that you trust.";
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ impl Script {
         if let Some(neighbours) = step.neighbours.as_ref().filter(|names| self.is_on_host && !names.is_empty()) {
             self.take(&origin::downloading(neighbours));
         }
-        if self.expression.len() + step.before.len() + step.after.len() > LONGEST_EXPRESSION {
+        if self.expression.len() + step.before.len() + step.after.len() > MAX_EXPRESSION_LENGTH {
             self.assign();
         }
         for line in &step.setup {

@@ -25,7 +25,8 @@ impl Default for Repeats {
 impl Repeats {
     /// The path to refer to, if `node` is not to be written out at `path`.
     pub async fn reference(&mut self, node: &Node, path: impl FnOnce() -> FieldPath) -> Option<FieldPath> {
-        let (id, path) = (node.shared.as_ref()?.id, path());
+        let id = node.shared.as_ref()?.id;
+        let path = path();
         let Some(first) = self.first_paths.get(&id).cloned() else {
             self.first_paths.insert(id, path);
             self.allowance = self.allowance.saturating_add(own_weight(node).saturating_mul(COPIES));
@@ -39,7 +40,8 @@ impl Repeats {
         let mut walk = Walk::new(FieldPath::default(), node.clone());
         while let Some(visit) = walk.next().await {
             let Ok(part) = &visit.node else { return false };
-            let (weight, is_leaf) = (own_weight(part), matches!(part.content, Content::Array(_) | Content::Value(_)));
+            let weight = own_weight(part);
+            let is_leaf = matches!(part.content, Content::Array(_) | Content::Value(_));
             // A reference would be no shorter than this, so it is free.
             if is_leaf && visit.path.is_root() && weight <= 2 * NODE_WEIGHT {
                 return true;

@@ -11,7 +11,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 pub use self::page::{PART_LIST, Site, opening_on, page_files, unfit, write_page};
-use super::archive::{Archive, confined};
+use super::archive::{ArchiveWriter, confined};
 use super::{Sink, zanj};
 use crate::container::Folder;
 use crate::format::folder::MARKER;
@@ -21,9 +21,9 @@ use crate::{Error, Result, human, limits, link, task};
 
 const ACTIVE_EXTENSIONS: [&str; 10] = ["htm", "html", "shtml", "xht", "xhtml", "svg", "svgz", "xml", "php", "cgi"];
 const STEP_BYTES: u64 = 4 << 20;
-const MOST_LINK_BYTES: usize = link::MOST_DATA_CHARACTERS / 4 * 3;
+const MAX_LINK_BYTES: usize = link::MAX_DATA_CHARACTERS / 4 * 3;
 
-pub struct Parcel {
+pub struct SharedFile {
     pub name: String,
     pub contents: Contents,
 }
@@ -37,7 +37,7 @@ pub enum Contents {
     Subtree(FieldPath, Box<Node>),
 }
 
-impl Parcel {
+impl SharedFile {
     /// `original` is the name of the file or folder that the contents come from.
     pub fn new(original: &str, contents: Contents) -> Self {
         let original = inert(original);
@@ -69,7 +69,7 @@ impl Parcel {
         let mut link = LinkSink { encoder, bytes: Vec::new() };
         let written = self.write(&mut link).await;
         let bytes = [link.bytes, link.encoder.map(GzEncoder::finish).transpose()?.unwrap_or_default()].concat();
-        if bytes.len() > MOST_LINK_BYTES {
+        if bytes.len() > MAX_LINK_BYTES {
             return Ok(None);
         }
         written.map(|()| Some(base64::prelude::BASE64_URL_SAFE_NO_PAD.encode(bytes)))
@@ -98,8 +98,9 @@ async fn copy(source: &SourceRef, sink: &mut dyn Sink) -> Result<()> {
 }
 
 async fn write_zip(top: &Folder, is_plain: bool, sink: &mut dyn Sink) -> Result<()> {
-    let mut archive = Archive::stored(sink);
-    let (mut folders, mut members) = (vec![top.clone()], 0);
+    let mut archive = ArchiveWriter::stored(sink);
+    let mut folders = vec![top.clone()];
+    let mut members = 0;
     if is_plain && !top.list().await?.iter().any(|entry| entry.name == MARKER) {
         archive.start(MARKER)?;
     }
@@ -133,12 +134,12 @@ struct LinkSink {
 #[async_trait(?Send)]
 impl Sink for LinkSink {
     async fn write(&mut self, bytes: Bytes) -> Result<()> {
-        for piece in bytes.chunks(MOST_LINK_BYTES) {
+        for piece in bytes.chunks(MAX_LINK_BYTES) {
             match &mut self.encoder {
                 Some(encoder) => encoder.write_all(piece).map(|()| self.bytes.append(encoder.get_mut()))?,
                 None => self.bytes.extend_from_slice(piece),
             }
-            if self.bytes.len() > MOST_LINK_BYTES {
+            if self.bytes.len() > MAX_LINK_BYTES {
                 return Err(Error::Limit { what: "this data".to_owned(), limit: "what a link can hold".to_owned() });
             }
         }

@@ -11,8 +11,8 @@ use indexmap::IndexMap;
 use serde_json::json;
 use web_time::{SystemTime, UNIX_EPOCH};
 
-use super::archive::{Archive, Names};
-use super::json::{Dialect, Json, Key, field_path, is_plain};
+use super::archive::{ArchiveWriter, MemberNames};
+use super::json::{Dialect, JsonWriter, PythonKey, field_path, is_plain};
 use super::npy::{Npy, descr};
 use super::repeats::Repeats;
 use super::runs::Runs;
@@ -27,14 +27,14 @@ const THRESHOLD: u64 = 256;
 #[derive(Default)]
 struct Zanj {
     /// A zip takes one member at a time, so each waits here until the JSON that refers to it is written.
-    members: RefCell<IndexMap<Vec<Key>, Member>>,
-    names: RefCell<Names>,
+    members: RefCell<IndexMap<Vec<PythonKey>, ZanjMember>>,
+    names: RefCell<MemberNames>,
     /// The reader does not look inside the rows of a frame.
     in_frame: Cell<bool>,
 }
 
 #[derive(Clone)]
-struct Member {
+struct ZanjMember {
     name: String,
     data: Data,
 }
@@ -57,18 +57,19 @@ async fn is_wrapped(node: &Node) -> Result<bool> {
 pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
     let root =
         if is_wrapped(&node).await? { Node::group(Fields::from([(name.to_owned(), node.into())])) } else { node };
-    let (zanj, mut archive) = (Zanj::default(), Archive::deflated(sink));
+    let zanj = Zanj::default();
+    let mut archive = ArchiveWriter::deflated(sink);
     archive.start("__zanj__.json")?;
-    let mut json = Json { indented: true, ..zanj.json(&mut archive, Repeats::default()) };
+    let mut json = JsonWriter { indented: true, ..zanj.json(&mut archive, Repeats::default()) };
     json.node(&root).await?;
     let mut repeats = json.finish().await?;
     let mut written = 0;
-    while let Some((path, Member { name, data })) = zanj.member(written) {
+    while let Some((path, ZanjMember { name, data })) = zanj.member(written) {
         archive.start(&name)?;
         match data {
             Data::Array(npy) => npy.write(&mut archive).await.map_err(|error| error.within(field_path(&path)))?,
             Data::Lines { items, is_frame, .. } => {
-                let mut json = Json { path, ..zanj.json(&mut archive, repeats) };
+                let mut json = JsonWriter { path, ..zanj.json(&mut archive, repeats) };
                 zanj.in_frame.set(is_frame);
                 json.lines(&items).await?;
                 repeats = json.finish().await?;
@@ -90,7 +91,7 @@ fn is_frame(node: &Node) -> bool {
 
 #[async_trait(?Send)]
 impl Dialect for Zanj {
-    async fn write(&self, json: &mut Json<'_>, node: &Node) -> Result<bool> {
+    async fn write(&self, json: &mut JsonWriter<'_>, node: &Node) -> Result<bool> {
         match &node.content {
             _ if self.in_frame.get() => return Ok(false),
             Content::Array(array) => self.write_array(json, array).await?,
@@ -113,33 +114,34 @@ impl Dialect for Zanj {
 }
 
 impl Zanj {
-    fn json<'a>(&'a self, sink: &'a mut dyn Sink, repeats: Repeats) -> Json<'a> {
-        Json { dialect: Some(self), repeats, ..Json::new(sink) }
+    fn json<'a>(&'a self, sink: &'a mut dyn Sink, repeats: Repeats) -> JsonWriter<'a> {
+        JsonWriter { dialect: Some(self), repeats, ..JsonWriter::new(sink) }
     }
 
-    fn member(&self, index: usize) -> Option<(Vec<Key>, Member)> {
+    fn member(&self, index: usize) -> Option<(Vec<PythonKey>, ZanjMember)> {
         self.members.borrow().get_index(index).map(|(path, member)| (path.clone(), member.clone()))
     }
 
     /// Begins the stub for the member at the path being written. A first row is written more than once, and so asks
     /// for its members again.
-    fn begin_stub(&self, json: &mut Json<'_>, class: &str, data: Data) -> Result<()> {
+    fn begin_stub(&self, json: &mut JsonWriter<'_>, class: &str, data: Data) -> Result<()> {
         let mut members = self.members.borrow_mut();
         if !members.contains_key(&json.path) {
             let name = self.names.borrow_mut().claim(&field_path(&json.path).keys().join("/"), data.extension())?;
-            members.insert(json.path.clone(), Member { name, data });
+            members.insert(json.path.clone(), ZanjMember { name, data });
         }
         let name = json!(members[&json.path].name);
         json.push(&format!(r#"{{"{MARKER}": "{class}:external", "$ref": {name}"#));
         Ok(())
     }
 
-    async fn write_array(&self, json: &mut Json<'_>, array: &Array) -> Result<()> {
+    async fn write_array(&self, json: &mut JsonWriter<'_>, array: &Array) -> Result<()> {
         let npy = match Npy::of(array.clone()).await {
             Err(Error::Unsupported(_)) if *array.dtype() == DType::Object => return write_objects(json, array).await,
             npy => npy.map_err(|error| json.blame(error))?,
         };
-        let (dtype, cells) = (npy.dtype().clone(), array.cell_count());
+        let dtype = npy.dtype().clone();
+        let cells = array.cell_count();
         let is_inline = (1..THRESHOLD).contains(&cells) && dtype.size() > 0 && !matches!(dtype, DType::Record(_));
         if !is_inline && !json.path.is_empty() {
             self.begin_stub(json, "numpy.ndarray", Data::Array(npy))?;
@@ -154,7 +156,13 @@ impl Zanj {
         end_array(json, &dtype, array)
     }
 
-    async fn write_list_stub(&self, json: &mut Json<'_>, node: &Node, items: &Rc<dyn Items>, count: u64) -> Result<()> {
+    async fn write_list_stub(
+        &self,
+        json: &mut JsonWriter<'_>,
+        node: &Node,
+        items: &Rc<dyn Items>,
+        count: u64,
+    ) -> Result<()> {
         let is_frame = is_frame(node);
         let class = node.role.and_then(Role::python_type).unwrap_or("list");
         self.begin_stub(json, class, Data::Lines { items: items.clone(), count, is_frame })?;
@@ -168,18 +176,18 @@ impl Zanj {
         Ok(())
     }
 
-    async fn write_first_row(&self, json: &mut Json<'_>, items: &dyn Items, is_frame: bool) -> Result<()> {
+    async fn write_first_row(&self, json: &mut JsonWriter<'_>, items: &dyn Items, is_frame: bool) -> Result<()> {
         let Some(row) = items.get(0).await.transpose() else { return Ok(()) };
         let indented = std::mem::take(&mut json.indented);
         json.push(r#", "data[0]": "#);
         self.in_frame.set(is_frame);
-        json.child(Key::Index(0), row).await?;
+        json.child(PythonKey::Index(0), row).await?;
         self.in_frame.set(false);
         json.indented = indented;
         Ok(())
     }
 
-    async fn write_meta(&self, json: &mut Json<'_>) -> Result<()> {
+    async fn write_meta(&self, json: &mut JsonWriter<'_>) -> Result<()> {
         let settings = json!({
             "error_mode": "ErrorMode.Except",
             "array_mode": "array_list_meta",
@@ -194,12 +202,14 @@ impl Zanj {
         json.push(&format!(
             r#"{{"zanj_cfg": {settings}, "sysinfo": {system}, "timestamp": {now:?}, "externals_info": {{"#
         ));
-        for (index, (path, Member { name, data })) in (0..).map_while(|index| self.member(index)).enumerate() {
+        for (index, (path, ZanjMember { name, data })) in (0..).map_while(|index| self.member(index)).enumerate() {
             let (class, count) = match &data {
                 Data::Array(npy) => ("numpy.ndarray", npy.shape().first().copied().unwrap_or(1)),
                 Data::Lines { count, .. } => ("list", *count),
             };
-            let (comma, name, kind) = (if index == 0 { "" } else { "," }, json!(name), data.extension());
+            let comma = if index == 0 { "" } else { "," };
+            let name = json!(name);
+            let kind = data.extension();
             json.push(&format!("{comma}\n\t{name}: {{\"item_type\": \"{kind}\", \"path\": {}", json!(path)));
             json.push(&format!(r#", "type(data)": "<class '{class}'>", "len(data)": {count}"#));
             if let Data::Lines { items, is_frame, .. } = data {
@@ -221,7 +231,7 @@ impl Data {
 }
 
 /// Objects that are not all text would need a pickle to be a member, so they stay inline at any size.
-async fn write_objects(json: &mut Json<'_>, array: &Array) -> Result<()> {
+async fn write_objects(json: &mut JsonWriter<'_>, array: &Array) -> Result<()> {
     let mut runs = Runs::new(array);
     while let Some((Cells::Objects(values), _)) = runs.next().await.map_err(|error| json.blame(error))? {
         if let Some(other) = values.iter().find(|value| !is_plain(value)) {
@@ -234,18 +244,19 @@ async fn write_objects(json: &mut Json<'_>, array: &Array) -> Result<()> {
     end_array(json, &DType::Object, array)
 }
 
-fn begin_inline(json: &mut Json<'_>, mode: &str) {
+fn begin_inline(json: &mut JsonWriter<'_>, mode: &str) {
     json.push(&format!(r#"{{"{MARKER}": "numpy.ndarray:{mode}", "data": "#));
 }
 
-fn end_array(json: &mut Json<'_>, dtype: &DType, array: &Array) -> Result<()> {
+fn end_array(json: &mut JsonWriter<'_>, dtype: &DType, array: &Array) -> Result<()> {
     // The reader converts to this type, and `numpy.dtype` cannot parse the text that zanj itself writes for records.
     let name = match dtype {
         DType::Record(_) => "void".to_owned(),
         DType::Unicode(_) | DType::Bytes(_) | DType::Void(_) => descr(dtype, ByteOrder::Little)?.replace('\'', ""),
         _ => dtype.to_string(),
     };
-    let (shape, cells) = (array.shape(), array.cell_count());
+    let shape = array.shape();
+    let cells = array.cell_count();
     json.push(&format!(r#", "shape": {shape:?}, "dtype": "{name}", "n_elements": {cells}}}"#));
     Ok(())
 }

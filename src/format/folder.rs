@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::{Readers, gzip};
 use crate::Result;
-use crate::container::{Entry, Folder};
+use crate::container::{Folder, FolderEntry};
 use crate::model::{Kind, Members, Node, Outline, PythonStep};
 use crate::part::call_in;
 
@@ -13,10 +13,10 @@ use crate::part::call_in;
 /// pass for an `.npz`, or for a wrapping around its one entry, and its paths would change.
 pub const MARKER: &str = ".ndpeek-folder";
 
-struct Listing {
+struct FolderGroup {
     readers: Readers,
     folder: Folder,
-    entries: IndexMap<String, Entry>,
+    entries: IndexMap<String, FolderEntry>,
 }
 
 pub async fn open(readers: Readers, folder: Folder) -> Result<Node> {
@@ -34,7 +34,7 @@ async fn list(readers: Readers, folder: Folder) -> Result<Node> {
         entries.insert(if taken { format!("{} (file)", entry.name) } else { entry.name.clone() }, entry);
     }
     let is_whole_zip = folder.prefix().is_empty() && folder.all_files().is_some();
-    let node = Node::group(Listing { readers, folder, entries });
+    let node = Node::group(FolderGroup { readers, folder, entries });
     Ok(if is_whole_zip { node.reached_by(open_zip()) } else { node })
 }
 
@@ -57,7 +57,7 @@ pub fn reached_through(mut node: Node, top: &Folder, folders: &[String]) -> Node
 }
 
 #[async_trait(?Send)]
-impl Members for Listing {
+impl Members for FolderGroup {
     fn count(&self) -> usize {
         self.entries.len()
     }
@@ -67,7 +67,7 @@ impl Members for Listing {
     }
 
     async fn get(&self, index: usize) -> Result<Node> {
-        let Entry { name, is_folder, .. } = &self.entries[index];
+        let FolderEntry { name, is_folder, .. } = &self.entries[index];
         let node = match is_folder {
             true => self.readers.open_folder(self.folder.subfolder(name)).await?,
             false => self.readers.open_file(self.folder.require(name).await?).await?,

@@ -9,7 +9,7 @@ use crate::source::SourceRef;
 use crate::{Error, Result};
 
 /// A longer text is listed by its size.
-const LONGEST_TEXT_BYTES: u64 = 256 << 10;
+const MAX_TEXT_BYTES: u64 = 256 << 10;
 /// A stand-in shows itself within this many bytes.
 const STAND_IN_BYTES: u64 = 512;
 const UNPACK: &str = "unpack it first, or pack it as a zip";
@@ -122,7 +122,7 @@ pub async fn refuse_stand_in(member: &Member) -> Result<()> {
 
 /// A file in a folder that no reader claims: its text if it is a short one, and otherwise only its size.
 pub async fn unclaimed(member: &Member, probe: &Probe<'_>) -> Result<Node> {
-    if (1..=LONGEST_TEXT_BYTES).contains(&probe.size)
+    if (1..=MAX_TEXT_BYTES).contains(&probe.size)
         && !probe.head.iter().any(is_control)
         && let Ok(text) = String::from_utf8(member.source.read_whole("a text").await?.into())
     {

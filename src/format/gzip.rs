@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::{FILE_SIZE, Probe};
 use crate::Result;
-use crate::container::{Decoded, Entry, Member};
+use crate::codec::Decoded;
+use crate::container::{FolderEntry, Member};
 use crate::model::{Node, PythonStep, Section};
 use crate::source::Cached;
 
@@ -17,7 +18,7 @@ pub fn is_gzip(probe: &Probe) -> bool {
     probe.head.starts_with(b"\x1f\x8b\x08")
 }
 
-pub fn is_slow_to_open(entry: &Entry) -> bool {
+pub fn is_slow_to_open(entry: &FolderEntry) -> bool {
     entry.name.to_lowercase().ends_with(".gz") && entry.size.is_some_and(|size| size > QUICK_BYTES)
 }
 

@@ -25,7 +25,7 @@ pub use self::document::Json;
 use self::fault::Cause;
 use self::lines::Lines;
 use self::list::{List, Texts};
-pub(super) use self::scope::Scope;
+pub(super) use self::scope::StubScope;
 use super::text::{UTF8_MARK, as_utf8, is_utf16, refuse_other_encodings};
 use super::{FileReader, Probe};
 use crate::container::Member;
@@ -34,9 +34,9 @@ use crate::source::{self, SourceRef};
 use crate::{Result, limits};
 
 /// How much is read to tell rows from a document.
-const GLANCE_BYTES: u64 = 64 << 10;
+const PROBE_BYTES: u64 = 64 << 10;
 /// The same, for a file that is too large to be a document.
-const LONG_GLANCE_BYTES: u64 = 32 << 20;
+const LONG_PROBE_BYTES: u64 = 32 << 20;
 /// A file this small is counted as it opens, so that the tree can say how many rows it has.
 const COUNTED_AT_ONCE_BYTES: u64 = 256 << 10;
 /// Python that turns what muutils marks back into values, as this module does.
@@ -55,7 +55,7 @@ impl Json {
         self.node_in(&Rc::default()).await
     }
 
-    pub(super) async fn node_in(&self, scope: &Rc<Scope>) -> Result<Node> {
+    pub(super) async fn node_in(&self, scope: &Rc<StubScope>) -> Result<Node> {
         tree::node(scope, self).await
     }
 }
@@ -71,7 +71,8 @@ fn claims(probe: &Probe) -> bool {
         return probe.size > 0 || is_named_as_lines(&name);
     }
     let head = as_utf8(probe.head.clone()).unwrap_or_default();
-    let (mut cursor, is_whole) = (Cursor::new(&head), probe.head.len() as u64 == probe.size);
+    let mut cursor = Cursor::new(&head);
+    let is_whole = probe.head.len() as u64 == probe.size;
     let is_nested = matches!(cursor.peek(), Ok(b'[' | b'{'));
     let is_object = matches!(cursor.peek(), Ok(b'{'));
     let is_sound = match cursor.skip().and_then(|_| cursor.finish()) {
@@ -108,9 +109,9 @@ async fn open(member: Member) -> Result<Node> {
         source = source::memory(as_utf8(source.read_whole("a file in UTF-16").await?)?);
     }
     let fits = source.size() <= limits::WHOLE_BYTES;
-    let mut head = source.read_up_to(0, GLANCE_BYTES).await?;
+    let mut head = source.read_up_to(0, PROBE_BYTES).await?;
     if !fits && !head.contains(&b'\n') {
-        head = source.read_up_to(0, LONG_GLANCE_BYTES).await?;
+        head = source.read_up_to(0, LONG_PROBE_BYTES).await?;
     }
     refuse_other_encodings(&head)?;
     let start = if head.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 };

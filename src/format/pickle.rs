@@ -5,13 +5,13 @@
 
 mod blob;
 mod entries;
+mod input;
 mod machine;
 mod ndarray;
 mod object;
 mod object_array;
 mod opcode;
 mod scalar;
-mod tape;
 mod tensor;
 mod tree;
 

@@ -17,13 +17,13 @@ const LENGTH_BYTES: u64 = 8;
 
 pub const READER: FileReader = FileReader { claims, open: |_, member| Box::pin(open(member)) };
 
-struct Tensors {
+struct TensorGroup {
     source: SourceRef,
     data_start: u64,
-    tensors: IndexMap<String, Result<Tensor>>,
+    tensors: IndexMap<String, Result<TensorEntry>>,
 }
 
-struct Tensor {
+struct TensorEntry {
     dtype: DType,
     shape: Vec<u64>,
     /// From the end of the header.
@@ -46,13 +46,13 @@ async fn open(member: Member) -> Result<Node> {
     let mut header = header.map_err(|error| error.within("the safetensors header"))?.entries();
     let metadata = header.shift_remove("__metadata__");
     limits::check_members(header.len() as u64)?;
-    let mut tensors: IndexMap<_, _> = header.into_iter().map(|(name, entry)| (name, Tensor::new(&entry))).collect();
+    let mut tensors: IndexMap<_, _> =
+        header.into_iter().map(|(name, entry)| (name, TensorEntry::new(&entry))).collect();
     refuse_overlaps(&mut tensors);
     // The writer sorts by dtype and then by name, which puts layer 10 before layer 2.
     tensors.sort_by_cached_key(|name, _| human::natural_key(name));
 
-    let needs_torch =
-        |tensor: &Tensor| matches!(tensor.dtype, DType::Float(float) if float.size() == 1 || float == FloatType::BF16);
+    let needs_torch = |tensor: &TensorEntry| matches!(tensor.dtype, DType::Float(float) if float.size() == 1 || float == FloatType::BF16);
     let module = if tensors.values().flatten().any(needs_torch) { "safetensors.torch" } else { "safetensors.numpy" };
     let (function, after) = if member.packing.is_some() { ("load", ".read_bytes())") } else { ("load_file", ")") };
     let load = PythonStep::new(&[&format!("import {module}")], &format!("{module}.{function}("), after);
@@ -60,7 +60,7 @@ async fn open(member: Member) -> Result<Node> {
     // A tensor that is refused may own the rest.
     let end = tensors.values().try_fold(0, |end, tensor| Some(tensor.as_ref().ok()?.bytes.end.max(end)));
     let unread = Caveat::unread(&source, data_start.saturating_add(end.unwrap_or(u64::MAX)), None).await?;
-    let node = Node::group(Tensors { source, data_start, tensors }).in_format("safetensors");
+    let node = Node::group(TensorGroup { source, data_start, tensors }).in_format("safetensors");
     Ok(with_metadata(node, metadata).with_caveat(unread).reached_by(load))
 }
 
@@ -74,12 +74,13 @@ fn malformed(cause: impl ToString) -> Error {
 }
 
 /// Nothing tells which of two tensors owns the bytes that both claim.
-fn refuse_overlaps(tensors: &mut IndexMap<String, Result<Tensor>>) {
+fn refuse_overlaps(tensors: &mut IndexMap<String, Result<TensorEntry>>) {
     let ranges = tensors.values().enumerate().filter_map(|(index, tensor)| Some((&tensor.as_ref().ok()?.bytes, index)));
     let mut ranges: Vec<_> =
         ranges.filter(|(bytes, _)| !bytes.is_empty()).map(|(bytes, index)| (bytes.start, bytes.end, index)).collect();
     ranges.sort_unstable();
-    let (mut furthest, mut its_owner) = (0, 0);
+    let mut furthest = 0;
+    let mut its_owner = 0;
     for (start, end, index) in ranges {
         if start < furthest {
             for spoiled in [its_owner, index] {
@@ -90,7 +91,7 @@ fn refuse_overlaps(tensors: &mut IndexMap<String, Result<Tensor>>) {
     }
 }
 
-impl Tensor {
+impl TensorEntry {
     fn new(entry: &Json) -> Result<Self> {
         let counts = |key: &str| {
             let counts = entry.get(key).and_then(|list| list.as_counts());
@@ -124,15 +125,15 @@ fn dtype(code: &str) -> Option<DType> {
     DType::from_name(&name).filter(|dtype| dtype.size() <= 8)
 }
 
-impl Tensors {
-    fn array(&self, tensor: &Tensor) -> Result<Array> {
+impl TensorGroup {
+    fn array(&self, tensor: &TensorEntry) -> Result<Array> {
         let start = self.data_start.saturating_add(tensor.bytes.start);
         Strided::new(self.source.clone(), start, tensor.dtype.clone(), ByteOrder::Little).c_order(tensor.shape.clone())
     }
 }
 
 #[async_trait(?Send)]
-impl Members for Tensors {
+impl Members for TensorGroup {
     fn count(&self) -> usize {
         self.tensors.len()
     }

@@ -106,7 +106,8 @@ impl Members for Shards {
     }
 
     async fn get(&self, index: usize) -> Result<Node> {
-        let (key, name) = (self.key(index), &self.shard_of[index]);
+        let key = self.key(index);
+        let name = &self.shard_of[index];
         let shard = self.shard(name).await?;
         let tensor = shard.child(&key).await?;
         let tensor = tensor.ok_or_else(|| Error::MissingMember(format!("the tensor in {name}")))?;

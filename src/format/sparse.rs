@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use self::entries::Entries;
-use self::layout::Layout;
-use crate::model::{Array, Cells, ChunkGrid, DType, Filling, Node, Profile, Region, Storage, Tiling, cell_count};
+use self::entries::SparseEntries;
+use self::layout::SparseLayout;
+use crate::model::{Array, BlockData, Cells, ChunkGrid, DType, Node, Profile, Region, Storage, Tiling, cell_count};
 use crate::source::Inputs;
-use crate::source::cache::Shelf;
+use crate::source::cache::CacheHandle;
 use crate::{Error, Result, human, task};
 
 /// Where the values of a sparse array go. Entries may come in any order, and those at one position add up.
@@ -27,15 +27,16 @@ pub enum Indices {
 }
 
 struct Sparse {
-    layout: Layout,
+    layout: SparseLayout,
     dtype: DType,
     whole: Region,
     grid: ChunkGrid,
-    bands: Shelf<Entries>,
+    bands: CacheHandle<SparseEntries>,
 }
 
 pub fn open(indices: Indices, values: Array, mut shape: Vec<u64>) -> Result<Node> {
-    let (dtype, stored) = (values.dtype().clone(), values.cell_count());
+    let dtype = values.dtype().clone();
+    let stored = values.cell_count();
     if !matches!(dtype, DType::Bool | DType::Int(_) | DType::Float(_) | DType::Complex(_)) {
         return Err(malformed(format!("its values are {dtype}")));
     }
@@ -44,9 +45,10 @@ pub fn open(indices: Indices, values: Array, mut shape: Vec<u64>) -> Result<Node
         shape.reverse();
     }
     let cells = cell_count(&shape).ok_or_else(|| malformed("its shape is impossibly large"))?;
-    let layout = Layout::new(indices, values, shape.clone())?;
+    let layout = SparseLayout::new(indices, values, shape.clone())?;
     let grid = ChunkGrid::new(layout.band_shape());
-    let storage = Sparse { layout, dtype: dtype.clone(), whole: Region::whole(&shape), grid, bands: Shelf::default() };
+    let storage =
+        Sparse { layout, dtype: dtype.clone(), whole: Region::whole(&shape), grid, bands: CacheHandle::default() };
     let reversed: Vec<usize> = (0..shape.len()).rev().collect();
     let array = Array::new(dtype, shape, storage)?;
     let node = Node::from(if is_by_column { array.transposed(&reversed) } else { array });
@@ -63,13 +65,13 @@ impl Sparse {
     }
 
     /// With positions counted from the start of the band.
-    async fn read_band(&self, band: u64) -> Result<Entries> {
+    async fn read_band(&self, band: u64) -> Result<SparseEntries> {
         let rows = self.band_region(band).0.swap_remove(0);
         Ok(self.layout.entries(rows).await?.sorted_and_summed(&self.dtype))
     }
 
     /// With positions counted within `part`, which lies in one band.
-    async fn entries_in(&self, part: &Region) -> Result<Entries> {
+    async fn entries_in(&self, part: &Region) -> Result<SparseEntries> {
         let band = part.0[0].start / self.grid.0[0].length;
         let entries = match self.bands.get(band) {
             Some(entries) => entries,
@@ -86,7 +88,8 @@ impl Storage for Sparse {
         let size = self.dtype.size();
         let mut dense = Vec::with_capacity(region.cell_count() as usize * size);
         for part in Tiling::on_grid(region.clone(), self.grid.clone()).into_tiles() {
-            let (entries, filled) = (self.entries_in(&part).await?, dense.len());
+            let entries = self.entries_in(&part).await?;
+            let filled = dense.len();
             dense.resize(filled + part.cell_count() as usize * size, 0);
             for (position, cell) in entries.iter() {
                 dense[filled + position as usize * size..][..size].copy_from_slice(cell);
@@ -96,11 +99,11 @@ impl Storage for Sparse {
         Ok(Cells::Packed(dense.into()))
     }
 
-    async fn read_block(&self, region: &Region) -> Result<Filling> {
+    async fn read_block(&self, region: &Region) -> Result<BlockData> {
         let band = region.0[0].start / self.grid.0[0].length;
         let is_whole_band = *region == self.band_region(band);
         let entries = if is_whole_band { self.read_band(band).await? } else { self.entries_in(region).await? };
-        Ok(entries.into_filling())
+        Ok(entries.into_block_data())
     }
 
     fn profile(&self) -> Profile {

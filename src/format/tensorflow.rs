@@ -10,7 +10,7 @@ mod strings;
 pub mod structure;
 mod table;
 
-use super::signs::tensorflow::{SAVED_MODEL, main_file};
+use super::detect::tensorflow::{SAVED_MODEL, main_file};
 use super::{Opening, Readers};
 use crate::Error;
 use crate::container::{Folder, Member};

@@ -48,7 +48,8 @@ async fn open(folder: Folder) -> Result<Node> {
     let reads = is_packed.iter().map(async |(name, is_packed)| (*name, leaf(&npz, name, *is_packed).await));
     let mut leaves: Vec<(&str, Result<Node>)> = stream::iter(reads).buffered(HEADERS_AT_ONCE).collect().await;
 
-    let (class, module) = (text(&npz, CLASS_NAME).await?, text(&npz, CLASS_MODULE).await.ok());
+    let class = text(&npz, CLASS_NAME).await?;
+    let module = text(&npz, CLASS_MODULE).await.ok();
     let is_aggregate = class.ends_with("Packed") && is_packed.keys().eq(&["words", "tail"]);
     let batch = shared_axes(&leaves);
     for (_, leaf) in &mut leaves {

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::json::{self, Json, Scope};
+use super::json::{self, Json, StubScope};
 use super::{FolderReader, foreign, with_member_details};
 use crate::container::{Folder, Member};
 use crate::model::{Node, PythonStep, Section, TimeBase, TimeUnit};
@@ -31,7 +31,7 @@ async fn open(folder: Folder) -> Result<Node> {
     let meta = document(&folder, META).await.map(|(meta, _)| meta);
     let (tree, member) = document(&folder, TREE).await?;
     let lengths = meta.as_ref().map(list_lengths).unwrap_or_default();
-    let mut node = tree.node_in(&Scope::of_archive(folder, lengths)).await?;
+    let mut node = tree.node_in(&StubScope::of_archive(folder, lengths)).await?;
     if tree.get("$ref").is_none() {
         node = with_member_details(node, &member);
     }

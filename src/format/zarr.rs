@@ -4,7 +4,7 @@
 //! ndpeek's sources are not.
 
 mod array;
-mod census;
+mod chunk_statistics;
 mod chunks;
 mod codec;
 mod data_type;

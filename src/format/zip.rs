@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{FileReader, Readers};
 use crate::container::Zip;
 use crate::model::{Caveat, Lazy, Node, PythonStep};
-use crate::source::{SourceRef, Window};
+use crate::source::{SourceRef, SourceWindow};
 use crate::{Result, human};
 
 pub const READER: FileReader = FileReader {
@@ -36,7 +36,7 @@ async fn open(readers: Readers, source: SourceRef) -> Result<Node> {
 
 async fn open_one(readers: Readers, mut source: SourceRef, extent: Range<u64>) -> Result<Node> {
     if extent.start > 0 || extent.end < source.size() {
-        source = Window::over(source, extent.start, extent.end - extent.start)?;
+        source = SourceWindow::over(source, extent.start, extent.end - extent.start)?;
     }
     readers.open_archive(Zip::open(source).await?).await
 }

@@ -25,14 +25,14 @@ use futures::stream::{self, LocalBoxStream, StreamExt};
 
 pub use self::annotations::{Annotations, NamedAxis};
 pub use self::bits::BitLayout;
-pub use self::cells::{Cells, Mosaic};
+pub use self::cells::{Cells, RegionBuilder};
 pub use self::chunked::{ChunkDecoder, ChunkLayout, ChunkStore};
 use self::field::BandCache;
-use self::gather::Step;
+use self::gather::AxisStep;
 pub use self::grid::{ChunkGrid, GridAxis};
 pub use self::region::{Region, c_strides, cell_count};
 pub use self::slice::{Selector, Slice, Span};
-pub use self::storage::{Block, Filling, Profile, Storage};
+pub use self::storage::{Block, BlockData, Profile, Storage};
 pub use self::strided::Strided;
 pub use self::tiling::Tiling;
 use super::{ByteOrder, DType, Value};
@@ -143,7 +143,7 @@ impl Array {
             return cells;
         }
         let strides = permuted(&c_strides(&region.permuted(&self.order).shape()), &inverse(&self.order));
-        cells.gather(&self.dtype, 0, &Step::list(&region.shape(), &strides))
+        cells.gather(&self.dtype, 0, &AxisStep::list(&region.shape(), &strides))
     }
 
     /// The values of `region`, in C order.
@@ -157,7 +157,7 @@ impl Array {
     pub fn tiling(&self) -> Tiling {
         let whole = self.whole().permuted(&self.order);
         let Profile { chunks, access, .. } = self.profile();
-        // A decompressor reads ahead by itself, and a relay decodes the block at the end of each leg twice.
+        // A decompressor reads ahead by itself, and a parallel inflate decodes the block at the end of each segment twice.
         let block_bytes = if access.sequential { BLOCK_BYTES / 2 } else { BLOCK_BYTES };
         match chunks {
             Some(grid) => Tiling::on_grid(whole, grid),
@@ -179,18 +179,19 @@ impl Array {
     }
 
     /// The cells of `region` in C order, and sparse if they are stored so. See [`Storage::read_block`].
-    pub async fn read_filling(&self, region: &Region) -> Result<Filling> {
+    pub async fn read_block_data(&self, region: &Region) -> Result<BlockData> {
         let stored = region.permuted(&self.order);
         Ok(match self.storage.read_block(&stored).await? {
-            Filling::Dense(cells) => Filling::Dense(self.in_c_order(cells, region)),
-            Filling::Sparse { fill, positions, cells } if !self.order.is_sorted() => {
-                let (lengths, strides) = (stored.shape(), permuted(&c_strides(&region.shape()), &self.order));
+            BlockData::Dense(cells) => BlockData::Dense(self.in_c_order(cells, region)),
+            BlockData::Sparse { fill, positions, cells } if !self.order.is_sorted() => {
+                let lengths = stored.shape();
+                let strides = permuted(&c_strides(&region.shape()), &self.order);
                 let step = |(rest, place): (u64, u64), (length, stride): (&u64, &u64)| {
                     (rest / length, place + rest % length * stride)
                 };
                 let moved =
                     positions.iter().map(|position| lengths.iter().zip(&strides).rev().fold((*position, 0), step).1);
-                Filling::rearranged(&self.dtype, fill, &cells, moved.zip(0..).collect())
+                BlockData::rearranged(&self.dtype, fill, &cells, moved.zip(0..).collect())
             }
             sparse => sparse,
         })
@@ -198,13 +199,16 @@ impl Array {
 
     /// One pass over the given `tiles` of [`Self::tiling`], reading ahead. Finish with [`Self::verify`].
     pub fn blocks(&self, tiles: Range<u64>) -> LocalBoxStream<'static, Result<Block>> {
-        let (array, tiling, profile) = (self.clone(), self.tiling(), self.profile());
+        let array = self.clone();
+        let tiling = self.tiling();
+        let profile = self.profile();
         let depth = if profile.access.sequential { 1 } else { profile.reads_at_once.max(1) };
         let reads = tiles.map(move |index| {
-            let (array, stored) = (array.clone(), tiling.tile(index));
+            let array = array.clone();
+            let stored = tiling.tile(index);
             async move {
-                let filling = array.storage.read_block(&stored).await?;
-                Ok(Block { region: stored.permuted(&inverse(&array.order)), order: array.order, filling })
+                let block_data = array.storage.read_block(&stored).await?;
+                Ok(Block { region: stored.permuted(&inverse(&array.order)), order: array.order, block_data })
             }
         });
         if profile.chunks.is_some() {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::source::{SourceRef, Window};
+use crate::source::{SourceRef, SourceWindow};
 use crate::{Result, human};
 
 /// It holds for all that lies under the node too.
@@ -20,7 +20,7 @@ impl Caveat {
         if end >= source.size() {
             return Ok(None);
         }
-        let bytes = Window::over(source.clone(), end, source.size() - end)?;
+        let bytes = SourceWindow::over(source.clone(), end, source.size() - end)?;
         // To look would take a pass over a compressed stream.
         let what = match another.filter(|_| !source.access().sequential) {
             Some((signature, what)) if bytes.read_up_to(0, signature.len() as u64).await? == signature => what,

@@ -88,7 +88,8 @@ impl IntType {
 
     /// From at least `size` little-endian bytes.
     pub fn decode(self, bytes: &[u8]) -> i128 {
-        let (bits, unused) = (little_endian(&bytes[..self.size()]) as i128, 128 - 8 * self.size());
+        let bits = little_endian(&bytes[..self.size()]) as i128;
+        let unused = 128 - 8 * self.size();
         if self.is_signed() { (bits << unused) >> unused } else { bits }
     }
 }

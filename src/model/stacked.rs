@@ -16,8 +16,8 @@ use self::common_type::CommonType;
 pub use self::stack::Stack;
 use super::memo::memoised;
 use super::table::report_items;
-use super::{Array, Cells, Content, DType, Filling, Items, Profile, Region, Storage, Value};
-use crate::source::cache::Shelf;
+use super::{Array, BlockData, Cells, Content, DType, Items, Profile, Region, Storage, Value};
+use crate::source::cache::CacheHandle;
 use crate::source::{Access, Inputs};
 use crate::{Error, Result, limits, task};
 
@@ -31,7 +31,7 @@ struct ListLayout {
     shape: Vec<u64>,
     /// Where each run ends, in items.
     ends: Vec<u64>,
-    runs: Shelf<ListRun>,
+    runs: CacheHandle<ListRun>,
     unreadable: Option<Error>,
 }
 
@@ -83,7 +83,7 @@ impl ListScanner {
         let mut common_type = CommonType::default();
         let mut item_shape = None;
         let mut ends = Vec::new();
-        let runs = Shelf::default();
+        let runs = CacheHandle::default();
         loop {
             let start = ends.last().copied().unwrap_or(0);
             let found = self.find(items, start..u64::MAX).await?;
@@ -176,7 +176,7 @@ impl ListScanner {
     }
 }
 
-fn keep(runs: &Shelf<ListRun>, slot: usize, found: NextRun, dtype: &DType) -> Result<Rc<ListRun>> {
+fn keep(runs: &CacheHandle<ListRun>, slot: usize, found: NextRun, dtype: &DType) -> Result<Rc<ListRun>> {
     let (bytes, run) = match found {
         NextRun::Gathered(stack) => (stack.bytes_as(dtype), ListRun::Gathered(dtype.clone(), stack.into_cells(dtype)?)),
         NextRun::Single(array, _) => (OPEN_ITEM_BYTES, ListRun::Single(array)),
@@ -230,8 +230,8 @@ impl Storage for StackedList {
         self.cells(region, false).await
     }
 
-    async fn read_block(&self, region: &Region) -> Result<Filling> {
-        self.cells(region, true).await.map(Filling::Dense)
+    async fn read_block(&self, region: &Region) -> Result<BlockData> {
+        self.cells(region, true).await.map(BlockData::Dense)
     }
 
     /// Another worker would have to make the first pass again.

@@ -91,7 +91,8 @@ impl TimeUnit {
 /// The inverse of [`date`], for months from 1 to 12 of the years from 1 on.
 pub fn days_since_1970(year: i64, month: i64, day: i64) -> i64 {
     let months_since_march = 12 * year + month - 3;
-    let (year, month) = (months_since_march / 12, months_since_march % 12);
+    let year = months_since_march / 12;
+    let month = months_since_march % 12;
     365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469
 }
 
@@ -99,7 +100,8 @@ pub fn days_since_1970(year: i64, month: i64, day: i64) -> i64 {
 fn date(days_since_1970: i128) -> String {
     // Counted from 1 March of year 0, a leap day is always the last day of its year.
     let days = days_since_1970 + 719_468;
-    let (era, day_of_era) = (days.div_euclid(146_097), days.rem_euclid(146_097));
+    let era = days.div_euclid(146_097);
+    let day_of_era = days.rem_euclid(146_097);
     let year_of_era = (day_of_era - day_of_era / 1460 + day_of_era / 36_524 - day_of_era / 146_096) / 365;
     let day_of_year = day_of_era - (365 * year_of_era + year_of_era / 4 - year_of_era / 100);
     let months_since_march = (5 * day_of_year + 2) / 153;

@@ -112,16 +112,16 @@ impl Value {
         self.value_type().name()
     }
 
-    /// With long text, bytes or digits cut to about `most` characters and marked with an ellipsis.
-    pub fn abbreviated(&self, most: usize) -> Self {
-        let cut = |text: &str| match text.char_indices().nth(most) {
+    /// With long text, bytes or digits cut to about `limit` characters and marked with an ellipsis.
+    pub fn abbreviated(&self, limit: usize) -> Self {
+        let cut = |text: &str| match text.char_indices().nth(limit) {
             Some((end, _)) => format!("{}…", &text[..end]),
             None => text.to_owned(),
         };
         match self {
             Self::Text(text) => Self::Text(cut(text)),
             Self::BigInt(digits) => Self::BigInt(cut(digits)),
-            Self::Bytes(bytes) if bytes.len() > most => Self::Bytes([&bytes[..most], b"..."].concat()),
+            Self::Bytes(bytes) if bytes.len() > limit => Self::Bytes([&bytes[..limit], b"..."].concat()),
             other => other.clone(),
         }
     }

@@ -12,7 +12,7 @@ use crate::{Result, human};
 
 /// The node with its fields unpacked and declared, and its faults.
 pub async fn lay(declaration: &Declaration, class: &Class, node: Node, path: &FieldPath) -> (Node, Vec<Fault>) {
-    let mut batch = Batch { declaration, shape: None, faults: Vec::new() };
+    let mut batch = BatchWalk { declaration, shape: None, faults: Vec::new() };
     let mut node = match batch.unpack_aggregate(class, &node, path).await {
         Some(Ok(fields)) => batch.class(class, Node { content: fields.content, ..node }, &[], path).await,
         Some(Err(_)) => node,
@@ -28,7 +28,7 @@ pub async fn lay(declaration: &Declaration, class: &Class, node: Node, path: &Fi
     (node, batch.faults)
 }
 
-struct Batch<'a> {
+struct BatchWalk<'a> {
     declaration: &'a Declaration,
     /// Set by the first leaf.
     shape: Option<Vec<u64>>,
@@ -42,7 +42,7 @@ fn descriptors(class: &Class) -> impl Iterator<Item = (&String, &String, &Descri
     })
 }
 
-impl Batch<'_> {
+impl BatchWalk<'_> {
     fn fault(&mut self, path: &FieldPath, message: String) {
         self.faults.push(Fault::new(path.clone(), message));
     }
@@ -64,7 +64,8 @@ impl Batch<'_> {
                 (Err(error), _) => Err(error),
                 (Ok(Some(child)), Element::Leaf(dtype)) => self.leaf(descriptor, dtype, child, outer, &path),
                 (Ok(Some(child)), Element::Class(nested)) => {
-                    let (nested, outer) = (self.declaration.class(*nested), [outer, &descriptor.shape].concat());
+                    let nested = self.declaration.class(*nested);
+                    let outer = [outer, &descriptor.shape].concat();
                     Ok(Box::pin(self.class(nested, child, &outer, &path)).await)
                 }
             };
@@ -136,7 +137,8 @@ impl Batch<'_> {
     /// The class's fields, if `node` is its packed form. On a failure, the faults are already noted.
     async fn unpack_aggregate(&mut self, class: &Class, node: &Node, path: &FieldPath) -> Option<Result<Node, ()>> {
         let (Some(bits), Content::Group(members)) = (class.aggregate_bits, &node.content) else { return None };
-        let (words, tail) = (members.find("words").await.ok()??, members.find("tail").await.ok()??);
+        let words = members.find("words").await.ok()??;
+        let tail = members.find("tail").await.ok()??;
         let is_own_form = class.fields.contains_key("words") && class.fields.contains_key("tail");
         let (Content::Array(words), Content::Array(tail), 2, false) =
             (words.content, tail.content, members.count(), is_own_form)
@@ -166,7 +168,8 @@ impl Batch<'_> {
                     Ok(self.split(self.declaration.class(*nested), rows, next_bit).reached_by(PythonStep::default()))
                 }
                 Element::Leaf(dtype) => {
-                    let (bits, shape) = (descriptor.bits.unwrap_or_default(), descriptor.shape.clone());
+                    let bits = descriptor.bits.unwrap_or_default();
+                    let shape = descriptor.shape.clone();
                     let layout = BitLayout { bits, first_bit: *next_bit, shape, dtype: dtype.clone() };
                     *next_bit = layout.end_bit();
                     rows.clone().and_then(|rows| xtructure::unpack(rows, &layout))

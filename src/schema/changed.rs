@@ -10,17 +10,17 @@ use crate::Result;
 use crate::model::{Content, Items, Node, Projection, RecordBatch, Stack, TableSchema, batch_from_nodes};
 use crate::source::Access;
 
-pub type Change = Box<dyn Fn(u64, Node) -> LocalBoxFuture<'static, Result<Node>>>;
+pub type ItemChange = Box<dyn Fn(u64, Node) -> LocalBoxFuture<'static, Result<Node>>>;
 
 struct ChangedItems {
     inner: Rc<dyn Items>,
-    change: Change,
+    change: ItemChange,
     keeps_values: bool,
 }
 
 /// If the change `keeps_values`, passes over the rows go straight to the format's own quick ways.
 /// Anything but a list or a table comes back as it is.
-pub fn with_changed_items(mut node: Node, keeps_values: bool, change: Change) -> Node {
+pub fn with_changed_items(mut node: Node, keeps_values: bool, change: ItemChange) -> Node {
     if let Content::List(items) | Content::Table(items) = &mut node.content {
         *items = Rc::new(ChangedItems { inner: items.clone(), change, keeps_values });
     }

@@ -1,8 +1,8 @@
 //! Holds data against a declaration, and reports every fault at the deepest path that has it.
 
 mod collections;
-mod relay;
 mod scalars;
+mod trampoline;
 mod wording;
 
 use std::collections::HashMap;
@@ -10,12 +10,12 @@ use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
 
-use self::relay::Relay;
 pub use self::scalars::value_of;
+use self::trampoline::Trampoline;
 pub use self::wording::{describe, expected, missing, unexpected};
 use super::Fault;
 use super::fields::{Class, Declaration, Type};
-use super::tensors::{self, Tensors};
+use super::tensors::{self, TensorConversions};
 use crate::format::tensorflow::structure::TENSOR_SPEC;
 use crate::model::{Content, FieldPath, Members, Node};
 use crate::{Error, Result, limits, task};
@@ -24,23 +24,23 @@ const NODES_A_TURN: u64 = 512;
 const LEVELS_ON_ONE_STACK: usize = 16;
 
 /// Takes each fault as it is found, so that none has to be kept.
-pub type Report<'a> = &'a dyn Fn(Fault) -> LocalBoxFuture<'a, Result<()>>;
+pub type FaultSink<'a> = &'a dyn Fn(Fault) -> LocalBoxFuture<'a, Result<()>>;
 
 /// How tensors are given.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tensor {
+pub enum TensorForm {
     AsData,
     AsSpec,
     /// In a default, which TensorFlow converts only when it is used.
     Unchecked,
 }
 
-pub async fn check<'a>(declaration: &'a Declaration, root: &Node, report: Report<'a>) -> Result<()> {
+pub async fn check<'a>(declaration: &'a Declaration, root: &Node, report: FaultSink<'a>) -> Result<()> {
     let declared = declaration.type_of_root(root);
-    let tensor = if matches!(declared, Type::SpecsOf(_)) { Tensor::AsSpec } else { Tensor::AsData };
+    let tensor = if matches!(declared, Type::SpecsOf(_)) { TensorForm::AsSpec } else { TensorForm::AsData };
     let mut checker = Checker::new(declaration, tensor, Some(report));
     let mut outcome = checker.walk(root, &declared).await;
-    if outcome.is_ok() && tensor == Tensor::AsSpec && !checker.has_met_a_spec {
+    if outcome.is_ok() && tensor == TensorForm::AsSpec && !checker.has_met_a_spec {
         outcome = checker.fault(expected(&format!("a spec of {}", declaration.spell(&declared)), "none")).await;
     }
     first_fault(outcome).map(drop)
@@ -51,10 +51,10 @@ pub async fn first_fault_in_default(
     default: &Node,
     declared: &Type,
 ) -> Result<Option<Fault>> {
-    first_fault(Checker::new(declaration, Tensor::Unchecked, None).walk(default, declared).await)
+    first_fault(Checker::new(declaration, TensorForm::Unchecked, None).walk(default, declared).await)
 }
 
-pub async fn fits(declaration: &Declaration, tensor: Tensor, node: &Node, declared: &Type) -> Result<bool> {
+pub async fn fits(declaration: &Declaration, tensor: TensorForm, node: &Node, declared: &Type) -> Result<bool> {
     Ok(first_fault(Checker::new(declaration, tensor, None).walk(node, declared).await)?.is_none())
 }
 
@@ -82,14 +82,14 @@ fn first_fault(outcome: Walked) -> Result<Option<Fault>> {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Identity {
+enum NodeIdentity {
     Shared((usize, usize)),
     At(FieldPath),
 }
 
 /// What became of a collection that was held against a type. While it is being walked, it counts as fitting.
 #[derive(Clone)]
-enum Verdict {
+enum CheckOutcome {
     Fits,
     Unfit(Fault),
     Reported(FieldPath),
@@ -97,27 +97,38 @@ enum Verdict {
 
 struct Checker<'a> {
     declaration: &'a Declaration,
-    tensor: Tensor,
+    tensor: TensorForm,
     /// `None` during a trial, such as of one option of a union.
-    report: Option<Report<'a>>,
+    report: Option<FaultSink<'a>>,
     keys: Vec<String>,
     /// By node and type. Without these, aliases and nested unions would take exponential time, or never end.
-    verdicts: HashMap<(Identity, *const ()), Verdict>,
-    tensors: Tensors,
-    relay: Relay<'a>,
+    verdicts: HashMap<(NodeIdentity, *const ()), CheckOutcome>,
+    tensors: TensorConversions,
+    trampoline: Trampoline<'a>,
     faults: u64,
     nodes: u64,
     has_met_a_spec: bool,
 }
 
 impl<'a> Checker<'a> {
-    fn new(declaration: &'a Declaration, tensor: Tensor, report: Option<Report<'a>>) -> Self {
-        let (keys, verdicts, tensors, relay) = Default::default();
-        Self { declaration, tensor, report, keys, verdicts, tensors, relay, faults: 0, nodes: 0, has_met_a_spec: false }
+    fn new(declaration: &'a Declaration, tensor: TensorForm, report: Option<FaultSink<'a>>) -> Self {
+        let (keys, verdicts, tensors, trampoline) = Default::default();
+        Self {
+            declaration,
+            tensor,
+            report,
+            keys,
+            verdicts,
+            tensors,
+            trampoline,
+            faults: 0,
+            nodes: 0,
+            has_met_a_spec: false,
+        }
     }
 
     async fn walk(&mut self, node: &Node, declared: &Type) -> Walked {
-        self.relay.clone().drive(self.node(node, declared)).await
+        self.trampoline.clone().drive(self.node(node, declared)).await
     }
 
     /// Only a class can hold itself, so this is where a walk that has gone deep starts on a fresh stack.
@@ -125,11 +136,13 @@ impl<'a> Checker<'a> {
         if self.keys.len() < LEVELS_ON_ONE_STACK {
             return self.class(node, &**members, class).await;
         }
-        let (relay, node, members) = (self.relay.clone(), node.clone(), members.clone());
+        let trampoline = self.trampoline.clone();
+        let node = node.clone();
+        let members = members.clone();
         let mut checker = std::mem::replace(self, Self::new(self.declaration, self.tensor, None));
         let outcome;
         (outcome, *self) =
-            relay.hand_over(async move { (checker.class(&node, &*members, class).await, checker) }).await;
+            trampoline.hand_over(async move { (checker.class(&node, &*members, class).await, checker) }).await;
         outcome
     }
 
@@ -149,7 +162,7 @@ impl<'a> Checker<'a> {
 
     async fn mismatch(&mut self, declared: &Type, found: &str) -> Walked {
         let as_spec = matches!(declared, Type::Composite(_))
-            || (self.tensor == Tensor::AsSpec && matches!(declared, Type::Tensor | Type::Class(_)));
+            || (self.tensor == TensorForm::AsSpec && matches!(declared, Type::Tensor | Type::Class(_)));
         let wanted = format!("{}{}", if as_spec { "a spec of " } else { "" }, self.declaration.spell(declared));
         self.fault(expected(&wanted, found)).await
     }
@@ -175,9 +188,9 @@ impl<'a> Checker<'a> {
         let is_choice = |options: &[Type]| options.iter().filter(|option| option.holds_a_class()).count() > 1;
         let identity = match (&node.content, &node.shared, declared) {
             (Content::Array(_) | Content::Value(_), ..) => None,
-            (_, Some(shared), _) => Some(Identity::Shared(shared.id)),
+            (_, Some(shared), _) => Some(NodeIdentity::Shared(shared.id)),
             (_, _, Type::Union(options)) if self.report.is_none() && is_choice(options) => {
-                Some(Identity::At(self.path()))
+                Some(NodeIdentity::At(self.path()))
             }
             _ => None,
         };
@@ -189,32 +202,32 @@ impl<'a> Checker<'a> {
             return self.content(node, declared).await;
         };
         match self.verdicts.get(&key).cloned() {
-            Some(Verdict::Fits) => return Ok(()),
-            Some(Verdict::Unfit(fault)) if self.report.is_none() => return Err(Stop::Unfit(fault)),
-            Some(Verdict::Reported(first)) => {
+            Some(CheckOutcome::Fits) => return Ok(()),
+            Some(CheckOutcome::Unfit(fault)) if self.report.is_none() => return Err(Stop::Unfit(fault)),
+            Some(CheckOutcome::Reported(first)) => {
                 return self.mismatch(declared, &format!("{first} again, with its faults")).await;
             }
-            _ => self.verdicts.insert(key.clone(), Verdict::Fits),
+            _ => self.verdicts.insert(key.clone(), CheckOutcome::Fits),
         };
         let faults_before = self.faults;
         let outcome = self.content(node, declared).await;
         match &outcome {
-            Err(Stop::Unfit(fault)) => self.verdicts.insert(key, Verdict::Unfit(fault.clone())),
-            _ if self.faults > faults_before => self.verdicts.insert(key, Verdict::Reported(self.path())),
+            Err(Stop::Unfit(fault)) => self.verdicts.insert(key, CheckOutcome::Unfit(fault.clone())),
+            _ if self.faults > faults_before => self.verdicts.insert(key, CheckOutcome::Reported(self.path())),
             _ => None,
         };
         outcome
     }
 
     async fn content(&mut self, node: &Node, declared: &Type) -> Walked {
-        let in_specs = self.tensor == Tensor::AsSpec;
+        let in_specs = self.tensor == TensorForm::AsSpec;
         let is_spec = |name: &str| in_specs && node.label.as_deref() == Some(name);
         let fits = match (declared, &node.content) {
             (Type::Any, _) | (Type::NdArray, Content::Array(_)) => true,
             (Type::Scalar(_) | Type::Literal(_) | Type::TensorDtype, _) => {
                 value_of(node).await?.is_some_and(|value| scalars::accepts(declared, &value))
             }
-            (Type::Tensor, _) if self.tensor == Tensor::AsData => match self.tensors.obstacle(node).await? {
+            (Type::Tensor, _) if self.tensor == TensorForm::AsData => match self.tensors.obstacle(node).await? {
                 Some(obstacle) => return self.mismatch(declared, &obstacle).await,
                 None => true,
             },
@@ -235,7 +248,7 @@ impl<'a> Checker<'a> {
             }
             (Type::SpecsOf(_), _) => return Box::pin(self.search(node, declared)).await,
             // TensorFlow does not convert a default's dict to a class.
-            (Type::Class(class), Content::Group(members)) if self.tensor == Tensor::AsData => {
+            (Type::Class(class), Content::Group(members)) if self.tensor == TensorForm::AsData => {
                 return Box::pin(self.enter_class(node, members, self.declaration.class(*class))).await;
             }
             _ => false,
@@ -244,7 +257,8 @@ impl<'a> Checker<'a> {
     }
 
     async fn union(&mut self, node: &Node, declared: &Type, options: &[Type]) -> Walked {
-        let (report, mut faults) = (self.report.take(), Vec::new());
+        let report = self.report.take();
+        let mut faults = Vec::new();
         for option in options {
             match first_fault(self.node(node, option).await)? {
                 Some(fault) => faults.push(fault),

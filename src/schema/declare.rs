@@ -12,8 +12,8 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use indexmap::{IndexMap, IndexSet};
 
 use super::ClassChoice;
-use super::fields::{Class, Declaration, Field, Library};
-use super::python::{ClassBody, DATACLASSES, Member, Module, TENSORFLOW, Term, XTRUCTURE};
+use super::fields::{Class, Declaration, DeclaredField, Library};
+use super::python::{ClassBody, ClassMember, DATACLASSES, Module, TENSORFLOW, Term, XTRUCTURE};
 use crate::model::{Content, Node};
 use crate::{Error, Result, limits};
 
@@ -22,9 +22,10 @@ type Refusal = String;
 
 /// Reads a class from a module's source, in order to describe `data`.
 pub async fn declare(source: &str, choice: &ClassChoice, data: &Node) -> Result<Declaration> {
-    let reader = Reader::new(source)?;
+    let reader = ClassReader::new(source)?;
     let root = reader.choose(choice, data)?;
-    let (mut classes, mut pending) = (BTreeMap::new(), vec![root]);
+    let mut classes = BTreeMap::new();
+    let mut pending = vec![root];
     while let Some(place) = pending.pop() {
         if let Entry::Vacant(entry) = classes.entry(place) {
             let class = reader.class(place)?;
@@ -40,7 +41,7 @@ pub async fn declare(source: &str, choice: &ClassChoice, data: &Node) -> Result<
 
 /// The names of the classes that a module declares, and of the one most likely to describe `data`.
 pub fn classes_for(source: &str, data: &Node) -> Result<(Vec<String>, String)> {
-    let reader = Reader::new(source)?;
+    let reader = ClassReader::new(source)?;
     let likeliest = &reader.module.classes[reader.choose(&ClassChoice::Likeliest, data)?];
     Ok((reader.declared().into_keys().map(str::to_owned).collect(), likeliest.name.clone()))
 }
@@ -53,13 +54,13 @@ fn refuse(line: usize, name: &str, cause: impl std::fmt::Display) -> Error {
     Error::Request(format!("line {line}: {name}: {cause}"))
 }
 
-struct Reader {
+struct ClassReader {
     module: Module,
     /// For each of the module's classes. One that belongs to no library declares nothing.
     libraries: Vec<Option<Library>>,
 }
 
-impl Reader {
+impl ClassReader {
     fn new(source: &str) -> Result<Self> {
         let mut reader = Self { module: Module::parse(source)?, libraries: Vec::new() };
         for place in 0..reader.module.classes.len() {
@@ -121,7 +122,7 @@ impl Reader {
 
     /// The class and its ancestors, each after those that it overrides.
     fn lineage(&self, place: usize) -> Result<Vec<&ClassBody>> {
-        fn visit(reader: &Reader, place: usize, depth: usize, order: &mut IndexSet<usize>) -> Result<()> {
+        fn visit(reader: &ClassReader, place: usize, depth: usize, order: &mut IndexSet<usize>) -> Result<()> {
             limits::check_nesting(depth)?;
             if !order.contains(&place) {
                 reader.bases(place).rev().try_for_each(|base| visit(reader, base, depth + 1, order))?;
@@ -135,7 +136,8 @@ impl Reader {
     }
 
     fn class(&self, place: usize) -> Result<Class> {
-        let (body, lineage) = (&self.module.classes[place], self.lineage(place)?);
+        let body = &self.module.classes[place];
+        let lineage = self.lineage(place)?;
         let library = self.libraries[place].ok_or_else(nothing_declared)?;
         let fields = match library {
             Library::ExtensionType => extension::fields(self, &lineage)?,
@@ -164,8 +166,8 @@ fn decorator(body: &ClassBody) -> Option<(Library, &Term)> {
 /// Gathers the fields of a lineage. `read` sees each member with the field that it overrides, which keeps its place.
 fn gather(
     lineage: &[&ClassBody],
-    mut read: impl FnMut(&ClassBody, &Member, Option<&Field>) -> Result<Option<Field>, Refusal>,
-) -> Result<IndexMap<String, Field>> {
+    mut read: impl FnMut(&ClassBody, &ClassMember, Option<&DeclaredField>) -> Result<Option<DeclaredField>, Refusal>,
+) -> Result<IndexMap<String, DeclaredField>> {
     let mut fields = IndexMap::new();
     for body in lineage {
         for member in &body.members {

@@ -27,14 +27,14 @@ pub enum Library {
 pub struct Class {
     pub name: String,
     pub library: Library,
-    pub fields: IndexMap<String, Field>,
+    pub fields: IndexMap<String, DeclaredField>,
     /// An ExtensionType's `__name__`, under which a SavedModel stores its specs.
     pub registered_name: Option<String>,
     /// The bits of one slot, if xtructure can save this class as words and a tail.
     pub aggregate_bits: Option<u64>,
 }
 
-pub struct Field {
+pub struct DeclaredField {
     pub line: usize,
     /// As a tree row shows it.
     pub annotation: String,

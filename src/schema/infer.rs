@@ -10,7 +10,7 @@ use crate::{Error, Result, task};
 /// Below this depth, anything goes.
 const DEEPEST: usize = 32;
 /// A group with more keys than this reads better as a dict.
-const MOST_FIELDS: usize = 100;
+const MAX_FIELDS: usize = 100;
 const ANY: &str = "Any";
 const ARRAY: &str = "np.ndarray";
 
@@ -24,7 +24,7 @@ pub async fn dataclass_for(node: &Node) -> Result<String> {
         (_, seen) => seen.group,
     };
     let no_fields = || Error::Request("a dataclass describes named fields, and there are none here".to_owned());
-    let mut module = Module::default();
+    let mut module = InferredModule::default();
     module.class("Data", group.ok_or_else(no_fields)?);
     Ok(module.finish())
 }
@@ -37,11 +37,11 @@ struct Seen {
     /// The dtype and shape of the first array.
     array: Option<String>,
     items: Option<Box<Seen>>,
-    group: Option<Group>,
+    group: Option<SeenGroup>,
 }
 
 #[derive(Default)]
-struct Group {
+struct SeenGroup {
     label: Option<String>,
     count: u64,
     has_other_keys: bool,
@@ -67,8 +67,8 @@ impl Seen {
             _ if depth > DEEPEST || node.shared.as_ref().is_some_and(|own| !shared.insert(own.id)) => Self::named(ANY),
             content => {
                 task::pace().await;
-                let (mut items, mut group) =
-                    (Self::default(), Group { label: node.label.clone(), count: 1, ..Group::default() });
+                let mut items = Self::default();
+                let mut group = SeenGroup { label: node.label.clone(), count: 1, ..SeenGroup::default() };
                 for index in 0..node.child_count().await? {
                     let Some((key, child)) = node.child_at(index).await else { break };
                     let seen = match child {
@@ -111,7 +111,7 @@ impl Seen {
 }
 
 #[derive(Default)]
-struct Module {
+struct InferredModule {
     /// The name of each class, by its body. Inner classes come first.
     classes: IndexMap<String, String>,
     names: HashSet<String>,
@@ -120,7 +120,7 @@ struct Module {
     is_lenient: bool,
 }
 
-impl Module {
+impl InferredModule {
     fn annotation(&mut self, key: &str, seen: Seen) -> String {
         if seen.names.contains(ANY) || (seen.names.is_empty() && seen.items.is_none() && seen.group.is_none()) {
             self.imports.insert("from typing import Any");
@@ -134,8 +134,8 @@ impl Module {
         options.join(" | ")
     }
 
-    fn group(&mut self, key: &str, group: Group) -> String {
-        if (1..=MOST_FIELDS).contains(&group.fields.len()) && group.fields.keys().all(|key| is_identifier(key)) {
+    fn group(&mut self, key: &str, group: SeenGroup) -> String {
+        if (1..=MAX_FIELDS).contains(&group.fields.len()) && group.fields.keys().all(|key| is_identifier(key)) {
             return self.class(key, group);
         }
         let mut values = Seen::default();
@@ -144,7 +144,7 @@ impl Module {
         format!("dict[{keys}, {}]", self.annotation(key, values))
     }
 
-    fn class(&mut self, key: &str, group: Group) -> String {
+    fn class(&mut self, key: &str, group: SeenGroup) -> String {
         let mut body = String::new();
         for (key, (count, mut seen)) in group.fields {
             if !is_identifier(&key) {

@@ -9,16 +9,16 @@ use indexmap::IndexMap;
 
 use super::batch;
 use super::changed::with_changed_items;
-use super::check::{Tensor, fits};
-use super::fields::{Declaration, Default, Field, Library, Type};
+use super::check::{TensorForm, fits};
+use super::fields::{Declaration, DeclaredField, Default, Library, Type};
 use crate::Result;
 use crate::format::tensorflow::structure::FIELDS;
 use crate::model::{Content, Declared, FieldPath, Members, Node, Outline, PythonStep, Value};
 
 pub async fn overlay(declaration: Rc<Declaration>, root: Node) -> Result<Node> {
     let declared = declaration.type_of_root(&root);
-    let tensor = if matches!(declared, Type::SpecsOf(_)) { Tensor::AsSpec } else { Tensor::AsData };
-    let annotation = (tensor == Tensor::AsData).then(|| declaration.spell(&declared));
+    let tensor = if matches!(declared, Type::SpecsOf(_)) { TensorForm::AsSpec } else { TensorForm::AsData };
+    let annotation = (tensor == TensorForm::AsData).then(|| declaration.spell(&declared));
     let root = Overlay { declaration, tensor }.lay(root, &declared).await?;
     Ok(Node { declared: annotation.and_then(|annotation| stored(&annotation)), ..root })
 }
@@ -30,7 +30,7 @@ fn stored(annotation: &str) -> Option<Box<Declared>> {
 #[derive(Clone)]
 struct Overlay {
     declaration: Rc<Declaration>,
-    tensor: Tensor,
+    tensor: TensorForm,
 }
 
 impl Overlay {
@@ -40,20 +40,25 @@ impl Overlay {
             return Ok(node);
         }
         let group = |inner: &Rc<dyn Members>, each| {
-            Content::Group(Rc::new(Group { overlay: self.clone(), inner: inner.clone(), each, absent: Vec::new() }))
+            Content::Group(Rc::new(OverlaidGroup {
+                overlay: self.clone(),
+                inner: inner.clone(),
+                each,
+                absent: Vec::new(),
+            }))
         };
         let content = match (declared, &node.content) {
             (Type::Union(options), _) => return Box::pin(self.lay_union(node, options)).await,
             (Type::Class(class) | Type::SpecsOf(class), Content::Group(inner))
                 if self.declaration.class(*class).has_spec(&node) =>
             {
-                group(inner, Each::SpecOf(*class))
+                group(inner, ChildRule::SpecOf(*class))
             }
-            (Type::Class(class), Content::Group(_)) if self.tensor == Tensor::AsData => {
+            (Type::Class(class), Content::Group(_)) if self.tensor == TensorForm::AsData => {
                 return Ok(self.lay_class(node, *class).await);
             }
-            (Type::SpecsOf(_), Content::Group(inner)) => group(inner, Each::Is(declared.clone())),
-            (Type::Mapping(parts), Content::Group(inner)) => group(inner, Each::Is(parts[1].clone())),
+            (Type::SpecsOf(_), Content::Group(inner)) => group(inner, ChildRule::Is(declared.clone())),
+            (Type::Mapping(parts), Content::Group(inner)) => group(inner, ChildRule::Is(parts[1].clone())),
             (Type::Sequence(..) | Type::Tuple(..) | Type::SpecsOf(_), _) => return Ok(self.lay_items(node, declared)),
             _ => return Ok(node),
         };
@@ -61,7 +66,8 @@ impl Overlay {
     }
 
     fn lay_items(&self, node: Node, declared: &Type) -> Node {
-        let (overlay, declared) = (self.clone(), declared.clone());
+        let overlay = self.clone();
+        let declared = declared.clone();
         let change = move |index: u64, item| {
             let own = match &declared {
                 Type::Sequence(item, _) => &**item,
@@ -70,7 +76,8 @@ impl Overlay {
                 }
                 specs => specs,
             };
-            let (overlay, own) = (overlay.clone(), own.clone());
+            let overlay = overlay.clone();
+            let own = own.clone();
             async move { overlay.lay(item, &own).await }.boxed_local()
         };
         with_changed_items(node, self.declaration.keeps_values(), Box::new(change))
@@ -99,7 +106,12 @@ impl Overlay {
                     is_absent[field] = false;
                 }
                 let absent = (0..is_absent.len()).filter(|field| is_absent[*field]).collect();
-                let group = Group { overlay: self.clone(), inner: inner.clone(), each: Each::FieldOf(place), absent };
+                let group = OverlaidGroup {
+                    overlay: self.clone(),
+                    inner: inner.clone(),
+                    each: ChildRule::FieldOf(place),
+                    absent,
+                };
                 Node { content: Content::Group(Rc::new(group)), ..node }
             }
             _ => node,
@@ -108,28 +120,28 @@ impl Overlay {
 }
 
 /// What describes each child of a group.
-enum Each {
+enum ChildRule {
     Is(Type),
     FieldOf(usize),
     /// Only the child `fields` is described, by this class.
     SpecOf(usize),
 }
 
-struct Group {
+struct OverlaidGroup {
     overlay: Overlay,
     inner: Rc<dyn Members>,
-    each: Each,
+    each: ChildRule,
     /// The places of the class's fields that take their defaults. They follow the stored ones.
     absent: Vec<usize>,
 }
 
-impl Group {
-    fn fields(&self) -> Option<&IndexMap<String, Field>> {
-        let Each::FieldOf(class) = self.each else { return None };
+impl OverlaidGroup {
+    fn fields(&self) -> Option<&IndexMap<String, DeclaredField>> {
+        let ChildRule::FieldOf(class) = self.each else { return None };
         Some(&self.overlay.declaration.class(class).fields)
     }
 
-    fn absent(&self, index: usize) -> Option<(&String, &Field)> {
+    fn absent(&self, index: usize) -> Option<(&String, &DeclaredField)> {
         self.fields()?.get_index(*self.absent.get(index.checked_sub(self.inner.count())?)?)
     }
 
@@ -138,14 +150,14 @@ impl Group {
             (_, Some(field)) => {
                 Ok(Node { declared: stored(&field.annotation), ..self.overlay.lay(child, &field.declared).await? })
             }
-            (Each::Is(declared), _) => self.overlay.lay(child, declared).await,
-            (Each::SpecOf(class), _) if key == FIELDS => Ok(self.overlay.lay_class(child, *class).await),
+            (ChildRule::Is(declared), _) => self.overlay.lay(child, declared).await,
+            (ChildRule::SpecOf(class), _) if key == FIELDS => Ok(self.overlay.lay_class(child, *class).await),
             _ => Ok(child),
         }
     }
 }
 
-fn default_of(name: &str, field: &Field) -> Option<Node> {
+fn default_of(name: &str, field: &DeclaredField) -> Option<Node> {
     let node = match field.default.as_ref()? {
         Default::Constant(node) => Node::clone(node),
         Default::Code(source) => Node::from(Value::Text(source.clone())).labelled("code, not run"),
@@ -155,7 +167,7 @@ fn default_of(name: &str, field: &Field) -> Option<Node> {
 }
 
 #[async_trait(?Send)]
-impl Members for Group {
+impl Members for OverlaidGroup {
     fn count(&self) -> usize {
         self.inner.count() + self.absent.len()
     }

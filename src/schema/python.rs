@@ -7,15 +7,15 @@ mod term;
 use ruff_python_ast::{Expr, Stmt, StmtClassDef};
 use ruff_text_size::Ranged;
 
-use self::scope::Scope;
-use self::syntax::Source;
-pub use self::term::{Call, DATACLASSES, NUMPY, PYTHON, TENSORFLOW, Term, XTRUCTURE};
+use self::scope::ModuleScope;
+use self::syntax::SourceText;
+pub use self::term::{CallTerm, DATACLASSES, NUMPY, PYTHON, TENSORFLOW, Term, XTRUCTURE};
 use crate::Result;
 
 pub struct Module {
     /// In the order of the file. [`Term::Class`] is a place here.
     pub classes: Vec<ClassBody>,
-    scope: Scope,
+    scope: ModuleScope,
 }
 
 pub struct ClassBody {
@@ -23,11 +23,11 @@ pub struct ClassBody {
     pub line: usize,
     pub bases: Vec<Term>,
     pub decorators: Vec<Term>,
-    pub members: Vec<Member>,
+    pub members: Vec<ClassMember>,
 }
 
 /// A name that a class's body annotates or binds.
-pub struct Member {
+pub struct ClassMember {
     pub name: String,
     pub line: usize,
     pub annotation: Option<Written>,
@@ -44,9 +44,9 @@ pub struct Written {
 
 impl Module {
     pub fn parse(text: &str) -> Result<Self> {
-        let source = Source::new(text);
+        let source = SourceText::new(text);
         let statements = source.statements()?;
-        let mut module = Self { classes: Vec::new(), scope: Scope::default() };
+        let mut module = Self { classes: Vec::new(), scope: ModuleScope::default() };
         // Twice, since a postponed annotation may name what comes later in the file.
         for _ in 0..2 {
             module.classes.clear();
@@ -60,7 +60,7 @@ impl Module {
         syntax::expression(text).map_or(Term::Unknown, |expression| self.scope.evaluate(&expression))
     }
 
-    fn read(&mut self, statements: &[Stmt], source: &Source) {
+    fn read(&mut self, statements: &[Stmt], source: &SourceText) {
         for statement in statements {
             match statement {
                 Stmt::Import(import) => self.scope.import(import),
@@ -84,14 +84,19 @@ impl Module {
         }
     }
 
-    fn class(&self, class: &StmtClassDef, source: &Source) -> ClassBody {
+    fn class(&self, class: &StmtClassDef, source: &SourceText) -> ClassBody {
         let written =
             |expression: &Expr| Written { term: self.scope.evaluate(expression), text: source.quote(expression) };
         let defined = |term| Some(Written { term, text: String::new() });
         let mut members = Vec::new();
         for statement in &class.body {
             let mut add = |name: &str, annotation, value| {
-                members.push(Member { name: name.to_owned(), line: source.line(statement.start()), annotation, value });
+                members.push(ClassMember {
+                    name: name.to_owned(),
+                    line: source.line(statement.start()),
+                    annotation,
+                    value,
+                });
             };
             match statement {
                 Stmt::AnnAssign(field) => {

@@ -9,20 +9,20 @@ use crate::{Result, limits, task};
 
 /// What a tensor would be made of.
 #[derive(Clone, PartialEq)]
-struct Layout {
+struct TensorLayout {
     shape: Vec<u64>,
     /// `None` if there is no cell to tell by.
     is_text: Option<bool>,
 }
 
 /// A layout, or what stands in the way of one.
-type Conversion = std::result::Result<Layout, String>;
+type Conversion = std::result::Result<TensorLayout, String>;
 
 /// Remembers shared lists, so that nested aliases cost no more than their size.
 #[derive(Default)]
-pub struct Tensors(HashMap<(usize, usize), Conversion>);
+pub struct TensorConversions(HashMap<(usize, usize), Conversion>);
 
-impl Tensors {
+impl TensorConversions {
     /// What was found instead of a tensor, if anything.
     pub async fn obstacle(&mut self, node: &Node) -> Result<Option<String>> {
         Ok(self.convert(node, 0).await?.err())
@@ -36,7 +36,7 @@ impl Tensors {
             Content::Group(_) | Content::Opaque { .. } => (Vec::new(), None),
         };
         let obstacle = || format!("{}{}", if depth > 0 { "a list that holds " } else { "" }, describe(node));
-        Ok(is_text.map(|is_text| Layout { shape, is_text: Some(is_text) }).ok_or_else(obstacle))
+        Ok(is_text.map(|is_text| TensorLayout { shape, is_text: Some(is_text) }).ok_or_else(obstacle))
     }
 
     async fn list(&mut self, node: &Node, depth: usize) -> Result<Conversion> {
@@ -54,7 +54,8 @@ impl Tensors {
     }
 
     async fn stack(&mut self, node: &Node, depth: usize) -> Result<Conversion> {
-        let (mut common, mut count) = (None::<Layout>, 0);
+        let mut common = None::<TensorLayout>;
+        let mut count = 0;
         while let Some((_, item)) = node.child_at(count).await {
             let item = match self.convert(&item?, depth + 1).await? {
                 Ok(item) => item,
@@ -73,8 +74,8 @@ impl Tensors {
                 task::pace().await;
             }
         }
-        let Layout { shape, is_text } = common.unwrap_or(Layout { shape: Vec::new(), is_text: None });
-        Ok(Ok(Layout { shape: [&[count], &shape[..]].concat(), is_text }))
+        let TensorLayout { shape, is_text } = common.unwrap_or(TensorLayout { shape: Vec::new(), is_text: None });
+        Ok(Ok(TensorLayout { shape: [&[count], &shape[..]].concat(), is_text }))
     }
 }
 

@@ -32,7 +32,7 @@ impl Unpacking {
             let shape = if self.shape.is_empty() { as_many_as_fit } else { self.shape.clone() };
             return xtructure::unpack(node, &BitLayout::new(self.bits, shape));
         }
-        let step = Step { unpacking: self.clone(), depth };
+        let step = PathStep { unpacking: self.clone(), depth };
         Ok(match node.content {
             Content::Group(inner) => Node { content: Content::Group(Rc::new(Ancestor { inner, step })), ..node },
             _ => {
@@ -44,12 +44,12 @@ impl Unpacking {
 }
 
 /// One key of the path to the array.
-struct Step {
+struct PathStep {
     unpacking: Rc<Unpacking>,
     depth: usize,
 }
 
-impl Step {
+impl PathStep {
     fn is(&self, key: &str) -> bool {
         self.unpacking.path.keys()[self.depth] == key
     }
@@ -61,7 +61,7 @@ impl Step {
 
 struct Ancestor {
     inner: Rc<dyn Members>,
-    step: Step,
+    step: PathStep,
 }
 
 #[async_trait(?Send)]

@@ -22,14 +22,14 @@ use super::{Access, Cached, Inputs, Source, SourceRef};
 use crate::{Error, Result};
 
 /// From this size on, even a lone read is cheaper through a stream's one buffer.
-const LEAST_LONE_STREAM_BYTES: u64 = 4 << 20;
-/// A trail gets a stream once it has read this much, since a stream that is dropped early costs several slices.
+const MIN_LONE_STREAM_BYTES: u64 = 4 << 20;
+/// A sequence gets a stream once it has read this much, since a stream that is dropped early costs several slices.
 const STREAM_WORTH_BYTES: u64 = 512 << 10;
-const MOST_SKIPPED_BYTES: u64 = 512 << 10;
+const MAX_SKIPPED_BYTES: u64 = 512 << 10;
 /// Reads of whole blocks begin a little before the last one ended.
-const MOST_REPEATED_BYTES: u64 = 128 << 10;
+const MAX_REPEATED_BYTES: u64 = 128 << 10;
 const BUFFER_BYTES: u32 = 256 << 10;
-const MOST_TRAILS: usize = 4;
+const MAX_SEQUENCES: usize = 4;
 /// A browser notices that a file has changed only as a stream starts, so an older one is not used again.
 const STREAM_LIFETIME: Duration = Duration::from_millis(300);
 
@@ -49,19 +49,19 @@ pub struct BlobSource {
     proxy: Option<Proxy>,
     size: u64,
     /// The latest first.
-    trails: RefCell<Vec<Trail>>,
+    sequences: RefCell<Vec<ReadSequence>>,
 }
 
 /// Reads that have followed on from each other.
-struct Trail {
+struct ReadSequence {
     /// Where the next may begin.
     reach: Range<u64>,
     bytes: u64,
     /// What the latest will leave behind.
-    stream: Receiver<Stream>,
+    stream: Receiver<BlobStream>,
 }
 
-struct Stream {
+struct BlobStream {
     reader: ReadableStreamByobReader,
     buffer: Uint8Array,
     position: u64,
@@ -72,7 +72,7 @@ struct Stream {
 
 impl BlobSource {
     pub fn open(blob: Blob, proxy: Option<Proxy>) -> SourceRef {
-        Cached::over(Rc::new(Self { size: blob.size() as u64, blob, proxy, trails: RefCell::default() }))
+        Cached::over(Rc::new(Self { size: blob.size() as u64, blob, proxy, sequences: RefCell::default() }))
     }
 
     /// All of a blob at once.
@@ -80,15 +80,16 @@ impl BlobSource {
         Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await.map_err(refusal)?))
     }
 
-    /// Adds `range` to a trail. If that is long enough to stream, this gives what its last read will leave.
-    fn follow(&self, range: &Range<u64>, stream: Receiver<Stream>) -> Option<Receiver<Stream>> {
-        let mut trails = self.trails.borrow_mut();
-        let before = trails.iter().position(|trail| trail.reach.contains(&range.start)).map(|at| trails.remove(at));
-        let bytes = before.as_ref().map_or(0, |trail| trail.bytes) + range.end - range.start;
-        let reach = range.end.saturating_sub(MOST_REPEATED_BYTES).max(range.start)..range.end + MOST_SKIPPED_BYTES;
-        trails.insert(0, Trail { reach, bytes, stream });
-        trails.truncate(MOST_TRAILS);
-        before.filter(|trail| trail.bytes >= STREAM_WORTH_BYTES).map(|trail| trail.stream)
+    /// Adds `range` to a sequence. If that is long enough to stream, this gives what its last read will leave.
+    fn follow(&self, range: &Range<u64>, stream: Receiver<BlobStream>) -> Option<Receiver<BlobStream>> {
+        let mut sequences = self.sequences.borrow_mut();
+        let before =
+            sequences.iter().position(|sequence| sequence.reach.contains(&range.start)).map(|at| sequences.remove(at));
+        let bytes = before.as_ref().map_or(0, |sequence| sequence.bytes) + range.end - range.start;
+        let reach = range.end.saturating_sub(MAX_REPEATED_BYTES).max(range.start)..range.end + MAX_SKIPPED_BYTES;
+        sequences.insert(0, ReadSequence { reach, bytes, stream });
+        sequences.truncate(MAX_SEQUENCES);
+        before.filter(|sequence| sequence.bytes >= STREAM_WORTH_BYTES).map(|sequence| sequence.stream)
     }
 }
 
@@ -106,8 +107,8 @@ impl Source for BlobSource {
         if self.proxy.is_some() || !HAS_LAZY_STREAMS.with(|has| *has) {
             return read_slice(&self.blob, range, self.proxy).await;
         }
-        if range.end - range.start >= LEAST_LONE_STREAM_BYTES
-            && let Some(mut stream) = Stream::open(&self.blob, range.clone())
+        if range.end - range.start >= MIN_LONE_STREAM_BYTES
+            && let Some(mut stream) = BlobStream::open(&self.blob, range.clone())
         {
             return stream.read(range).await;
         }
@@ -117,11 +118,12 @@ impl Source for BlobSource {
             return read_slice(&self.blob, range, None).await;
         };
         // A task of its own, since the next read waits for this one even if its caller has lost interest.
-        let (blob, rest) = (self.blob.clone(), range.start..self.size);
+        let blob = self.blob.clone();
+        let rest = range.start..self.size;
         spawn_local(async move {
             let stream = before.await.ok().filter(|stream| stream.can_read_from(range.start));
-            let _ = deliver.send(match stream.or_else(|| Stream::open(&blob, rest)) {
-                Some(mut stream) => stream.read(range).await.inspect(|_| drop(leave.send(stream))),
+            let _ = deliver.send(match stream.or_else(|| BlobStream::open(&blob, rest)) {
+                Some(mut stream) => stream.read(range).await.inspect(|_| _ = leave.send(stream)),
                 None => {
                     drop(leave);
                     read_slice(&blob, range, None).await
@@ -150,7 +152,7 @@ async fn read_slice(blob: &Blob, range: Range<u64>, proxy: Option<Proxy>) -> Res
     if bytes.len() as u64 == range.end - range.start { Ok(bytes.into()) } else { Err(Error::Changed) }
 }
 
-impl Stream {
+impl BlobStream {
     /// `None` in a browser whose blobs cannot be read into a given buffer.
     fn open(blob: &Blob, range: Range<u64>) -> Option<Self> {
         let slice = blob.slice_with_f64_and_f64(range.start as f64, range.end as f64).ok()?;
@@ -196,7 +198,7 @@ impl Stream {
     }
 }
 
-impl Drop for Stream {
+impl Drop for BlobStream {
     fn drop(&mut self) {
         // Awaited, since cancelling a stream that has failed is a rejection.
         let cancelled = JsFuture::from(self.reader.cancel());

@@ -11,23 +11,23 @@ use hashlink::LinkedHashMap;
 const DEFAULT_BUDGET_BYTES: usize = 192 << 20;
 const ENTRY_OVERHEAD_BYTES: usize = 128;
 
-struct Entry {
+struct CacheEntry {
     value: Rc<dyn Any>,
     bytes: usize,
 }
 
-struct Store {
-    /// By shelf and slot, least recently used first.
-    entries: LinkedHashMap<(u64, u64), Entry>,
+struct Cache {
+    /// By cache handle and slot, least recently used first.
+    entries: LinkedHashMap<(u64, u64), CacheEntry>,
     /// The keys of `entries` in order, so that an owner's can be found.
     keys: BTreeSet<(u64, u64)>,
     bytes: usize,
     budget: usize,
 }
 
-impl Store {
+impl Cache {
     /// The caller must drop the entry after releasing the store, since a value's own drop may use the cache.
-    fn remove(&mut self, key: (u64, u64)) -> Option<Entry> {
+    fn remove(&mut self, key: (u64, u64)) -> Option<CacheEntry> {
         let entry = self.entries.remove(&key)?;
         self.keys.remove(&key);
         self.bytes -= entry.bytes;
@@ -36,9 +36,9 @@ impl Store {
 }
 
 thread_local! {
-    static STORE: RefCell<Store> =
-        RefCell::new(Store { entries: LinkedHashMap::new(), keys: BTreeSet::new(), bytes: 0, budget: DEFAULT_BUDGET_BYTES });
-    static SHELVES: Cell<u64> = const { Cell::new(0) };
+    static STORE: RefCell<Cache> =
+        RefCell::new(Cache { entries: LinkedHashMap::new(), keys: BTreeSet::new(), bytes: 0, budget: DEFAULT_BUDGET_BYTES });
+    static HANDLE_COUNT: Cell<u64> = const { Cell::new(0) };
 }
 
 pub fn set_budget(bytes: usize) {
@@ -50,18 +50,18 @@ pub fn budget() -> usize {
 }
 
 /// One owner's numbered slots in the cache. Anything put there may be gone by the next call, and goes with the owner.
-pub struct Shelf<T> {
+pub struct CacheHandle<T> {
     id: u64,
     values: PhantomData<T>,
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for CacheHandle<T> {
     fn default() -> Self {
-        Self { id: SHELVES.replace(SHELVES.get() + 1), values: PhantomData }
+        Self { id: HANDLE_COUNT.replace(HANDLE_COUNT.get() + 1), values: PhantomData }
     }
 }
 
-impl<T> Drop for Shelf<T> {
+impl<T> Drop for CacheHandle<T> {
     fn drop(&mut self) {
         // The store is gone already if the thread is ending.
         let _removed = STORE.try_with(|store| {
@@ -72,7 +72,7 @@ impl<T> Drop for Shelf<T> {
     }
 }
 
-impl<T: 'static> Shelf<T> {
+impl<T: 'static> CacheHandle<T> {
     pub fn get(&self, slot: u64) -> Option<Rc<T>> {
         let value = STORE.with_borrow_mut(|store| Some(store.entries.to_back(&(self.id, slot))?.value.clone()))?;
         value.downcast().ok()
@@ -98,7 +98,7 @@ impl<T: 'static> Shelf<T> {
             }
             store.bytes += bytes;
             store.keys.insert((self.id, slot));
-            store.entries.insert((self.id, slot), Entry { value, bytes });
+            store.entries.insert((self.id, slot), CacheEntry { value, bytes });
         });
     }
 }

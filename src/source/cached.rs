@@ -10,7 +10,7 @@ use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared, WeakShared, try_join_all};
 
-use super::cache::{self, Shelf};
+use super::cache::{self, CacheHandle};
 use super::{Access, Inputs, Source, SourceRef};
 use crate::Result;
 
@@ -18,7 +18,7 @@ pub(super) const BLOCK_BYTES: u64 = 64 << 10;
 /// From this size on, a read is probably one step of a pass over everything.
 const STREAMING_BYTES: u64 = 256 << 10;
 /// A longer read is held whole by its caller, and would only push everything else out.
-const LONGEST_KEPT_BYTES: u64 = 32 << 20;
+const MAX_KEPT_BYTES: u64 = 32 << 20;
 /// So much is quicker to decompress again than a whole block is to decompress once.
 const HEADER_BYTES: u64 = 1 << 10;
 const VISIT_BYTES: u64 = 1 << 20;
@@ -27,7 +27,7 @@ const MAX_FETCH_BYTES: u64 = 32 << 20;
 
 pub struct Cached {
     inner: SourceRef,
-    blocks: Rc<Shelf<Bytes>>,
+    blocks: Rc<CacheHandle<Bytes>>,
     /// Which stretches of `VISIT_BYTES` a streaming read has gone past the end of.
     visited: RefCell<HashSet<u64>>,
     /// Where the latest read ended, if it was a streaming one that was not kept.
@@ -38,8 +38,8 @@ pub struct Cached {
     run: RefCell<Range<u64>>,
 }
 
-type Blocks = Vec<(u64, Rc<Bytes>)>;
-type Fetch = LocalBoxFuture<'static, Result<Blocks>>;
+type FetchedBlocks = Vec<(u64, Rc<Bytes>)>;
+type Fetch = LocalBoxFuture<'static, Result<FetchedBlocks>>;
 
 impl Cached {
     pub fn over(inner: SourceRef) -> SourceRef {
@@ -65,14 +65,15 @@ impl Cached {
     /// Downloads are always kept. Decompressed bytes are kept from their second visit, so that a single pass
     /// pays for no copies. The system already caches local files.
     fn is_worth_keeping(&self, range: &Range<u64>) -> bool {
-        let (count, access) = (range.end - range.start, self.access());
+        let count = range.end - range.start;
+        let access = self.access();
         // The last step of a pass is short, but a whole block would begin behind the decompressor.
         let ends_a_pass = access.sequential && self.streamed_to.get() == Some(range.start);
         if count < STREAMING_BYTES && !ends_a_pass {
             return !access.sequential || range.end > HEADER_BYTES || self.size() <= BLOCK_BYTES;
         }
-        if count > LONGEST_KEPT_BYTES || !access.sequential {
-            return count <= LONGEST_KEPT_BYTES && access.remote;
+        if count > MAX_KEPT_BYTES || !access.sequential {
+            return count <= MAX_KEPT_BYTES && access.remote;
         }
         let mut visited = self.visited.borrow_mut();
         let seen = visited.contains(&(range.start / VISIT_BYTES));
@@ -89,9 +90,9 @@ impl Cached {
         *run = if goes_on { run.start.min(range.start) } else { range.start }..range.end;
         let Access { remote, sequential, .. } = self.access();
         // What is fetched ahead must still be in the cache when it is wanted, even if two files are read in step.
-        let most =
+        let limit =
             MAX_FETCH_BYTES.min(cache::budget() as u64 / 3).saturating_sub(range.end - range.start + BLOCK_BYTES);
-        if remote && !sequential { ((range.start - run.start) / 2).min(most) / BLOCK_BYTES } else { 0 }
+        if remote && !sequential { ((range.start - run.start) / 2).min(limit) / BLOCK_BYTES } else { 0 }
     }
 
     fn fetch_under_way(&self, index: u64) -> Option<Shared<Fetch>> {
@@ -104,9 +105,11 @@ impl Cached {
 
     /// Reads neighbouring blocks at once.
     fn fetch(&self, blocks: Range<u64>) -> Shared<Fetch> {
-        let (inner, shelf, first) = (self.inner.clone(), self.blocks.clone(), blocks.start);
+        let inner = self.inner.clone();
+        let cache_handle = self.blocks.clone();
+        let first = blocks.start;
         let range = first * BLOCK_BYTES..blocks.end.saturating_mul(BLOCK_BYTES).min(self.size());
-        let fetch = async move { Ok(keep(&shelf, first, &inner.read_within(range).await?, inner.size())) };
+        let fetch = async move { Ok(keep(&cache_handle, first, &inner.read_within(range).await?, inner.size())) };
         let fetch = fetch.boxed_local().shared();
         let mut under_way = self.under_way.borrow_mut();
         under_way.retain(|(_, fetch)| fetch.upgrade().is_some());
@@ -115,9 +118,10 @@ impl Cached {
     }
 
     /// The blocks that hold `range`, in order.
-    async fn blocks_of(&self, range: &Range<u64>) -> Result<Blocks> {
+    async fn blocks_of(&self, range: &Range<u64>) -> Result<FetchedBlocks> {
         let wanted = range.start / BLOCK_BYTES..range.end.div_ceil(BLOCK_BYTES);
-        let (mut blocks, mut fetches) = (Vec::new(), Vec::<Shared<Fetch>>::new());
+        let mut blocks = Vec::new();
+        let mut fetches = Vec::<Shared<Fetch>>::new();
         let mut gaps: Vec<Range<u64>> = Vec::new();
         for index in wanted.clone() {
             if let Some(block) = self.blocks.get(index) {
@@ -144,14 +148,14 @@ impl Cached {
     }
 }
 
-/// Shelves the whole blocks in `bytes`, which begin at block `first` of a source of `size` bytes.
-fn keep(shelf: &Shelf<Bytes>, first: u64, bytes: &[u8], size: u64) -> Blocks {
+/// Caches the whole blocks in `bytes`, which begin at block `first` of a source of `size` bytes.
+fn keep(cache_handle: &CacheHandle<Bytes>, first: u64, bytes: &[u8], size: u64) -> FetchedBlocks {
     let is_whole =
         |(index, block): &(u64, &[u8])| block.len() as u64 == BLOCK_BYTES.min(size.saturating_sub(index * BLOCK_BYTES));
     let put = |(index, block): (u64, &[u8])| {
         // A copy, since a slice would keep its evicted neighbours alive.
         let block = Rc::new(Bytes::copy_from_slice(block));
-        shelf.put(index, block.clone(), block.len());
+        cache_handle.put(index, block.clone(), block.len());
         (index, block)
     };
     (first..).zip(bytes.chunks(BLOCK_BYTES as usize)).filter(is_whole).map(put).collect()

@@ -16,7 +16,7 @@ const STEP_BYTES: u64 = 2 << 20;
 /// Less is not worth a progress bar.
 const REPORTED_BYTES: u64 = 32 << 20;
 /// Past this many separate stretches, scattered reads are no longer summed.
-const MOST_PIECES: usize = 4096;
+const MAX_PARTIAL_CRCS: usize = 4096;
 
 pub struct Crc {
     pub name: &'static str,
@@ -27,7 +27,7 @@ pub struct Crc {
 
 /// The checksum of one stretch of a source.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Piece {
+pub struct PartialCrc {
     range: Range<u64>,
     sum: u32,
 }
@@ -38,39 +38,43 @@ pub struct Checked {
     crc: &'static Crc,
     expected: u32,
     /// By start. They neither overlap nor touch.
-    pieces: RefCell<BTreeMap<u64, Piece>>,
+    partial_crcs: RefCell<BTreeMap<u64, PartialCrc>>,
 }
 
 impl Checked {
     pub fn over(inner: SourceRef, name: &str, crc: &'static Crc, expected: u32) -> SourceRef {
-        Rc::new(Self { inner, name: name.into(), crc, expected, pieces: RefCell::default() })
+        Rc::new(Self { inner, name: name.into(), crc, expected, partial_crcs: RefCell::default() })
     }
 
     fn first_gap(&self, within: Range<u64>) -> Option<Range<u64>> {
-        let pieces = self.pieces.borrow();
-        let covered_to = pieces.range(..=within.start).next_back().map_or(0, |(_, piece)| piece.range.end);
+        let partial_crcs = self.partial_crcs.borrow();
+        let covered_to =
+            partial_crcs.range(..=within.start).next_back().map_or(0, |(_, partial_crc)| partial_crc.range.end);
         let start = within.start.max(covered_to);
-        let end = pieces.range(start..).next().map_or(within.end, |(next, _)| within.end.min(*next));
+        let end = partial_crcs.range(start..).next().map_or(within.end, |(next, _)| within.end.min(*next));
         (start < end).then_some(start..end)
     }
 
-    /// `piece` must lie in a gap.
-    fn add(&self, mut piece: Piece) {
-        let join = |first: Piece, second: Piece| Piece {
+    /// `partial_crc` must lie in a gap.
+    fn add(&self, mut partial_crc: PartialCrc) {
+        let join = |first: PartialCrc, second: PartialCrc| PartialCrc {
             sum: (self.crc.combine)(first.sum, second.sum, second.range.end - second.range.start),
             range: first.range.start..second.range.end,
         };
-        let mut pieces = self.pieces.borrow_mut();
-        if let Some(after) = pieces.remove(&piece.range.end) {
-            piece = join(piece, after);
+        let mut partial_crcs = self.partial_crcs.borrow_mut();
+        if let Some(after) = partial_crcs.remove(&partial_crc.range.end) {
+            partial_crc = join(partial_crc, after);
         }
-        if let Some((_, before)) = pieces.range(..piece.range.start).next_back()
-            && before.range.end == piece.range.start
+        if let Some((_, before)) = partial_crcs.range(..partial_crc.range.start).next_back()
+            && before.range.end == partial_crc.range.start
         {
-            piece = join(before.clone(), piece);
+            partial_crc = join(before.clone(), partial_crc);
         }
-        if pieces.len() < MOST_PIECES || piece.range.start == 0 || pieces.contains_key(&piece.range.start) {
-            pieces.insert(piece.range.start, piece);
+        if partial_crcs.len() < MAX_PARTIAL_CRCS
+            || partial_crc.range.start == 0
+            || partial_crcs.contains_key(&partial_crc.range.start)
+        {
+            partial_crcs.insert(partial_crc.range.start, partial_crc);
         }
     }
 
@@ -80,7 +84,7 @@ impl Checked {
         while let Some(gap) = self.first_gap(summed_to..range.end) {
             summed_to = gap.end;
             let sum = (self.crc.of)(&bytes[(gap.start - range.start) as usize..(gap.end - range.start) as usize]);
-            self.add(Piece { range: gap, sum });
+            self.add(PartialCrc { range: gap, sum });
         }
         self.check_if_complete()?;
         Ok(bytes)
@@ -100,10 +104,11 @@ impl Checked {
     }
 
     fn check_if_complete(&self) -> Result<()> {
-        match self.pieces.borrow().get(&0) {
+        match self.partial_crcs.borrow().get(&0) {
             Some(whole) if whole.range.end == self.size() && whole.sum != self.expected => {
                 let Self { name, crc, expected, .. } = self;
-                let (kind, found) = (crc.name, whole.sum);
+                let kind = crc.name;
+                let found = whole.sum;
                 Err(Error::Checksum(format!("{name} is corrupt; its {kind} is {found:08x}, not {expected:08x}")))
             }
             _ => Ok(()),
@@ -134,23 +139,23 @@ impl Source for Checked {
 
 #[async_trait(?Send)]
 impl Checksum for Checked {
-    fn partial_crcs(&self) -> Vec<Piece> {
-        self.pieces.borrow().values().cloned().collect()
+    fn partial_crcs(&self) -> Vec<PartialCrc> {
+        self.partial_crcs.borrow().values().cloned().collect()
     }
 
-    async fn verify(&self, others: &[Piece]) -> Result<()> {
+    async fn verify(&self, others: &[PartialCrc]) -> Result<()> {
         if !others.is_empty() {
-            // Where two workers read the same bytes the longer piece wins, and the rest is read again below.
+            // Where two workers read the same bytes the longer partial CRC wins, and the rest is read again below.
             let mut all = [others, &self.partial_crcs()].concat();
-            all.sort_unstable_by_key(|piece| std::cmp::Reverse(piece.range.end - piece.range.start));
-            self.pieces.borrow_mut().clear();
-            for piece in all {
-                if self.first_gap(piece.range.clone()).as_ref() == Some(&piece.range) {
-                    self.add(piece);
+            all.sort_unstable_by_key(|partial_crc| std::cmp::Reverse(partial_crc.range.end - partial_crc.range.start));
+            self.partial_crcs.borrow_mut().clear();
+            for partial_crc in all {
+                if self.first_gap(partial_crc.range.clone()).as_ref() == Some(&partial_crc.range) {
+                    self.add(partial_crc);
                 }
             }
         }
-        // Again if another call has set pieces aside meanwhile.
+        // Again if another call has set partial CRCs aside meanwhile.
         while self.first_gap(0..self.size()).is_some() {
             self.sum_gaps(0..self.size(), "Verifying the checksum").await?;
         }

@@ -20,7 +20,7 @@ use futures::future::{Either, select};
 
 use self::exchange::{Event, Exchange};
 pub use self::reply::Reply;
-use self::wait::Watch;
+use self::wait::RequestWatch;
 pub use self::wait::{Wait, WaitCause};
 use super::Address;
 use crate::{Error, Result, task};
@@ -92,7 +92,7 @@ pub enum Contact {
 /// polls it, and ends when this future is dropped.
 pub async fn fetch(url: &str, ask: Ask, contact: Contact) -> Result<Reply> {
     let address = Address::parse(url)?;
-    let mut watch = Watch::new(address.authority());
+    let mut watch = RequestWatch::new(address.authority());
     let (sender, mut events) = unbounded();
     let exchange = Exchange::new(address, ask, contact, sender);
     let _running = transport::spawn(move || exchange.run())?;

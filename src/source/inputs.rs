@@ -8,29 +8,29 @@ use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
-use super::{Piece, Relay, SourceRef};
+use super::{ParallelStream, PartialCrc, SourceRef};
 use crate::Result;
 
 #[async_trait(?Send)]
 pub trait Checksum {
     /// Of the ranges read so far, for another worker to verify with.
-    fn partial_crcs(&self) -> Vec<Piece>;
+    fn partial_crcs(&self) -> Vec<PartialCrc>;
 
     /// Reads whatever neither this worker nor `others` have covered.
-    async fn verify(&self, others: &[Piece]) -> Result<()>;
+    async fn verify(&self, others: &[PartialCrc]) -> Result<()>;
 }
 
 #[derive(Clone, Default)]
 pub struct Inputs {
-    list: Vec<Input>,
+    list: Vec<CheckedInput>,
     /// Files that only have to stay as they are.
     watched: Vec<SourceRef>,
     /// Set while there is one compressed input, through which the reader goes evenly and in order.
-    stream: Option<Rc<dyn Relay>>,
+    stream: Option<Rc<dyn ParallelStream>>,
 }
 
 #[derive(Clone)]
-struct Input {
+struct CheckedInput {
     file: Option<SourceRef>,
     checksum: Option<Rc<dyn Checksum>>,
     is_remote: bool,
@@ -39,7 +39,7 @@ struct Input {
 
 /// What workers have summed, by the number of the input.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct PartialCrcs(Vec<Vec<Piece>>);
+pub struct PartialCrcs(Vec<Vec<PartialCrc>>);
 
 impl Inputs {
     /// For what is held in memory, and was checked as it was read.
@@ -50,17 +50,17 @@ impl Inputs {
     /// `file` answers [`super::Source::check_unchanged`].
     pub fn file(file: SourceRef) -> Self {
         let is_remote = file.access().remote;
-        Self::one(Input { file: Some(file), checksum: None, is_remote, is_read_in_part: false })
+        Self::one(CheckedInput { file: Some(file), checksum: None, is_remote, is_read_in_part: false })
     }
 
-    fn one(input: Input) -> Self {
+    fn one(input: CheckedInput) -> Self {
         Self { list: vec![input], ..Self::none() }
     }
 
     /// `checksum` covers all that is read through it, so it takes the place of any over the bytes around.
     pub fn covered_by(self, checksum: Rc<dyn Checksum>, is_remote: bool) -> Self {
         let file = self.list.into_iter().find_map(|input| input.file);
-        Self { list: vec![Input { file, checksum: Some(checksum), is_remote, is_read_in_part: false }], ..self }
+        Self { list: vec![CheckedInput { file, checksum: Some(checksum), is_remote, is_read_in_part: false }], ..self }
     }
 
     /// The files behind `sources` must still be as they were opened.
@@ -69,7 +69,7 @@ impl Inputs {
         Self { watched: inputs.filter_map(|input| input.file).collect(), ..Self::none() }
     }
 
-    pub fn decoded_by(self, stream: Option<Rc<dyn Relay>>) -> Self {
+    pub fn decoded_by(self, stream: Option<Rc<dyn ParallelStream>>) -> Self {
         Self { stream, ..self }
     }
 
@@ -85,7 +85,7 @@ impl Inputs {
     }
 
     /// The way for several workers to share a pass.
-    pub fn stream(self) -> Option<Rc<dyn Relay>> {
+    pub fn stream(self) -> Option<Rc<dyn ParallelStream>> {
         self.stream
     }
 
@@ -99,7 +99,7 @@ impl Inputs {
     }
 
     pub fn partial_crcs(&self) -> PartialCrcs {
-        let of_input = |input: &Input| input.checksum.as_ref().map(|checksum| checksum.partial_crcs());
+        let of_input = |input: &CheckedInput| input.checksum.as_ref().map(|checksum| checksum.partial_crcs());
         PartialCrcs(self.list.iter().map(|input| of_input(input).unwrap_or_default()).collect())
     }
 
@@ -129,7 +129,7 @@ impl Inputs {
     }
 }
 
-impl Input {
+impl CheckedInput {
     /// A checksum is over the whole, and a part of a remote file is asked for so as not to download that.
     fn checksum_to_verify(&self) -> Option<&Rc<dyn Checksum>> {
         self.checksum.as_ref().filter(|_| !(self.is_remote && self.is_read_in_part))

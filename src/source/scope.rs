@@ -13,11 +13,11 @@ use crate::{Error, Result, task};
 const PARALLEL_CHECKS: usize = 8;
 
 thread_local! {
-    static CURRENT: RefCell<Option<Rc<Scope>>> = const { RefCell::new(None) };
+    static CURRENT: RefCell<Option<Rc<JobScope>>> = const { RefCell::new(None) };
 }
 
 #[derive(Default)]
-pub struct Scope {
+pub struct JobScope {
     /// Of the files whose hosts state no version.
     reads: RefCell<HashMap<*const RemoteFile, Read>>,
     /// Each lasts as long as its request is held up.
@@ -29,7 +29,7 @@ struct Read {
     blocks: BTreeSet<u64>,
 }
 
-impl Scope {
+impl JobScope {
     /// That of the running job.
     pub fn current() -> Option<Rc<Self>> {
         CURRENT.with_borrow(Clone::clone)

@@ -17,7 +17,7 @@ pub(super) use self::ranges::RemoteFile;
 use self::recheck::Recheck;
 use super::cached::BLOCK_BYTES;
 use super::http::{self, Ask, Contact, Reply};
-use super::{Access, Cached, Inputs, Scope, Source, SourceRef};
+use super::{Access, Cached, Inputs, JobScope, Source, SourceRef};
 use crate::Result;
 
 /// Read by range, through the block cache.
@@ -71,7 +71,7 @@ impl Source for UrlSource {
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
         let bytes = self.cached.read_within(range.clone()).await?;
-        if let Some(scope) = Scope::current().filter(|_| self.file.fingerprints().is_some()) {
+        if let Some(scope) = JobScope::current().filter(|_| self.file.fingerprints().is_some()) {
             scope.note_read(&self.file, range.start / BLOCK_BYTES..range.end.div_ceil(BLOCK_BYTES));
         }
         Ok(bytes)
@@ -87,9 +87,9 @@ impl Source for UrlSource {
         let Some(fingerprints) = self.file.fingerprints() else { return Ok(()) };
         // A job may verify many parts of one file. Until it has read them all, the full check waits for its end.
         let has_more_to_read =
-            |scope: Rc<Scope>| (scope.blocks_read(&self.file) as u64) < self.size().div_ceil(BLOCK_BYTES);
+            |scope: Rc<JobScope>| (scope.blocks_read(&self.file) as u64) < self.size().div_ceil(BLOCK_BYTES);
         let blocks =
-            if Scope::current().is_some_and(has_more_to_read) { fingerprints.newest() } else { fingerprints.all() };
+            if JobScope::current().is_some_and(has_more_to_read) { fingerprints.newest() } else { fingerprints.all() };
         self.file.check_one_version(&blocks).await
     }
 }

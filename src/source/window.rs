@@ -9,13 +9,13 @@ use bytes::Bytes;
 use super::{Access, Inputs, Source, SourceRef};
 use crate::Result;
 
-pub struct Window {
+pub struct SourceWindow {
     whole: SourceRef,
     start: u64,
     size: u64,
 }
 
-impl Window {
+impl SourceWindow {
     pub fn over(whole: SourceRef, start: u64, size: u64) -> Result<SourceRef> {
         whole.require(start.saturating_add(size))?;
         Ok(Rc::new(Self { whole, start, size }))
@@ -23,7 +23,7 @@ impl Window {
 }
 
 #[async_trait(?Send)]
-impl Source for Window {
+impl Source for SourceWindow {
     fn size(&self) -> u64 {
         self.size
     }

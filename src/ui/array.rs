@@ -20,7 +20,7 @@ use self::figures::figures;
 pub use self::framing::{Framing, showing_cell};
 use self::labels::use_axes;
 pub use self::layers::{Layers, use_layers};
-pub use self::roles::{Layout, Role};
+pub use self::roles::{AxisLayout, AxisRole};
 pub use self::side_by_side::SideBySide;
 use super::controls::{alert, button};
 use super::keys;
@@ -48,15 +48,15 @@ pub struct Scene {
 
 impl Scene {
     pub fn subject(&self) -> Subject {
-        self.place.through(self.framing.lens())
+        self.place.through(self.framing.expression())
     }
 
-    pub fn axis(&self, role: Role) -> Option<IndexAxis> {
+    pub fn axis(&self, role: AxisRole) -> Option<IndexAxis> {
         self.framing.axis(role).map(|axis| self.axes[axis].clone())
     }
 
     /// Where the cell in focus is along the axis with this role, if the view holds that cell.
-    pub fn focus(&self, role: Role) -> Option<u64> {
+    pub fn focus(&self, role: AxisRole) -> Option<u64> {
         Some(self.framing.positions_of(&self.store.get(&keys::CELL)?)?[self.framing.axis(role)?])
     }
 
@@ -68,14 +68,15 @@ impl Scene {
 
     /// In place of a view that reads its whole slice, while that waits for a click.
     pub fn gate(&self, action: &str) -> Option<Html> {
-        let (info, region) = (&self.framing.info, self.framing.region());
+        let info = &self.framing.info;
+        let region = self.framing.region();
         (info.is_costly(&region) && !self.is_approved)
             .then(|| html! { <div class="gate">{ self.offer(action, info.cost(&region)) }</div> })
     }
 }
 
 /// The same component serves every tab, so that the pass over the whole array goes on when the tab changes.
-pub fn array_view(selected: Selected, layout: Layout, body: fn(&Scene) -> Html) -> Html {
+pub fn array_view(selected: Selected, layout: AxisLayout, body: fn(&Scene) -> Html) -> Html {
     let Some(info) = selected.description.array.clone() else { return Html::default() };
     html! { <ArrayView place={selected.place} {info} {layout} body={Callback::from(move |scene| body(&scene))} /> }
 }
@@ -84,13 +85,14 @@ pub fn array_view(selected: Selected, layout: Layout, body: fn(&Scene) -> Html) 
 struct ArrayViewProps {
     place: Place,
     info: ArrayInfo,
-    layout: Layout,
+    layout: AxisLayout,
     body: Callback<Scene, Html>,
 }
 
 #[component]
 fn ArrayView(ArrayViewProps { place, info, layout, body }: &ArrayViewProps) -> Html {
-    let (store, is_approved) = (use_store(), use_state(|| false));
+    let store = use_store();
+    let is_approved = use_state(|| false);
     let framing = Rc::new(Framing::from_link(info, *layout, &store));
     let layers = use_layers(&store, &place.clone().into(), &framing, *is_approved);
     let colouring = use_colouring(&store, &framing, layers.basis(&store, &framing));

@@ -16,32 +16,32 @@ pub use self::setup::compare_button;
 use self::setup::setup_bar;
 use self::tree::MergedTree;
 use super::deferred::deferred;
-use super::hooks::{Count, Found, redrawing, use_reading, use_task};
+use super::hooks::{Count, Discovered, redrawing, use_reading, use_task};
 use super::keys;
 use super::pane::Main;
 use super::setting::Change;
 use super::splitter::Splitter;
 use super::state::{Action, State, Store, use_store};
 use crate::analysis::diff::{Detail, Merged, Tolerance};
-use crate::client::Backlog;
-use crate::engine::jobs::{Comparison, News};
+use crate::client::PendingArrays;
+use crate::engine::jobs::{Comparison, TreeEvent};
 use crate::model::FieldPath;
 use crate::web::{pool, prefetch_part};
 
-const DETAIL: Detail = Detail { most_same: 100_000, most_in_a_list: 2000 };
+const DETAIL: Detail = Detail { max_same: 100_000, max_in_a_list: 2000 };
 
 /// A comparison as far as it has come.
 #[derive(Clone, PartialEq)]
-struct Standing {
+struct ComparisonStatus {
     store: Store,
     comparison: Comparison,
-    merged: Found<RefCell<Merged>>,
+    merged: Discovered<RefCell<Merged>>,
     /// Of the walk, and of the arrays. They change whenever `merged` does.
-    editions: [Option<u64>; 2],
+    revisions: [Option<u64>; 2],
     is_final: bool,
 }
 
-impl Standing {
+impl ComparisonStatus {
     /// The selection, as a path in the merged tree.
     fn selection(&self) -> FieldPath {
         let top = &self.comparison.places[0].path;
@@ -90,58 +90,59 @@ fn Compare(CompareProps { comparison, split }: &CompareProps) -> Html {
     let has_two_sides = comparison.places[0] != comparison.places[1];
     let shared = use_memo(comparison.clone(), |_| (Rc::new(RefCell::new(Merged::default())), RefCell::new(None)));
     let walked = use_task(has_two_sides.then(|| comparison.clone()), |comparison, publisher| {
-        let (shared, redraw) = (shared.clone(), redrawing(publisher));
+        let shared = shared.clone();
+        let redraw = redrawing(publisher);
         async move {
             let (merged, walked) = &*shared;
-            let take_in = |batch: Vec<News>| {
-                for news in batch {
-                    match news {
-                        News::Entry(entry) | News::Pending(entry, _) => merged.borrow_mut().put(entry),
-                        News::Rows(path, rows) => merged.borrow_mut().put_rows(&path, rows),
+            let take_in = |batch: Vec<TreeEvent>| {
+                for events in batch {
+                    match events {
+                        TreeEvent::Entry(entry) | TreeEvent::Pending(entry, _) => merged.borrow_mut().put(entry),
+                        TreeEvent::Rows(path, rows) => merged.borrow_mut().put_rows(&path, rows),
                     }
                 }
                 redraw();
                 Ok(())
             };
-            let backlog = comparison.walk(&pool(), DETAIL, take_in).await?;
-            walked.replace(Some((backlog.load(), Rc::new((comparison, backlog, merged.clone())))));
+            let pending = comparison.walk(&pool(), DETAIL, take_in).await?;
+            walked.replace(Some((pending.load(), Rc::new((comparison, pending, merged.clone())))));
             Ok(u64::MAX)
         }
     });
-    let backlog = shared.1.borrow().clone().map(|(load, backlog)| (backlog, load));
+    let pending = shared.1.borrow().clone().map(|(load, pending)| (pending, load));
     let reading = use_reading(
         "Compare the arrays",
-        backlog,
-        |found: Rc<(Comparison, Backlog, Rc<RefCell<Merged>>)>, redraw| async move {
-            let (comparison, backlog, merged) = &*found;
+        pending,
+        |found: Rc<(Comparison, PendingArrays, Rc<RefCell<Merged>>)>, redraw| async move {
+            let (comparison, pending, merged) = &*found;
             let on_settled = |entry| {
                 merged.borrow_mut().put(entry);
                 redraw();
             };
-            comparison.settle(&pool(), backlog, &on_settled).await
+            comparison.settle(&pool(), pending, &on_settled).await
         },
     );
 
-    let editions = [walked.current().map(|edition| **edition), reading.edition];
-    let standing = Standing {
+    let revisions = [walked.current().map(|revision| **revision), reading.revision];
+    let status = ComparisonStatus {
         store,
         comparison: comparison.clone(),
-        merged: Found(shared.0.clone()),
-        editions,
+        merged: Discovered(shared.0.clone()),
+        revisions,
         is_final: reading.is_final,
     };
-    let standing = use_until_walked(standing, walked.is_final);
+    let status = use_until_walked(status, walked.is_final);
     let error = walked.error.or(reading.error);
     html! {
         <>
-            { setup_bar(&standing.store, comparison) }
+            { setup_bar(&status.store, comparison) }
             if let Some(error) = error {
                 <div class="alert" role="alert">{ error.to_string() }</div>
             } else if has_two_sides {
                 <div class="panes compared" style={format!("--split: {split}%")}>
-                    <MergedTree standing={standing.clone()} />
+                    <MergedTree status={status.clone()} />
                     <Splitter split={*split} />
-                    <div class="pane">{ detail(&standing, reading.offer) }</div>
+                    <div class="pane">{ detail(&status, reading.offer) }</div>
                 </div>
             } else {
                 <p class="note">{ "Drop a second file on Compare, add one above, or name two fields of this file." }</p>
@@ -152,18 +153,18 @@ fn Compare(CompareProps { comparison, split }: &CompareProps) -> Html {
 
 /// While a rewritten file is walked, the last tree stays, and so does the user's place in each list of it.
 #[hook]
-fn use_until_walked(standing: Standing, is_walked: bool) -> Standing {
-    let last = use_mut_ref(|| None::<Standing>);
+fn use_until_walked(status: ComparisonStatus, is_walked: bool) -> ComparisonStatus {
+    let last = use_mut_ref(|| None::<ComparisonStatus>);
     if is_walked {
-        last.replace(Some(standing.clone()));
-        return standing;
+        last.replace(Some(status.clone()));
+        return status;
     }
-    let is_same_question = |last: &Standing| {
-        let [old, new] = [&last.comparison, &standing.comparison];
+    let is_same_question = |last: &ComparisonStatus| {
+        let [old, new] = [&last.comparison, &status.comparison];
         old.tolerance == new.tolerance && old.places.iter().zip(&new.places).all(|(old, new)| old.is_same_field(new))
     };
     match last.borrow().clone().filter(is_same_question) {
-        Some(last) => Standing { merged: last.merged, editions: last.editions, is_final: false, ..standing },
-        None => standing,
+        Some(last) => ComparisonStatus { merged: last.merged, revisions: last.revisions, is_final: false, ..status },
+        None => status,
     }
 }

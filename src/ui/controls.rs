@@ -11,7 +11,7 @@ use crate::engine::Place;
 use crate::model::FieldPath;
 
 /// A deeper path is shown by its end.
-const MOST_CRUMBS: usize = 10;
+const MAX_CRUMBS: usize = 10;
 
 /// A refusal, with the name of the file. The error names the field.
 pub fn alert(place: &Place, error: &Error) -> Html {
@@ -117,8 +117,8 @@ pub fn breadcrumbs(top: &str, path: &FieldPath, go_to: &dyn Fn(FieldPath) -> Cal
         let name = if name.is_empty() { "\"\"" } else { name };
         match depth {
             _ if depth == last => html! { <span>{ name }</span> },
-            1 if depth + MOST_CRUMBS <= last => html! { <i>{ "… ›" }</i> },
-            2.. if depth + MOST_CRUMBS <= last => Html::default(),
+            1 if depth + MAX_CRUMBS <= last => html! { <i>{ "… ›" }</i> },
+            2.. if depth + MAX_CRUMBS <= last => Html::default(),
             _ => html! { <>{ link(name, go_to(path.ancestor(depth))) }<i aria-hidden="true">{ "›" }</i></> },
         }
     };

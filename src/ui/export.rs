@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use yew::prelude::*;
 
 use self::python::CopyAsPython;
-use super::array::{Role, Scene};
+use super::array::{AxisRole, Scene};
 use super::controls::{alert, assign, button, toggle};
 use super::deferred::deferred;
 use super::dialog::Dialog;
@@ -15,7 +15,7 @@ use super::hooks::use_task;
 use super::state::use_store;
 use super::views::{Selected, ViewProps, table_query};
 use crate::analysis::table::Query;
-use crate::analysis::{ArrayInfo, Lens};
+use crate::analysis::{ArrayInfo, Expression};
 use crate::engine::jobs::{Description, Export};
 use crate::export::{Colours, Format, file_name};
 use crate::human;
@@ -28,7 +28,7 @@ struct InView {
     /// Empty if it takes every cell.
     slice: Slice,
     /// Unless the view is of more than one picture.
-    picture: Option<(Lens, Colours)>,
+    picture: Option<(Expression, Colours)>,
 }
 
 thread_local! {
@@ -39,19 +39,20 @@ thread_local! {
 /// Keeps the buttons told of what an array view shows.
 #[hook]
 pub fn use_in_view(scene: &Scene) {
-    let (framing, mut lens) = (&scene.framing, scene.framing.lens());
-    let is_one_picture = framing.shown().len() - usize::from(framing.axis(Role::Channels).is_some()) <= 2;
+    let framing = &scene.framing;
+    let mut expression = scene.framing.expression();
+    let is_one_picture = framing.shown().len() - usize::from(framing.axis(AxisRole::Channels).is_some()) <= 2;
     if is_one_picture && framing.shown().len() == 3 {
         // Channels go last, where an export looks for them first.
-        lens.axes = if lens.axes.is_empty() { vec![0, 1, 2] } else { lens.axes };
-        lens.axes.rotate_left(1);
+        expression.axes = if expression.axes.is_empty() { vec![0, 1, 2] } else { expression.axes };
+        expression.axes.rotate_left(1);
     }
     let colours = scene.colouring.as_ref().filter(|_| is_one_picture).map(|colouring| Colours {
         map: Some(colouring.map),
         scale: colouring.scale,
         range: Some(colouring.range),
     });
-    let in_view = InView { slice: lens.slice.clone(), picture: colours.map(|colours| (lens, colours)) };
+    let in_view = InView { slice: expression.slice.clone(), picture: colours.map(|colours| (expression, colours)) };
     use_effect(move || {
         IN_VIEW.set(in_view);
         || drop(IN_VIEW.take())
@@ -91,10 +92,13 @@ struct ExportDialogProps {
 /// Closing it cancels the export.
 #[component]
 fn ExportDialog(ExportDialogProps { selected: Selected { place, description }, close }: &ExportDialogProps) -> Html {
-    let (store, takes_part, chosen) = (use_store(), use_state(|| true), use_state(|| None::<Export>));
+    let store = use_store();
+    let takes_part = use_state(|| true);
+    let chosen = use_state(|| None::<Export>);
     use_effect_with((), |()| prefetch_part("export"));
     let written = use_task((*chosen).clone(), |job, size| {
-        let (name, close) = (file_name(&place.document.location.name(), &place.path, job.format), close.clone());
+        let name = file_name(&place.document.location.name(), &place.path, job.format);
+        let close = close.clone();
         async move { download::save(&job, &name, &|bytes| size.publish(bytes)).await.inspect(|_| close.emit(())) }
     });
 
@@ -107,10 +111,10 @@ fn ExportDialog(ExportDialogProps { selected: Selected { place, description }, c
     };
     let (slice, query) = if *takes_part { (slice, query) } else { Default::default() };
     let offer = |format: Format| {
-        let data = (Lens { slice: slice.clone(), ..Lens::default() }, Colours::default());
-        let (lens, colours) = if format == Format::Png { picture.clone()? } else { data };
-        let purpose = purpose(format, description, &lens.slice, query.is_some())?;
-        let job = Export { subject: place.through(lens), query: query.clone(), format, colours };
+        let data = (Expression { slice: slice.clone(), ..Expression::default() }, Colours::default());
+        let (expression, colours) = if format == Format::Png { picture.clone()? } else { data };
+        let purpose = purpose(format, description, &expression.slice, query.is_some())?;
+        let job = Export { subject: place.through(expression), query: query.clone(), format, colours };
         Some(html! {
             <button type="button" onclick={assign(&chosen, Some(job))}>
                 <code>{ format!(".{}", format.extension()) }</code>{ " " }<span>{ purpose }</span>

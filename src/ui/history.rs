@@ -19,7 +19,7 @@ const WRITE_INTERVAL_MS: f64 = 200.0;
 const GESTURE_MS: f64 = 700.0;
 
 #[derive(Default)]
-struct Writer {
+struct HistoryWriter {
     pairs: Pairs,
     changed_keys: Vec<String>,
     changed_at: f64,
@@ -38,9 +38,10 @@ pub fn current_hash() -> String {
 
 #[hook]
 pub fn use_history(store: &Store) {
-    let writer = use_mut_ref(|| Writer { known: current_hash(), ..Writer::default() });
+    let writer = use_mut_ref(|| HistoryWriter { known: current_hash(), ..HistoryWriter::default() });
     let follow = {
-        let (store, writer) = (store.clone(), writer.clone());
+        let store = store.clone();
+        let writer = writer.clone();
         move || {
             let mut writer = writer.borrow_mut();
             if writer.known != current_hash() {
@@ -62,8 +63,9 @@ pub fn use_history(store: &Store) {
     });
 }
 
-fn record(shared: &Rc<RefCell<Writer>>, pairs: Pairs, is_step: bool) {
-    let (writer, now) = (&mut *shared.borrow_mut(), js_sys::Date::now());
+fn record(shared: &Rc<RefCell<HistoryWriter>>, pairs: Pairs, is_step: bool) {
+    let writer = &mut *shared.borrow_mut();
+    let now = js_sys::Date::now();
     let changed = pairs.iter().chain(&writer.pairs).filter(|pair| pairs.contains(pair) != writer.pairs.contains(pair));
     let mut changed_keys: Vec<String> = changed.map(|(key, _)| key.clone()).collect();
     changed_keys.sort();
@@ -85,7 +87,7 @@ fn record(shared: &Rc<RefCell<Writer>>, pairs: Pairs, is_step: bool) {
 }
 
 /// Writes the link once the interval is over, and again for as long as the browser refuses it.
-fn catch_up(shared: &Rc<RefCell<Writer>>, writer: &mut Writer) {
+fn catch_up(shared: &Rc<RefCell<HistoryWriter>>, writer: &mut HistoryWriter) {
     let shared = Rc::downgrade(shared);
     let write = move || {
         if let Some(shared) = shared.upgrade().filter(|writer| writer.borrow().is_behind) {
@@ -102,13 +104,14 @@ fn is_framed() -> bool {
     window().top().ok().flatten().is_some_and(|top| top != window())
 }
 
-impl Writer {
+impl HistoryWriter {
     fn write(&mut self, is_new_step: bool) {
         (self.written_at, self.is_behind) = (js_sys::Date::now(), false);
         if current_hash() != self.known || link::parse(&self.known) == self.pairs {
             return;
         }
-        let (hash, history) = (link::format(&self.pairs), gloo::utils::history());
+        let hash = link::format(&self.pairs);
+        let history = gloo::utils::history();
         let _ = match is_new_step {
             true => history.push_state_with_url(&JsValue::NULL, "", Some(&hash)),
             false => history.replace_state_with_url(&JsValue::NULL, "", Some(&hash)),

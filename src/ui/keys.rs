@@ -1,22 +1,22 @@
 //! The link's keys. Every control keeps its state under one, and repairs what it reads there to fit the data.
 //! They are a stable format: see `docs/links-and-sharing.md`.
 
-use super::array::{RangeChoice, Role};
+use super::array::{AxisRole, RangeChoice};
 use super::compare::Ranking;
-use super::setting::{Key, Scope};
+use super::setting::{Key, SettingScope};
 use super::theme::Theme;
-use super::tree::branches::Branch;
+use super::tree::branches::BranchKey;
 use super::views::Escaped;
 use crate::analysis::browse::Column;
 use crate::analysis::overview::Measure;
-use crate::analysis::{ColourMap, Part, Scale, Shade};
+use crate::analysis::{ColourMap, ComplexPart, Scale, Shade};
 use crate::link;
 use crate::model::{FieldPath, Slice};
 
 macro_rules! keys {
     ($($(#[$doc:meta])* $constant:ident: $type:ty = $name:expr, $scope:ident;)*) => {
         $($(#[$doc])* pub const $constant: Key<$type> = Key::new($name);)*
-        const SCOPES: &[(&str, Scope)] = &[$(($name, Scope::$scope)),*];
+        const SCOPES: &[(&str, SettingScope)] = &[$(($name, SettingScope::$scope)),*];
     };
 }
 
@@ -29,11 +29,11 @@ keys! {
 
     SEARCH: String = link::key::SEARCH, Page;
     /// Branches of the tree, besides those on the way to the selection.
-    OPEN: Vec<Branch> = link::key::OPEN, Page;
-    CLOSED: Vec<Branch> = link::key::CLOSED, Page;
+    OPEN: Vec<BranchKey> = link::key::OPEN, Page;
+    CLOSED: Vec<BranchKey> = link::key::CLOSED, Page;
     /// Whether dotted names are shown as nested groups.
     FOLD_NAMES: bool = "fold", Page;
-    /// The column that a group's contents are sorted by, and whether it falls.
+    /// The column that a group's contents are sorted by, and whether it descends.
     CHILDREN_ORDER: (Column, bool) = "by", Node;
     /// The numbers of a document's folded lines.
     FOLDED_LINES: Vec<usize> = "folded", Node;
@@ -50,10 +50,10 @@ keys! {
     VIEW: String = link::key::VIEW, Shape;
     SLICE: Slice = "slice", Shape;
     /// One for each axis.
-    AXES: Vec<Role> = "axes", Shape;
+    AXES: Vec<AxisRole> = "axes", Shape;
     /// Numbered by axis: the sibling that labels it, or nothing.
     LABELS: String = "labels", Shape;
-    PART: Part = "part", Shape;
+    PART: ComplexPart = "part", Shape;
     /// The rows and the columns of a plane that are in view.
     ZOOM: Vec<(f64, f64)> = "zoom", Shape;
     /// The part of a line that is in view.
@@ -86,7 +86,7 @@ keys! {
     JOIN: bool = "join", Node;
     LOG_Y: bool = "logy", Node;
 
-    /// The overview's column to sort by, and whether it falls.
+    /// The overview's column to sort by, and whether it descends.
     ORDER: (Measure, bool) = "order", Node;
     MEASURE: Measure = "measure", Node;
     /// The fields to plot across layers: a path with stars, `largest` or `all`.
@@ -106,7 +106,7 @@ keys! {
 }
 
 /// Of a key by its name in the link, numbered or not.
-pub fn scope(name: &str) -> Scope {
+pub fn scope(name: &str) -> SettingScope {
     let name = link::unnumbered(name);
-    SCOPES.iter().find(|(known, _)| *known == name).map_or(Scope::Node, |(_, scope)| *scope)
+    SCOPES.iter().find(|(known, _)| *known == name).map_or(SettingScope::Node, |(_, scope)| *scope)
 }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::model::{Attribute, Value};
 
 /// Longer text, such as source code, starts folded.
-const LONGEST_UNFOLDED: usize = 160;
+const MAX_UNFOLDED_LENGTH: usize = 160;
 /// More would only slow the page. The command line prints all of it.
 const MAX_CHARACTERS: usize = 100_000;
 
@@ -17,7 +17,7 @@ pub fn metadata(attributes: &[Attribute]) -> Html {
             <div>
                 <dt>{ name }</dt>
                 <dd>
-                    if text.len() > LONGEST_UNFOLDED {
+                    if text.len() > MAX_UNFOLDED_LENGTH {
                         <details><summary>{ first_line }{ "…" }</summary><pre>{ text }</pre></details>
                     } else {
                         { text }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::hooks::use_window_event;
 use super::state::{Action, Store, use_store};
 use crate::engine::Location;
-use crate::web::held;
+use crate::web::local_files;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Purpose {
@@ -21,11 +21,11 @@ pub fn give(store: &Store, locations: Vec<Location>, purpose: Purpose) {
     let store = store.clone();
     wasm_bindgen_futures::spawn_local(async move {
         for location in locations.iter().filter(|location| store.awaited().contains(&location.name().as_str())) {
-            held::take_fingerprint(location).await;
+            local_files::take_fingerprint(location).await;
         }
         // What is given to compare with A is not A, however alike they are.
         let a = store.document().filter(|_| purpose == Purpose::Compare).map(|a| a.location);
-        held::note_versions(&locations, &store.locations(), a.as_ref()).await;
+        local_files::note_versions(&locations, &store.locations(), a.as_ref()).await;
         store.dispatch(match purpose {
             Purpose::Open => Action::Open(locations),
             Purpose::Compare => Action::Compare(locations),
@@ -48,7 +48,7 @@ pub fn FilePicker(FilePickerProps { text, takes_folder, purpose }: &FilePickerPr
     let purpose = *purpose;
     let onchange = Callback::from(move |event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        let locations = input.files().map(|files| held::hold_picked(&files)).unwrap_or_default();
+        let locations = input.files().map(|files| local_files::hold_picked(&files)).unwrap_or_default();
         // So that picking the same file again is a change too.
         input.set_value("");
         give(&store, locations, purpose);
@@ -72,7 +72,8 @@ pub fn pick(takes_folder: bool) {
 /// Takes any drop that nothing more particular has taken, by preventing its default.
 #[component]
 pub fn DropZone() -> Html {
-    let (store, is_over) = (use_store(), use_state_eq(|| false));
+    let store = use_store();
+    let is_over = use_state_eq(|| false);
     let has_files =
         |event: &DragEvent| event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0));
     let [over, left, dropped] = [is_over.setter(), is_over.setter(), is_over.setter()];
@@ -91,7 +92,7 @@ pub fn DropZone() -> Html {
         dropped.set(false);
         if let Some(transfer) = event.data_transfer().filter(|_| has_files(&event) && !event.default_prevented()) {
             event.prevent_default();
-            give(&store, held::hold_dropped(&transfer), Purpose::Open);
+            give(&store, local_files::hold_dropped(&transfer), Purpose::Open);
         }
     });
     html! { if *is_over { <div class="drop-zone"><span>{ "Drop to open" }</span></div> } }

@@ -15,7 +15,7 @@ use super::shortcuts::use_shortcuts;
 use super::state::{Action, use_store};
 use super::views::{Selected, Views};
 use crate::engine::Document;
-use crate::engine::jobs::{Describe, Description, FindLanding};
+use crate::engine::jobs::{Describe, Description, FindDefaultPath};
 use crate::human;
 use crate::model::{FieldPath, Kind, Value};
 use crate::task::Progress;
@@ -42,7 +42,8 @@ pub struct MainProps {
 /// Busy, and showing progress, while any task inside it runs.
 #[component]
 pub fn Main(props: &MainProps) -> Html {
-    let (activity, redraw) = (use_memo((), |()| Activity::default()), use_force_update());
+    let activity = use_memo((), |()| Activity::default());
+    let redraw = use_force_update();
     *activity.on_change.borrow_mut() = Callback::from(move |()| redraw.force_update());
     // Effects run after every pending render, children first. So by now the results are drawn, and any work that
     // they lead to has begun.
@@ -77,14 +78,14 @@ fn progress_bar(Progress { stage, done, total }: Progress) -> Html {
 fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
     let store = use_store();
     let place = document.at(path.clone().unwrap_or_default());
-    let landing = use_job(path.is_none().then(|| FindLanding(document.clone())));
+    let default_path = use_job(path.is_none().then(|| FindDefaultPath(document.clone())));
     let described = use_job(path.is_some().then(|| Describe(place.clone())));
     let shape = described.ready().map(|description| description.array.as_ref().map(|array| array.shape.clone()));
-    use_effect_with((landing.ready().cloned(), shape), {
+    use_effect_with((default_path.ready().cloned(), shape), {
         let store = store.clone();
-        move |(landing, shape)| {
-            let news = landing.as_deref().cloned().map(Action::Land).or(shape.clone().map(Action::Arrive));
-            news.into_iter().for_each(|action| store.dispatch(action));
+        move |(default_path, shape)| {
+            let actions = default_path.as_deref().cloned().map(Action::Land).or(shape.clone().map(Action::Arrive));
+            actions.into_iter().for_each(|action| store.dispatch(action));
         }
     });
     let shows_metadata = store.get(&keys::METADATA).unwrap_or(!is_embedded(&store));
@@ -113,7 +114,7 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
                 <p class="caution caveat" role="note">{ caveat }</p>
             }
             <Remarks place={place.clone()} description={description.clone()} />
-            { landing.error.or(described.error).map(|error| alert(&place, &error)) }
+            { default_path.error.or(described.error).map(|error| alert(&place, &error)) }
             if let Some(description) = description.clone() {
                 <Views selected={Selected { place, description }} />
             }

@@ -24,5 +24,5 @@ pub use self::layer::{Layer, Request, use_layer};
 pub use self::line::{Curve, LinePlot};
 pub use self::plane::Plane;
 pub use self::scatter::ScatterPlot;
-pub use self::series::{Series, SeriesPlot};
+pub use self::series::{PointSeries, SeriesPlot};
 pub use self::ticks::number_text;

@@ -13,12 +13,12 @@ use super::state::{Action, Store};
 use crate::engine::jobs::{Describe, Stamp, Supersede};
 use crate::engine::{Document, Location};
 use crate::source::Address;
-use crate::web::{held, pool};
+use crate::web::{local_files, pool};
 use crate::{Error, Result};
 
 /// Polling also works on the network file systems of clusters, which report no changes.
 const POLL_MS: u32 = 400;
-const HELD_POLL_MS: u32 = 1000;
+const LOCAL_POLL_MS: u32 = 1000;
 /// A file that never rests, such as a log, is read again after this many polls.
 const RESTLESS_POLLS: u32 = 5;
 /// A field that stays away for this many quiet polls is gone, rather than not yet written.
@@ -40,7 +40,7 @@ pub fn use_reload(store: &Store) -> Option<String> {
     use_refusing_changed(store, served.clone());
     served.retain(|location| served_url(location).is_some());
     let notice = use_task(Some(served), |served, publisher| async move {
-        let mut watches: Vec<Watch> = served.into_iter().map(Watch::new).collect();
+        let mut watches: Vec<FileWatch> = served.into_iter().map(FileWatch::new).collect();
         let mut published = None;
         while !watches.is_empty() {
             let notices = join_all(watches.iter_mut().map(|watch| watch.poll(&latest))).await;
@@ -56,16 +56,16 @@ pub fn use_reload(store: &Store) -> Option<String> {
     notice.current().and_then(|notice| (**notice).clone())
 }
 
-/// Opening a held file again is what makes the workers hear that it has changed.
+/// Opening a local file again is what makes the workers hear that it has changed.
 #[hook]
 fn use_refusing_changed(store: &Store, open: Vec<Location>) {
     let reload = store.on(Action::Reload);
     use_task(Some(open), |open, _| async move {
         let mut counts = vec![0; open.len()];
-        while open.iter().any(|location| matches!(location, Location::Held { .. })) {
-            TimeoutFuture::new(HELD_POLL_MS).await;
+        while open.iter().any(|location| matches!(location, Location::Local { .. })) {
+            TimeoutFuture::new(LOCAL_POLL_MS).await;
             for (location, known) in open.iter().zip(&mut counts) {
-                let count = held::count_changes(location).await;
+                let count = local_files::count_changes(location).await;
                 if std::mem::replace(known, count) != count {
                     reload.emit(location.clone());
                 }
@@ -75,7 +75,7 @@ fn use_refusing_changed(store: &Store, open: Vec<Location>) {
     });
 }
 
-struct Watch {
+struct FileWatch {
     location: Location,
     /// The stamp of what the page shows, once it is known.
     shown: Option<Option<String>>,
@@ -85,7 +85,7 @@ struct Watch {
     failure: Option<Error>,
 }
 
-impl Watch {
+impl FileWatch {
     fn new(location: Location) -> Self {
         Self { location, shown: None, latest: None, polls_since_change: 0, polls_since_try: 0, failure: None }
     }

@@ -18,7 +18,8 @@ const COUNT_INTERVAL_MS: u32 = 250;
 
 #[component]
 pub fn UrlBox() -> Html {
-    let (store, input) = (use_store(), use_node_ref());
+    let store = use_store();
+    let input = use_node_ref();
     let onsubmit = Callback::from({
         let input = input.clone();
         move |event: SubmitEvent| {
@@ -62,7 +63,8 @@ pub fn Fetched() -> Html {
 /// Says why nothing is moving, whichever part of the page is held up.
 #[component]
 pub fn HostWait() -> Html {
-    let (store, wait) = (use_store(), use_state_eq(|| None));
+    let store = use_store();
+    let wait = use_state_eq(|| None);
     let setter = wait.setter();
     use_memo((), |()| pool().on_wait(move |wait| setter.set(wait)));
     let Some(wait) = &*wait else { return Html::default() };

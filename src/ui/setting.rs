@@ -8,7 +8,7 @@ use crate::model::{FieldPath, Slice};
 
 /// How long a setting lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum SettingScope {
     /// Whatever is selected.
     Page,
     /// While the selection moves between arrays of one shape.

@@ -4,7 +4,7 @@ mod plan;
 
 use yew::prelude::*;
 
-use self::plan::Plan;
+use self::plan::SharePlan;
 use super::controls::{assign, button, select};
 use super::deferred::deferred;
 use super::dialog::Dialog;
@@ -17,7 +17,8 @@ use crate::web::clipboard;
 
 #[component]
 pub fn Share() -> Html {
-    let (place, is_open) = (use_store().place(), use_state(|| false));
+    let place = use_store().place();
+    let is_open = use_state(|| false);
     let Some(place) = place else { return Html::default() };
     html! {
         <>
@@ -40,14 +41,18 @@ struct ChoicesProps {
 #[component]
 fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
     let store = use_store();
-    let deepest = Plan::deepest(&store, &place.path);
-    let (depth, copied, saving) = (use_state_eq(|| deepest), use_state_eq(|| ""), use_state(|| None::<(Plan, f64)>));
-    let plan = Plan::new(&store, place.path.ancestor(*depth));
+    let deepest = SharePlan::deepest(&store, &place.path);
+    let depth = use_state_eq(|| deepest);
+    let copied = use_state_eq(|| "");
+    let saving = use_state(|| None::<(SharePlan, f64)>);
+    let plan = SharePlan::new(&store, place.path.ancestor(*depth));
     let data_link = use_task(Some(plan.clone()), |plan, _| plan.link_with_data());
     let saved = use_task((*saving).clone(), |(plan, _), bytes| plan.save_page(move |count| bytes.publish(count)));
 
     let copy = |name: &'static str, text: Option<String>| {
-        let (is_copied, copied, disabled) = (*copied == name, copied.setter(), text.is_none());
+        let is_copied = *copied == name;
+        let copied = copied.setter();
+        let disabled = text.is_none();
         let onclick = move |_| {
             text.as_deref().inspect(|text| clipboard::copy(text));
             copied.set(name);
@@ -60,7 +65,9 @@ fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
     };
     let scopes: Vec<_> = (0..=deepest).rev().map(scope).collect();
     let choose = Callback::from({
-        let (depth, copied, saving) = (depth.setter(), copied.setter(), saving.setter());
+        let depth = depth.setter();
+        let copied = copied.setter();
+        let saving = saving.setter();
         move |chosen: String| {
             depth.set(chosen.parse().unwrap_or(deepest));
             copied.set("");
@@ -68,7 +75,8 @@ fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
         }
     });
     let save = Callback::from({
-        let (plan, saving) = (plan.clone(), saving.setter());
+        let plan = plan.clone();
+        let saving = saving.setter();
         move |click: MouseEvent| saving.set(Some((plan.clone(), click.time_stamp())))
     });
 

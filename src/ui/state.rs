@@ -8,22 +8,22 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use self::files::Files;
+use self::files::LinkedFiles;
 pub use self::files::{fingerprints_pair, unnumbered};
 pub use self::store::{Store, use_store};
-use super::setting::{Change, Key, Scope, Setting};
+use super::setting::{Change, Key, Setting, SettingScope};
 use super::tree::branches;
 use super::{declared, embed, keys};
 use crate::engine::{Document, Location, Place};
 use crate::link;
 use crate::model::FieldPath;
-use crate::web::carried;
+use crate::web::embedded;
 
 type Settings = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
-    files: Files,
+    files: LinkedFiles,
     /// Of files and declarations. They outlast closing, since what the page has kept of a file may be out of date.
     revisions: HashMap<Location, u32>,
     /// Which of the files the selection is in.
@@ -38,7 +38,7 @@ pub struct State {
     /// The selected array's shape, once it is known.
     shape: Option<Vec<u64>>,
     /// The last array's shape and settings, until the shape of the new selection is known.
-    carried: Option<(Vec<u64>, Settings)>,
+    kept_settings: Option<(Vec<u64>, Settings)>,
     /// Whether the last change was the user's own, and so something to go back from.
     pub is_step: bool,
 }
@@ -106,7 +106,7 @@ impl State {
 
     /// Whether the settings are those of the selection, rather than waiting to hear its shape.
     pub fn has_arrived(&self) -> bool {
-        self.carried.is_none()
+        self.kept_settings.is_none()
     }
 
     pub fn get<T: Setting>(&self, key: &Key<T>) -> Option<T> {
@@ -114,7 +114,7 @@ impl State {
     }
 
     pub fn pairs(&self) -> link::Pairs {
-        let declaration = declared::schema(self).and_then(|schema| carried::data_of(&schema.location));
+        let declaration = declared::schema(self).and_then(|schema| embedded::data_of(&schema.location));
         let own = [
             (link::key::DATA, declaration),
             ("in", (self.selected > 0).then(|| self.selected.to_string())),
@@ -125,14 +125,14 @@ impl State {
     }
 
     fn following(&self, hash: &str) -> Self {
-        let pairs = carried::completed(link::parse(hash));
+        let pairs = embedded::completed(link::parse(hash));
         let mut state =
             Self { files: self.files.following(&pairs), revisions: self.revisions.clone(), ..Self::default() };
         for (key, text) in pairs.into_iter().filter(|(key, _)| !link::names_source(key)) {
             match key.as_str() {
                 "in" => state.selected = text.parse().ok().filter(|file| *file < state.files.count()).unwrap_or(0),
                 link::key::PATH => state.path = Some(FieldPath::typed(&text)),
-                _ => drop(state.settings.insert(key, text)),
+                _ => _ = state.settings.insert(key, text),
             }
         }
         state.shape = self.shape.clone().filter(|_| state.place() == self.place());
@@ -230,15 +230,15 @@ impl State {
         let returned = self.settings_on_return(path.as_ref());
         self.likeliest_class.take_if(|_| file != self.selected);
         (self.selected, self.path) = (file, path);
-        let by_shape = self.settings.iter().filter(|(name, _)| keys::scope(name) == Scope::Shape);
+        let by_shape = self.settings.iter().filter(|(name, _)| keys::scope(name) == SettingScope::Shape);
         let by_shape: Settings = by_shape.map(|(name, text)| (name.clone(), text.clone())).collect();
-        self.settings.retain(|name, _| keys::scope(name) == Scope::Page);
+        self.settings.retain(|name, _| keys::scope(name) == SettingScope::Page);
         if let Some(shape) = self.shape.take().filter(|_| !by_shape.is_empty()) {
-            self.carried = Some((shape, by_shape));
+            self.kept_settings = Some((shape, by_shape));
         }
         if let Some(settings) = returned {
             self.settings = settings;
-            self.carried = None;
+            self.kept_settings = None;
         }
     }
 
@@ -291,13 +291,14 @@ impl Reducible for State {
             Action::Reload(location) => state.reload(&location),
             Action::Select(Place { document, path }, changes) => {
                 state.select(self.files.number_of(&document.location).unwrap_or(self.selected), Some(path));
-                state.carried.take_if(|_| !changes.is_empty());
+                state.kept_settings.take_if(|_| !changes.is_empty());
                 state.change(changes);
             }
             Action::Set(changes) => state.change(changes),
-            Action::Land(path) => drop(state.path.get_or_insert(path)),
+            Action::Land(path) => _ = state.path.get_or_insert(path),
             Action::Arrive(shape) => {
-                let kept = state.carried.take().filter(|(carried, _)| Some(carried) == shape.as_ref());
+                let kept =
+                    state.kept_settings.take().filter(|(kept_settings, _)| Some(kept_settings) == shape.as_ref());
                 state.settings.extend(kept.into_iter().flat_map(|(_, settings)| settings));
                 state.shape = shape;
             }

@@ -1,17 +1,17 @@
 //! The tree of every open file, and the search through it. Only the rows in view are fetched and drawn.
 
 pub mod branches;
-pub mod glances;
 pub mod listing;
 mod moves;
+pub mod previews;
 mod row;
 
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
-use self::glances::use_glances;
-use self::listing::{Listed, use_listing};
-use self::moves::{Mover, Position};
+use self::listing::{LoadedRows, use_listing};
+use self::moves::{Position, TreeNavigator};
+use self::previews::use_previews;
 use self::row::{ROW_HEIGHT, row_id, tree_row};
 use super::controls::{input_value, toggle};
 use super::hooks::{use_event, use_revealing};
@@ -23,21 +23,25 @@ use crate::human;
 
 #[component]
 pub fn Tree() -> Html {
-    let (store, scroller, search_box) = (use_store(), use_node_ref(), use_node_ref());
+    let store = use_store();
+    let scroller = use_node_ref();
+    let search_box = use_node_ref();
     let text = store.get(&keys::SEARCH).unwrap_or_default();
-    let (is_search, opening) = (!text.trim().is_empty(), branches::opening(&store));
+    let is_search = !text.trim().is_empty();
+    let opening = branches::opening(&store);
     let folds_names = opening.folds_names;
     let listing = match is_search {
         true => Listing::Search(store.documents(), text.trim().to_owned()),
         false => Listing::Tree(store.documents(), opening),
     };
     let listed = use_listing(listing, &scroller, ROW_HEIGHT, 0.0);
-    use_glances(&listed.visible());
+    use_previews(&listed.visible());
     // Without its revision, since a file that is read afresh moves neither the cursor nor the view.
     let selection = store.place().map(|place| (place.document.location, place.path));
     let position = use_memo((text.clone(), folds_names), |_| Position::default());
     use_memo(selection.clone(), |_| position.follow(store.place().as_ref()));
-    let mover = Mover { store: store.clone(), listed: listed.clone(), is_search, position, redraw: use_force_update() };
+    let mover =
+        TreeNavigator { store: store.clone(), listed: listed.clone(), is_search, position, redraw: use_force_update() };
     use_following(&mover, &text, (selection, text.clone(), folds_names));
 
     let search = store.setter(|text: String| [keys::SEARCH.to((!text.is_empty()).then_some(text))]);
@@ -50,7 +54,8 @@ pub fn Tree() -> Html {
         }
     });
     use_event(&scroller, "keydown", {
-        let (mover, search) = (mover.clone(), search.clone());
+        let mover = mover.clone();
+        let search = search.clone();
         move |event: KeyboardEvent| match event.key().as_str() {
             "Escape" => search.emit(String::new()),
             key if !event.alt_key() && mover.press(key).is_some() => event.prevent_default(),
@@ -58,7 +63,9 @@ pub fn Tree() -> Html {
         }
     });
     use_event(&search_box, "keydown", {
-        let (mover, search, scroller) = (mover.clone(), search.clone(), scroller.clone());
+        let mover = mover.clone();
+        let search = search.clone();
+        let scroller = scroller.clone();
         move |event: KeyboardEvent| {
             match event.key().as_str() {
                 _ if event.is_composing() => return,
@@ -103,8 +110,8 @@ pub fn Tree() -> Html {
 
 /// Brings the selection into view whenever `subject` changes, and a new search to its top.
 #[hook]
-fn use_following<S: PartialEq + 'static>(mover: &Mover, search: &str, subject: S) {
-    let Listed { loaded, scroll, .. } = mover.listed.clone();
+fn use_following<S: PartialEq + 'static>(mover: &TreeNavigator, search: &str, subject: S) {
+    let LoadedRows { loaded, scroll, .. } = mover.listed.clone();
     use_effect_with(search.to_owned(), {
         let scroll = scroll.clone();
         move |_| scroll.move_to(0.0)
@@ -119,7 +126,7 @@ fn focus(node: &NodeRef) -> bool {
     node.cast::<HtmlElement>().is_some_and(|element| element.focus().is_ok())
 }
 
-fn status(Listed { loaded, rows, .. }: &Listed) -> String {
+fn status(LoadedRows { loaded, rows, .. }: &LoadedRows) -> String {
     match (human::count(rows.count), rows.is_partial) {
         _ if loaded.is_stale => String::new(),
         (count, true) if loaded.is_final => format!("{count} found; not all searched"),

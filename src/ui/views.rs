@@ -96,18 +96,21 @@ pub fn Views(ViewProps { selected }: &ViewProps) -> Html {
     let fit = |view: &&View| (view.fit)(&selected.description);
     let is_offered = |view: &&View| fit(view) > Fit::None && (view.id != runs::VIEW.id || store.documents().len() > 1);
     let views: Vec<&'static View> = VIEWS.iter().filter(is_offered).collect();
-    let (default, wanted) = (views.iter().copied().rev().max_by_key(fit), store.get(&keys::VIEW));
+    let default = views.iter().copied().rev().max_by_key(fit);
+    let wanted = store.get(&keys::VIEW);
     let shown = views.iter().copied().find(|view| Some(view.id) == wanted.as_deref()).or(default);
     let show = store.setter(|id: &str| [keys::VIEW.to(id.to_owned())]);
     use_shortcuts({
-        let (views, show) = (views.clone(), show.clone());
+        let views = views.clone();
+        let show = show.clone();
         let numbered = move |key: &str| views.get(key.parse::<usize>().ok()?.checked_sub(1)?).map(|view| view.id);
         move |key| numbered(key).map(|id| show.emit(id)).is_some()
     });
     let Some(shown) = shown else { return Html::default() };
 
     let tab = |view: &&'static View| {
-        let (id, is_shown) = (view.id, view.id == shown.id);
+        let id = view.id;
+        let is_shown = view.id == shown.id;
         html! {
             <button type="button" role="tab" aria-selected={is_shown.to_string()} onclick={show.reform(move |_| id)}>
                 { view.title }

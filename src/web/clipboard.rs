@@ -27,7 +27,8 @@ pub fn copy_when_read(text: impl Future<Output = Option<String>> + 'static) {
     if !window().is_secure_context() {
         return spawn_local(async { text.await.iter().for_each(|text| copy(text)) });
     }
-    let (forms, text) = (Object::new(), future_to_promise(async { text.await.map(Into::into).ok_or(JsValue::NULL) }));
+    let forms = Object::new();
+    let text = future_to_promise(async { text.await.map(Into::into).ok_or(JsValue::NULL) });
     let item = Reflect::set(&forms, &"text/plain".into(), &text)
         .and_then(|_| ClipboardItem::new_with_record_from_str_to_str_promise(forms.unchecked_ref()));
     item.into_iter().for_each(|item| leave(window().navigator().clipboard().write(&Array::of1(&item))));

@@ -15,7 +15,8 @@ const URL_LIFE_MS: u32 = 120_000;
 
 /// Saves what `job` sends, and gives its size, as `on_growth` does on the way. Nothing is saved unless all of it is.
 pub async fn save(job: &impl Job<Update = Bytes, Output = ()>, name: &str, on_growth: &dyn Fn(u64)) -> Result<u64> {
-    let (parts, mut size) = (Array::new(), 0);
+    let parts = Array::new();
+    let mut size = 0;
     let gather = async |bytes: Bytes| {
         let part = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..]))).map_err(failure)?;
         parts.push(&part);
@@ -36,7 +37,7 @@ fn hand_over(parts: &Array, name: &str) -> Result<(), JsValue> {
     anchor.set_href(&url);
     anchor.set_download(name);
     anchor.click();
-    Timeout::new(URL_LIFE_MS, move || drop(Url::revoke_object_url(&url))).forget();
+    Timeout::new(URL_LIFE_MS, move || _ = Url::revoke_object_url(&url)).forget();
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! What a worker asks the page about a held file. A dropped folder cannot be posted to a worker, so the page looks
+//! What a worker asks the page about a local file. A dropped folder cannot be posted to a worker, so the page looks
 //! up each member as it is wanted.
 //!
 //! A question is posted as `[bytes, port]`, and answered on that port with `[bytes, file]`. A worker that cannot read
@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::container::Entry;
+use crate::container::FolderEntry;
 
 #[derive(Serialize, Deserialize)]
 pub struct Question {
@@ -17,12 +17,12 @@ pub struct Question {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum About {
-    /// There is no file in the answer if the thing held is a folder.
+    /// There is no file in the answer if it is a folder.
     Itself,
-    /// A file in the held folder, or beside the held file.
+    /// A file in the local folder, or beside the local file.
     Member(String),
     Listing(String),
 }
 
 /// The entries, for a listing.
-pub type Answer = Result<Vec<Entry>>;
+pub type Answer = Result<Vec<FolderEntry>>;

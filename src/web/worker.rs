@@ -6,8 +6,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
 
-use super::held_host::WebHost;
-use super::parcel;
+use super::host::WebHost;
+use super::transferable;
 use crate::engine::{self, Engine};
 use crate::task;
 
@@ -17,7 +17,7 @@ pub(super) fn scope() -> DedicatedWorkerGlobalScope {
 
 pub fn start() {
     // The page takes a string as this worker's last words.
-    std::panic::set_hook(Box::new(|panic| drop(scope().post_message(&panic.to_string().into()))));
+    std::panic::set_hook(Box::new(|panic| _ = scope().post_message(&panic.to_string().into())));
     task::set_pause(|| Box::pin(next_turn()));
     let (sender, orders) = mpsc::unbounded();
     let receive = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
@@ -27,7 +27,7 @@ pub fn start() {
     });
     scope().set_onmessage(Some(receive.into_js_value().unchecked_ref()));
     spawn_local(engine::serve(Engine::new(WebHost), orders, |message| {
-        let (buffer, transfer) = parcel(&message);
+        let (buffer, transfer) = transferable(&message);
         let _ = scope().post_message_with_transfer(&buffer, &transfer);
     }));
 }

@@ -45,7 +45,9 @@ model['blocks.17.mlp.w'][3, 40] += 0.5; safetensors.numpy.save_file(model, 'afte
             ));
             at.to_string()
         };
-        let (changed, same, other) = ([3.5 / 32.0, 40.5 / 48.0], [20.5 / 32.0, 9.5 / 48.0], [9.5 / 32.0, 20.5 / 48.0]);
+        let changed = [3.5 / 32.0, 40.5 / 48.0];
+        let same = [20.5 / 32.0, 9.5 / 48.0];
+        let other = [9.5 / 32.0, 20.5 / 48.0];
         assert_eq!(colour(1, same), colour(2, same));
         assert_ne!(colour(1, changed), colour(2, changed));
         assert_eq!(colour(3, same), colour(3, other));
@@ -67,7 +69,7 @@ fn a_link_holds_the_comparison_of_values_and_tables() {
     page.click("[role=treeitem][aria-level='2'][data-change=within]");
     page.settle_on("/history");
     assert_eq!(page.text(".subtitle"), "1 row changed, 3 rows added; in loss");
-    assert!(page.text(".ledger [aria-rowindex='2']").contains("0.225 → 0.325"));
+    assert!(page.text(".virtual-table [aria-rowindex='2']").contains("0.225 → 0.325"));
 
     page.click_on("Swap A and B");
     page.wait_until("the swap", || (page.texts("[data-change=added] .name") == ["only_a"]).then_some(()));
@@ -81,7 +83,7 @@ fn two_fields_of_one_file_are_compared() {
     let page = Page::new();
     open_runs(&page, "compare=0&field0=/ema&path=/ema");
     page.fill("Field in B", &format!("/net{}", key::ENTER));
-    page.wait_for_text(".ledger", "1 → 2");
+    page.wait_for_text(".virtual-table", "1 → 2");
     assert_eq!(page.text(".subtitle"), "1 difference");
 }
 

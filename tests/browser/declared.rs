@@ -37,7 +37,8 @@ fn a_refused_declaration_names_its_line_and_can_be_put_aside() {
 
 #[test]
 fn bytes_unpack_by_hand_as_they_do_by_declaration() {
-    let (page, file) = (Page::new(), fixture("xtructure/packed_bits.npz"));
+    let page = Page::new();
+    let file = fixture("xtructure/packed_bits.npz");
     page.open(
         &file,
         "/faces",

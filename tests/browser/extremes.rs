@@ -34,8 +34,8 @@ fn a_table_of_ten_million_rows_scrolls_to_its_end_and_row_by_row() {
         page.eval("document.querySelector('.sheet').focus()");
         page.press(&[key::PAGE_DOWN]);
         let after = page.wait_until("the next page", || Some(rows()).filter(|now| *now != before));
-        let (shown, moved) =
-            (before.as_array().unwrap().len() as u64, after[0].as_u64().unwrap() - before[0].as_u64().unwrap());
+        let shown = before.as_array().unwrap().len() as u64;
+        let moved = after[0].as_u64().unwrap() - before[0].as_u64().unwrap();
         assert!((shown / 2..=shown).contains(&moved), "{before} {after}");
         scroll_to_the_end(page, "[aria-rowindex='10000001'] [role=cell]");
     });

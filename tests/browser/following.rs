@@ -85,20 +85,20 @@ fn an_overview_and_the_tree_stay_where_they_are() {
     };
     let grow = |count: u64| {
         save(count);
-        page.element(&format!(".ledger[aria-rowcount='{}']", count + 1));
+        page.element(&format!(".virtual-table[aria-rowcount='{}']", count + 1));
         page.element("[role=tree][aria-busy=false]");
         page.settle();
     };
     save(150);
     let _server = serve(&page, &[&page.files().join("a.npz")], "&path=&view=overview");
     page.element("[role=tree][aria-busy=false]");
-    [".ledger", ".tree"].iter().for_each(|list| assert_eq!(scroll(&page, list, 1300), 1300));
+    [".virtual-table", ".tree"].iter().for_each(|list| assert_eq!(scroll(&page, list, 1300), 1300));
     grow(160);
-    assert_eq!([".ledger", ".tree"].map(|list| scrolled(&page, list)), [1300; 2]);
+    assert_eq!([".virtual-table", ".tree"].map(|list| scrolled(&page, list)), [1300; 2]);
 
-    scroll(&page, ".ledger", 1_000_000);
+    scroll(&page, ".virtual-table", 1_000_000);
     grow(220);
-    assert_eq!(page.texts(".ledger [role=cell].name").pop().unwrap(), "group.w219");
+    assert_eq!(page.texts(".virtual-table [role=cell].name").pop().unwrap(), "group.w219");
 }
 
 #[test]
@@ -143,10 +143,10 @@ fn a_comparison_stays_where_it_is() {
     save(&a, 1);
     save(&b, 2);
     let _server = serve(&page, &[&a, &b], "&compare=1");
-    let lists = [".ledger", "[role=tree]"];
+    let lists = [".virtual-table", "[role=tree]"];
     lists.iter().for_each(|list| assert_eq!(scroll(&page, list, 1300), 1300));
     save(&b, 30);
-    page.wait_for_text(".ledger", "1 → 30");
+    page.wait_for_text(".virtual-table", "1 → 30");
     page.settle();
     assert_eq!(lists.map(|list| scrolled(&page, list)), [1300; 2]);
 }

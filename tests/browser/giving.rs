@@ -21,7 +21,7 @@ fn write(page: &Page, name: &str, value: u64) -> PathBuf {
 
 #[track_caller]
 fn wait_for_change(page: &Page, from_a_to_b: &str) {
-    page.wait_for_text(".ledger", from_a_to_b);
+    page.wait_for_text(".virtual-table", from_a_to_b);
 }
 
 #[track_caller]

@@ -155,7 +155,8 @@ impl Page {
                 None => thread::sleep(Duration::from_millis(20) + start.elapsed() / 10),
             }
         }
-        let (shown, errors) = (self.eval("document.body.innerText"), self.driver.errors());
+        let shown = self.eval("document.body.innerText");
+        let errors = self.driver.errors();
         panic!("gave up waiting for {what}\nerrors: {errors:?}\nthe page says: {shown}")
     }
 

@@ -27,7 +27,8 @@ fn sources(page: &Page) -> String {
 #[test]
 fn markup_in_names_and_values_stays_text_in_every_view() {
     let page = Page::new();
-    let (sources, markup) = (sources(&page), escaped(MARKUP));
+    let sources = sources(&page);
+    let markup = escaped(MARKUP);
     let views = [
         format!("path=/{}", escaped(&MARKUP.replace('/', "~1"))),
         "path=/net".to_owned(),
@@ -64,14 +65,14 @@ fn no_value_of_any_key_stops_the_page_or_leads_to_another_host() {
         "/rows",
         "/net",
     ];
-    let most = u64::MAX;
+    let largest = u64::MAX;
     let values = [
-        format!("{most}"),
-        format!("{most},{most},{most}"),
+        format!("{largest}"),
+        format!("{largest},{largest},{largest}"),
         "-1e308:1e308".to_owned(),
         "-1e308:1e308,0:5e-324".to_owned(),
         format!("{0}:{0}:{1},::{0}", i64::MIN, i64::MAX),
-        format!("32:{most},{most}:/w"),
+        format!("32:{largest},{largest}:/w"),
         "http://example.invalid/".to_owned(),
     ];
     for value in values {
@@ -89,7 +90,8 @@ fn no_value_of_any_key_stops_the_page_or_leads_to_another_host() {
 #[test]
 fn the_offered_command_is_safe_to_paste() {
     let page = Page::new();
-    let (name, key) = ("a'; touch ran; '.json", "\x1b[201~\x15touch ran\n\\'$(touch ran)\u{9b}");
+    let name = "a'; touch ran; '.json";
+    let key = "\x1b[201~\x15touch ran\n\\'$(touch ran)\u{9b}";
     fs::write(page.files().join(name), json!({ key: 1 }).to_string()).unwrap();
     page.pick(&[&page.files().join(name)]);
     page.settle_on("");

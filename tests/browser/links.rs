@@ -89,7 +89,8 @@ fn assert_round_trip(page: &Page) {
     page.eval("void (document.activeElement.blur(), localStorage.clear())");
     page.state();
     page.settle();
-    let (link, before) = (page.eval("location.href"), appearance(page));
+    let link = page.eval("location.href");
+    let before = appearance(page);
     page.go_to("about:blank");
     page.go_to(link.as_str().unwrap());
     page.settle();

@@ -3,7 +3,7 @@
 use crate::harness::{Page, in_each_browser};
 use crate::support::python;
 
-const FIRST_ROW: &str = ".ledger [aria-rowindex='2']";
+const FIRST_ROW: &str = ".virtual-table [aria-rowindex='2']";
 
 #[test]
 fn one_nan_among_200_arrays_is_found_and_leads_to_its_cell() {
@@ -12,7 +12,7 @@ fn one_nan_among_200_arrays_is_found_and_leads_to_its_cell() {
         python(page.files(), &format!("{planted}\nnp.savez_compressed('model', **model)"));
         page.open(&page.files().join("model.npz"), "", "&view=overview");
         assert_eq!(page.texts(".findings li strong"), ["1 array has NaN"]);
-        assert_eq!(page.attribute(".ledger", "aria-rowcount").unwrap(), "201");
+        assert_eq!(page.attribute(".virtual-table", "aria-rowcount").unwrap(), "201");
 
         page.click_on("blocks.17.mlp.w[3, 40]");
         page.settle_on("/blocks.17.mlp.w");
@@ -29,7 +29,7 @@ fn rows_sort_and_a_figure_is_plotted_across_layers() {
     page.wait_for_text(".findings", "Nothing looks wrong in 201 arrays");
     let deviations = page.pixels(".across canvas");
 
-    page.click(".ledger [role=columnheader]:nth-child(5) button");
+    page.click(".virtual-table [role=columnheader]:nth-child(5) button");
     page.wait_for_text(FIRST_ROW, "wide");
     page.fill("Statistic to plot", "Norm");
     page.wait_until("another plot", || (page.pixels(".across canvas") != deviations).then_some(()));

@@ -50,7 +50,8 @@ fn a_stored_view_and_its_data_open_in_this_viewer() {
         share.args(["share", "other.json", "--output", "a.html"]).current_dir(page.files()).env("NDPEEK_SITE", site()),
     )
     .success();
-    let (file, mut html) = (page.files().join("a.html"), String::new());
+    let file = page.files().join("a.html");
+    let mut html = String::new();
     for line in fs::read_to_string(&file).unwrap().lines() {
         html += match line.trim() {
             own if own.starts_with("<meta name=\"ndpeek-view\"") => VIEW_OF_A_PAGE,

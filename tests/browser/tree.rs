@@ -194,7 +194,8 @@ fn a_groups_contents_sort_and_open() {
 fn a_config_reads_as_one_document_that_folds() {
     let page = Page::new();
     page.open(&made(&page, MODEL, "model.zanj"), "/config", "");
-    let (keys, values) = (".document .link", ".document > div > span:not(.label)");
+    let keys = ".document .link";
+    let values = ".document > div > span:not(.label)";
     wait_for_all(&page, keys, &["lr", "betas", "data", "name", "split", "train"]);
     wait_for_all(&page, values, &["0.5", "[0.9, 0.99]", "\"<b>x</b>\"", "None"]);
     page.click_on("Fold data");

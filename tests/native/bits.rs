@@ -1,7 +1,7 @@
 //! Packed bits against a plain reference, and xtructure archives beyond the fixtures.
 
 use futures::executor::block_on;
-use ndpeek::analysis::Batch;
+use ndpeek::analysis::SlotBatch;
 use ndpeek::model::{Array, BitLayout, ByteOrder, DType, Fields, IntType, Node, Region, Value, c_strides};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -90,7 +90,7 @@ fn a_slot_is_unused_only_if_every_field_is_at_its_fill_value() {
     };
     let fields =
         Fields::from([("a".to_owned(), field(wide, &[2 * wide as usize - 1])), ("b".to_owned(), field(3, &[3, 14]))]);
-    let slots = block_on(async { Batch::under(Node::group(fields)).await.unwrap().slots(false).await }).unwrap();
+    let slots = block_on(async { SlotBatch::under(Node::group(fields)).await.unwrap().slots(false).await }).unwrap();
     assert_eq!((slots.unused, slots.total, slots.fields), (Some(3), 5, 2));
 }
 

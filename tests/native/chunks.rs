@@ -11,7 +11,7 @@ use bytes::Bytes;
 use futures::executor::block_on;
 use ndpeek::Result;
 use ndpeek::analysis::diff::{Tolerance, compare_cells, difference};
-use ndpeek::analysis::{Lens, Reduction, statistics};
+use ndpeek::analysis::{Expression, Reduction, statistics};
 use ndpeek::container::Member;
 use ndpeek::export::{self, Colours, Format};
 use ndpeek::format::{Input, Readers};
@@ -116,8 +116,8 @@ proptest! {
         prop_assert_eq!(figures(&sliced).distribution, figures(&wanted).distribution);
         prop_assert_eq!(decodes(), needed);
         for axis in 0..2 {
-            let lens = Lens { reductions: vec![(axis, Reduction::Mean)], ..Lens::default() };
-            prop_assert_eq!(values(&lens.apply(&sliced).unwrap()), values(&lens.apply(&wanted).unwrap()));
+            let expression = Expression { reductions: vec![(axis, Reduction::Mean)], ..Expression::default() };
+            prop_assert_eq!(values(&expression.apply(&sliced).unwrap()), values(&expression.apply(&wanted).unwrap()));
             prop_assert_eq!(decodes(), needed);
         }
         // A slice of a slice has a grid too.

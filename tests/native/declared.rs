@@ -74,7 +74,8 @@ class A:
 
 #[test]
 fn a_refusal_gives_the_line_and_the_field() {
-    let (dataclass, xtructure) = ("@dataclass\nclass A:\n", "@xtructure_dataclass\nclass A:\n");
+    let dataclass = "@dataclass\nclass A:\n";
+    let xtructure = "@xtructure_dataclass\nclass A:\n";
     let refused = [
         (EXTENSION, "x: Tuple", "line 3: A.x: an ExtensionType cannot hold Tuple"),
         (EXTENSION, "x: Optional[Mapping[str, np.ndarray]]", "line 3: A.x: an ExtensionType cannot hold numpy.ndarray"),
@@ -238,7 +239,8 @@ fn nothing_in_a_declaration_is_run() {
 
 #[test]
 fn every_case_passes_the_dataclass_written_from_it() {
-    let (folder, mut written) = (tempdir().unwrap(), 0);
+    let folder = tempdir().unwrap();
+    let mut written = 0;
     for case in cases().iter().filter(|case| case.checks.iter().all(|check| field(check, "error").is_none())) {
         if text(&case.checks[0], "path") != Some("") || text(&case.checks[0], "kind") != Some("group") {
             continue;

@@ -4,8 +4,9 @@ use std::fs;
 
 use futures::executor::block_on;
 use ndpeek::analysis::table::{Query, Sort};
+use ndpeek::client::Pool;
 use ndpeek::engine::jobs::Export;
-use ndpeek::engine::{Document, Location, Pool};
+use ndpeek::engine::{Document, Location};
 use ndpeek::export::{Colours, Format, Sink};
 use ndpeek::model::FieldPath;
 
@@ -84,7 +85,8 @@ fn sorted_rows_that_are_too_large_to_hold_at_once_keep_their_order() {
         format: Format::Csv,
         colours: Colours::default(),
     };
-    let (pool, mut csv) = (Pool::of_threads(), Vec::new());
+    let pool = Pool::of_threads();
+    let mut csv = Vec::new();
     block_on(pool.run_on(0, &job, async |bytes| csv.write(bytes).await)).unwrap();
     assert_eq!(csv, b"n\n4\n3\n2\n1\n0\n");
 }

@@ -16,8 +16,8 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::support::cases::cases;
 
-const MOST_NODES: usize = 150;
-const MOST_SCANNED_BYTES: u64 = 1 << 20;
+const MAX_NODES: usize = 150;
+const MAX_SCANNED_BYTES: u64 = 1 << 20;
 /// What lengths, counts and brackets turn into.
 const SPLICES: [&[u8]; 9] =
     [b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\0\0\0\0", b"4294967297", b"-1", b"0", b"[", b"\"", b"9"];
@@ -42,9 +42,11 @@ fn damage(bytes: &mut Vec<u8>, random: &mut TestRng) {
 /// A zip with one member damaged under a sound checksum, which would otherwise shield the readers.
 fn with_damaged_member(zip: &[u8], random: &mut TestRng) -> Option<Vec<u8>> {
     let mut archive = ZipArchive::new(Cursor::new(zip)).ok()?;
-    let (victim, mut copy) = (below(random, archive.len()), ZipWriter::new(Cursor::new(Vec::new())));
+    let victim = below(random, archive.len());
+    let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
     for index in 0..archive.len() {
-        let (mut member, mut bytes) = (archive.by_index(index).ok()?, Vec::new());
+        let mut member = archive.by_index(index).ok()?;
+        let mut bytes = Vec::new();
         member.read_to_end(&mut bytes).ok()?;
         if index == victim || (member.name_raw() == b"__zanj__.json" && below(random, 2) == 0) {
             damage(&mut bytes, random);
@@ -64,8 +66,9 @@ async fn look_through(name: &str, bytes: Vec<u8>) -> bool {
     let Ok(root) = Readers::default().open(Input::File(Member::new(name, source::memory(bytes)))).await else {
         return false;
     };
-    let (mut walk, mut is_sound) = (Walk::new(FieldPath::default(), root), true);
-    for _ in 0..MOST_NODES {
+    let mut walk = Walk::new(FieldPath::default(), root);
+    let mut is_sound = true;
+    for _ in 0..MAX_NODES {
         let Some(visit) = walk.next().await else { break };
         walk.enter(&visit);
         let Ok(node) = visit.node else {
@@ -76,7 +79,7 @@ async fn look_through(name: &str, bytes: Vec<u8>) -> bool {
         if let Ok(Some(array)) = node.as_array().await {
             let corner = Region(array.shape().iter().map(|length| length.saturating_sub(2)..*length).collect());
             is_sound &= array.values(&corner).await.is_ok();
-            if array.dtype().is_real() && array.bytes() < MOST_SCANNED_BYTES {
+            if array.dtype().is_real() && array.bytes() < MAX_SCANNED_BYTES {
                 is_sound &= analysis::statistics(&array).await.is_ok();
             }
         }
@@ -90,9 +93,12 @@ fn damaged_fixtures_are_read_or_refused() {
     let copies: usize = std::env::var("MUTATIONS").map_or(12, |copies| copies.parse().unwrap());
     let mut files: Vec<_> = cases().into_iter().map(|case| case.file).filter(|file| file.is_file()).collect();
     files.dedup();
-    let (mut random, mut refused, mut panicked) = (TestRng::deterministic_rng(RngAlgorithm::ChaCha), 0, Vec::new());
+    let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    let mut refused = 0;
+    let mut panicked = Vec::new();
     for file in &files {
-        let (name, sound) = (file.file_name().unwrap().to_str().unwrap(), fs::read(file).unwrap());
+        let name = file.file_name().unwrap().to_str().unwrap();
+        let sound = fs::read(file).unwrap();
         for copy in 0..copies {
             let bytes =
                 (copy % 4 != 0).then(|| with_damaged_member(&sound, &mut random)).flatten().unwrap_or_else(|| {

@@ -228,7 +228,8 @@ safetensors('bad.safetensors', dict(good=entry(0, 2), size=entry(2, 5), one=entr
 
 #[test]
 fn a_missing_storage_or_shard_is_an_error() {
-    let (views, sharded) = (fixture("checkpoints/views.pt"), fixture("checkpoints/sharded"));
+    let views = fixture("checkpoints/views.pt");
+    let sharded = fixture("checkpoints/sharded");
     let folder = written(&format!(
         "import shutil, os
 with zipfile.ZipFile({views:?}) as whole, zipfile.ZipFile('holed.pt', 'w') as holed:

@@ -1,7 +1,7 @@
 //! The short cuts that a pass takes change no figure, and skip no checksum.
 
 use futures::executor::block_on;
-use ndpeek::analysis::{self, Lens, Part, Reduction};
+use ndpeek::analysis::{self, ComplexPart, Expression, Reduction};
 use ndpeek::model::{Array, ByteOrder, DType, FloatType, IntType, Value};
 
 use crate::support::{Scratch, ndpeek};
@@ -18,7 +18,8 @@ def spoil(name, member, share):
 fn a_flipped_bit_on_the_way_to_a_slice_is_refused() {
     let save = "np.savez_compressed('w', w=np.random.default_rng(0).random((40, 20_000)))";
     let folder = Scratch::with(&format!("{SPOIL}{save}\nspoil('w.npz', 'w.npy', 0.3)"));
-    let (file, output) = (folder.path("w.npz"), folder.path("row.npy"));
+    let file = folder.path("w.npz");
+    let output = folder.path("row.npy");
     let cause = ndpeek(&[&"export", &file, &"/w", &"--slice", &"38", &"--output", &output]).refusal();
     assert!(cause.contains("corrupt") && !output.exists(), "{cause}");
 }
@@ -51,7 +52,8 @@ fn magnitudes_survive_the_ends_of_float64() {
     for scale in [1.0, 2_f64.powi(700), 2_f64.powi(-700), f64::INFINITY] {
         let parts = [3.0 * scale, -4.0 * scale].map(f64::to_le_bytes).concat();
         let array = Array::from_bytes(DType::Complex(FloatType::F64), ByteOrder::Little, vec![1], parts).unwrap();
-        let magnitude = Lens { part: Some(Part::Magnitude), ..Lens::default() }.apply(&array).unwrap();
+        let magnitude =
+            Expression { part: Some(ComplexPart::Magnitude), ..Expression::default() }.apply(&array).unwrap();
         assert_eq!(block_on(magnitude.values(&magnitude.whole())).unwrap()[0].as_f64(), Some(5.0 * scale));
     }
 }
@@ -61,14 +63,15 @@ fn extremes_along_an_axis_keep_every_digit() {
     let cells = [u64::MAX - 1, u64::MAX, 3, 1 << 63].map(u64::to_le_bytes).concat();
     let array = Array::from_bytes(DType::Int(IntType::U64), ByteOrder::Little, vec![2, 2], cells).unwrap();
     for (reduction, expected) in [((1, Reduction::Max), [u64::MAX, 1 << 63]), ((0, Reduction::Min), [3, 1 << 63])] {
-        let reduced = Lens { reductions: vec![reduction], ..Lens::default() }.apply(&array).unwrap();
+        let reduced = Expression { reductions: vec![reduction], ..Expression::default() }.apply(&array).unwrap();
         assert_eq!(block_on(reduced.values(&reduced.whole())).unwrap(), expected.map(|value| Value::Int(value.into())));
     }
 }
 
 #[test]
 fn a_long_double_just_past_a_tie_rounds_up() {
-    let (one, half_step) = (0x3FFF_u128 << 112, 1 << 59);
+    let one = 0x3FFF_u128 << 112;
+    let half_step = 1 << 59;
     let nearest = [one | half_step, one | half_step | 1].map(|bits| FloatType::Binary128.decode(&bits.to_le_bytes()));
     assert_eq!(nearest, [1.0, 1.0 + f64::EPSILON]);
 }

@@ -236,7 +236,8 @@ fn members_open_by_name_where_nothing_is_listed() {
 fn export_costs(folder: &Path, file: &str, more: &[&str], expected: &str) -> (usize, u64) {
     assert!(folder.join(file).metadata().unwrap().len() >= 1 << 30);
     let host = Host::serve(folder, &[]);
-    let (url, output) = (host.url(file), folder.join("out.npy"));
+    let url = host.url(file);
+    let output = folder.join("out.npy");
     let mut arguments: Vec<&dyn AsRef<std::ffi::OsStr>> = vec![&"export", &url, &"--output", &output];
     arguments.extend(more.iter().map(|argument| argument as &dyn AsRef<std::ffi::OsStr>));
     ndpeek(&arguments).success();

@@ -59,7 +59,8 @@ impl Setting {
 
 #[test]
 fn the_link_is_on_loopback_and_differs_each_time() {
-    let (one, other) = (Setting::new(), Setting::new());
+    let one = Setting::new();
+    let other = Setting::new();
     let [page, other_page] = [&one, &other].map(|setting| Address::parse(setting.server.page()).unwrap());
     assert!(page.origin.starts_with("http://127.0.0.1:"));
     assert_eq!(page.path.len(), 34);
@@ -90,7 +91,8 @@ fn ranges_are_served() {
 
 #[test]
 fn a_range_counts_only_in_a_get_of_the_same_version() {
-    let (setting, path) = (Setting::new(), "/~/files/0/a%20b.bin");
+    let setting = Setting::new();
+    let path = "/~/files/0/a%20b.bin";
     let status =
         |method, more: &str| setting.ask(method, path, &format!("Host: localhost\r\nRange: Bytes=2-4{more}")).0;
     let if_current = setting.version(path).replace("etag", "\r\nIf-Range");
@@ -196,7 +198,8 @@ fn served_files_are_not_remote() {
 #[test]
 fn a_missing_file_or_a_taken_port_is_refused() {
     assert!(ndpeek(&[&"--no-open", &Path::new("absent.npz")]).refusal().contains("absent.npz"));
-    let (setting, taken) = (Setting::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let setting = Setting::new();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port().to_string();
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ndpeek"));
     command.args(["--no-open", "--port", &port]).env("NDPEEK_SITE", setting.folder.path().join("site"));

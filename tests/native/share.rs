@@ -134,7 +134,8 @@ for name in ('one/a', 'two/a', 'two/b', 'deep/down/a'):
 
 #[test]
 fn names_cannot_become_markup() {
-    let (desk, name) = (Desk::new(), "\"><img src=x>.json");
+    let desk = Desk::new();
+    let name = "\"><img src=x>.json";
     fs::write(desk.at(name), r#"{"</script><img src=x>": 1}"#).unwrap();
     desk.share(&[name, "/<~1script><img src=x>", "--view", "view=\"><img src=x>", "--output", "page.html"]).success();
     assert!(!fs::read_to_string(desk.at("page.html")).unwrap().contains("<img"));

@@ -2,10 +2,10 @@
 
 use async_trait::async_trait;
 use futures::executor::block_on;
-use ndpeek::analysis::{self, Lens, Mark, Reduction, Wanted};
+use ndpeek::analysis::{self, Expression, Mark, Reduction, Wanted};
 use ndpeek::model::{
-    Array, ByteOrder, Cells, ChunkGrid, DType, Field, Filling, IntType, Profile, Record, Region, Selector, Slice, Span,
-    Storage, Strided, Value, c_strides,
+    Array, BlockData, ByteOrder, Cells, ChunkGrid, DType, Field, IntType, Profile, Record, Region, Selector, Slice,
+    Span, Storage, Strided, Value, c_strides,
 };
 use ndpeek::source::Inputs;
 use ndpeek::{Result, source};
@@ -46,11 +46,11 @@ impl Storage for SparseChunks {
         self.0.read(region).await
     }
 
-    async fn read_block(&self, region: &Region) -> Result<Filling> {
+    async fn read_block(&self, region: &Region) -> Result<BlockData> {
         let values = self.0.values(region).await?;
         let (positions, values) = (0..).zip(values).filter(|(_, value)| *value != Value::Int(0)).unzip();
         let fill = Cells::from_values(&I32, vec![Value::Int(0)])?;
-        Ok(Filling::Sparse { fill, positions, cells: Cells::from_values(&I32, values)? })
+        Ok(BlockData::Sparse { fill, positions, cells: Cells::from_values(&I32, values)? })
     }
 
     fn inputs(&self) -> Inputs {
@@ -116,7 +116,8 @@ fn picked(selector: Selector, length: u64) -> Vec<u64> {
 }
 
 fn selector(length: u64) -> impl Strategy<Value = Selector> {
-    let (length, steps) = (length as i64, prop::sample::select(vec![-3, -1, 1, 1, 2, 5]));
+    let length = length as i64;
+    let steps = prop::sample::select(vec![-3, -1, 1, 1, 2, 5]);
     let bound = move || prop::option::of(-length - 2..length + 2);
     let range = (bound(), bound(), prop::option::of(steps)).prop_map(|(start, stop, step)| Selector::Range {
         start,
@@ -139,10 +140,11 @@ fn read_all(array: &Array) -> Vec<f64> {
     block_on(array.values(&array.whole())).unwrap().iter().map(|value| value.as_f64().unwrap()).collect()
 }
 
-fn check_pass(array: &Array, values: &[f64], most: u64) {
-    let wanted = Wanted { statistics: true, picture: Some(vec![most; array.shape().len()]), fill: None };
+fn check_pass(array: &Array, values: &[f64], limit: u64) {
+    let wanted = Wanted { statistics: true, picture: Some(vec![limit; array.shape().len()]), fill: None };
     let fold = block_on(analysis::scan(array, 0..array.tiling().count(), &wanted, async |_, _| Ok(()))).unwrap();
-    let (statistics, picture) = (fold.statistics().unwrap(), fold.picture.unwrap());
+    let statistics = fold.statistics().unwrap();
+    let picture = fold.picture.unwrap();
     let extremes = |values: &[f64]| {
         (values.iter().copied().fold(f64::MAX, f64::min), values.iter().copied().fold(f64::MIN, f64::max))
     };
@@ -173,7 +175,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn a_slice_and_a_pass_over_it_match_the_values((shape, order, selectors) in cases(), most in 1..5_u64) {
+    fn a_slice_and_a_pass_over_it_match_the_values((shape, order, selectors) in cases(), limit in 1..5_u64) {
         let picks: Vec<Vec<u64>> = selectors.iter().zip(&shape).map(|(selector, length)| picked(*selector, *length)).collect();
         let counts: Vec<u64> = picks.iter().map(|picks| picks.len() as u64).collect();
         let place = |index: Vec<u64>| index.iter().zip(&picks).map(|(at, picks)| picks[*at as usize]).collect::<Vec<_>>();
@@ -183,7 +185,7 @@ proptest! {
             let sliced = array.slice(&slice).unwrap();
             prop_assert_eq!(&read_all(&sliced), &expected, "{}", layout);
             if !expected.is_empty() {
-                check_pass(&sliced, &expected, most);
+                check_pass(&sliced, &expected, limit);
             }
         }
     }
@@ -191,7 +193,8 @@ proptest! {
     #[test]
     fn a_reduction_matches_the_values((shape, order, _) in cases()) {
         prop_assume!(!shape.is_empty());
-        let (axis, mut rest) = (order[0], shape.clone());
+        let axis = order[0];
+        let mut rest = shape.clone();
         let depth = rest.remove(axis);
         for reduction in [Reduction::Mean, Reduction::Min, Reduction::Max] {
             let reduce = |index: Vec<u64>| {
@@ -204,7 +207,7 @@ proptest! {
             };
             let expected: Vec<f64> = indices(&rest).map(reduce).collect();
             for (layout, array) in every_layout(&shape, &order) {
-                let reduced = Lens { reductions: vec![(axis, reduction)], ..Lens::default() }.apply(&array).unwrap();
+                let reduced = Expression { reductions: vec![(axis, reduction)], ..Expression::default() }.apply(&array).unwrap();
                 prop_assert_eq!(&read_all(&reduced), &expected, "{}", layout);
                 check_pass(&reduced, &expected, 3);
             }
@@ -228,7 +231,8 @@ fn one_bad_cell_marks_only_its_own_pixel() {
     let array = floats(vec![500, 600], (0..300_000).map(planted));
     let wanted = Wanted { statistics: true, picture: Some(vec![10, 10]), fill: None };
     let fold = block_on(analysis::scan(&array, 0..array.tiling().count(), &wanted, async |_, _| Ok(()))).unwrap();
-    let (statistics, picture) = (fold.statistics().unwrap(), fold.picture.unwrap());
+    let statistics = fold.statistics().unwrap();
+    let picture = fold.picture.unwrap();
     assert_eq!((statistics.first_nan, statistics.first_inf), (Some(vec![205, 456]), Some(vec![333, 201])));
     let marked: Vec<_> = indices(&[10, 10]).filter_map(|place| Some((picture.pixel(&place).mark()?, place))).collect();
     assert_eq!(marked, [(Mark::NaN, vec![4, 7]), (Mark::NegativeInfinity, vec![6, 3])]);

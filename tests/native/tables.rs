@@ -7,8 +7,9 @@ use std::cmp::Ordering;
 
 use futures::executor::block_on;
 use ndpeek::analysis::table::{CellKind, ColumnSummary, Query, Series, Sort, Spread, Table, TableSummary};
+use ndpeek::client::Pool;
 use ndpeek::engine::jobs::{ReadCells, ReadRows, SummariseTable};
-use ndpeek::engine::{Document, Job, Location, Place, Pool, Subject};
+use ndpeek::engine::{Document, Job, Location, Place, Subject};
 use ndpeek::export::{self, Colours, Format};
 use ndpeek::model::{Items, Node, Value};
 use proptest::prelude::*;
@@ -108,11 +109,13 @@ proptest! {
         let text: String = cells.iter().map(|cell| format!("{{\"a\": {cell}}}\n")).collect();
         let mut expected: Vec<u64> = (0..cells.len() as u64).collect();
         expected.sort_by(|a, b| {
-            let (a, b) = (&cells[*a as usize], &cells[*b as usize]);
+            let a = &cells[*a as usize];
+            let b = &cells[*b as usize];
             let within = a.as_f64().partial_cmp(&b.as_f64()).unwrap_or(Ordering::Equal).then(a.as_str().cmp(&b.as_str()));
             (a.is_null(), a.is_string()).cmp(&(b.is_null(), b.is_string())).then(if descending { within.reverse() } else { within })
         });
-        let (table, query) = (Table::sorting_within(rows(&text), bytes), sorted("a", descending));
+        let table = Table::sorting_within(rows(&text), bytes);
+        let query = sorted("a", descending);
         let last = cells.len() as u64 - 1;
         prop_assert_eq!(block_on(table.indices(&query, last..last + 9)).unwrap(), [expected[last as usize]]);
         prop_assert_eq!(selected(&table, &query), expected);
@@ -151,8 +154,8 @@ pickle.dump(rows, open('rows.pkl', 'wb'))
 np.save('records.npy', np.array([tuple(row.values()) for row in rows], [('step', '>i2'), ('loss', 'f4'), ('v', 'f8', 2)]))",
     );
     for name in ["scalars.zanj", "tensors.zanj", "rows.pkl", "records.npy"] {
-        let (place, query) =
-            (place(folder.path(name)), Query { sort: sorted("loss", true).sort, ..filtered("loss", "<=0.2") });
+        let place = place(folder.path(name));
+        let query = Query { sort: sorted("loss", true).sort, ..filtered("loss", "<=0.2") };
         let columns = ["loss", "step", "v"].map(str::to_owned).into();
         let shown = run(&ReadRows { place: place.clone(), query: query.clone(), range: 0..9, columns });
         assert_eq!(Vec::from_iter(shown.iter().map(|row| row.index)), [86, 43, 0], "{name}");

@@ -13,7 +13,9 @@ open('fields.py', 'w').write('from dataclasses import dataclass\n@dataclass\ncla
 
 #[test]
 fn no_command_prints_a_control_character() {
-    let (scratch, file, path) = (Scratch::with(FILES), &*format!("{NAME}.json"), &*format!("/{NAME}"));
+    let scratch = Scratch::with(FILES);
+    let file = &*format!("{NAME}.json");
+    let path = &*format!("/{NAME}");
     let commands: [&[&str]; 16] = [
         &["info", file],
         &["info", file, "--json"],

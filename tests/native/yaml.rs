@@ -23,7 +23,8 @@ fn open(text: impl Into<Vec<u8>>) -> Result<Node> {
 
 /// A line for each leaf, with all of its values. A node that is met again shows where it was first met.
 fn leaves(root: Node) -> Vec<String> {
-    let (mut walk, mut lines) = (Walk::new(FieldPath::default(), root), Vec::new());
+    let mut walk = Walk::new(FieldPath::default(), root);
+    let mut lines = Vec::new();
     while let Some(visit) = block_on(walk.next()) {
         let text = match (visit.node.as_ref().map(|node| &node.content), &visit.first_seen) {
             (Ok(Content::Value(value)), _) => Some(value.to_json()),

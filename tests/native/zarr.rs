@@ -12,7 +12,7 @@ use futures::executor::block_on;
 use ndpeek::analysis::ArrayInfo;
 use ndpeek::container::{Directory, Folder};
 use ndpeek::format::{Input, Readers};
-use ndpeek::model::{Array, Filling, Node, Region, Value};
+use ndpeek::model::{Array, BlockData, Node, Region, Value};
 use ndpeek::{Error, Result, limits};
 use serde_json::{Value as Json, json};
 use tempfile::{TempDir, tempdir};
@@ -81,7 +81,8 @@ fn what_zarr_python_writes_reads_back_the_same() {
             block_on(array.read(&array.whole()))
         };
         let metadata = fs::read_to_string(store.join("zarr.json")).or(fs::read_to_string(store.join(".zarray")));
-        let (found, expected) = (read(), fs::read(store.with_extension("bin")).unwrap());
+        let found = read();
+        let expected = fs::read(store.with_extension("bin")).unwrap();
         assert!(
             found.as_ref().is_ok_and(|cells| cells.bytes() == expected),
             "{:?}: {}",
@@ -198,7 +199,7 @@ fn a_trillion_cells_open_at_once_and_absent_chunks_are_not_expanded() {
     assert!(ArrayInfo::from(&array).is_costly(&array.whole()));
     assert_eq!(block_on(array.values(&Region(vec![999..1001, 999..1000]))).unwrap(), [Value::Int(1), Value::Int(7)]);
     let last = block_on(array.blocks(999_999..1_000_000).next()).unwrap().unwrap();
-    assert!(matches!(last.filling, Filling::Sparse { positions, .. } if positions.is_empty()));
+    assert!(matches!(last.block_data, BlockData::Sparse { positions, .. } if positions.is_empty()));
 }
 
 #[test]

@@ -7,18 +7,18 @@ use std::ops::Range;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::query::{Query, Traits, Words};
+use super::query::{SearchQuery, Traits, Words};
 use crate::model::{Content, FieldPath, Kind, Node, Outline, cell_count};
 use crate::{Error, Result, human, limits, task};
 
-const MOST_ENTRIES: usize = 1_000_000;
+const MAX_ENTRIES: usize = 1_000_000;
 /// The items of a longer list have no names to find, and are too many to open.
-const LONGEST_LIST: u64 = 10_000;
+const MAX_LIST_ITEMS: u64 = 10_000;
 
 #[derive(Default)]
 pub struct Catalogue {
     /// Each comes after its parent. The node's own children come first.
-    entries: Vec<Entry>,
+    entries: Vec<CatalogueEntry>,
     /// How many entries have been examined. The rest have only their names.
     examined: usize,
     /// The nodes being gone through, each with its entries yet to be examined. Going depth first keeps only one
@@ -33,7 +33,7 @@ pub struct Catalogue {
     pub is_cut: bool,
 }
 
-struct Entry {
+struct CatalogueEntry {
     key: Box<str>,
     /// Unless the key is in lower case already.
     lower_case: Option<Box<str>>,
@@ -136,7 +136,8 @@ impl Catalogue {
             (Some(node), Some(keys)) => self.enter(Some(number), node, keys),
             (_, keys) => keys.is_some(),
         };
-        let (arrays, bytes) = (cells.is_some().into(), outline.bytes.unwrap_or(0));
+        let arrays = cells.is_some().into();
+        let bytes = outline.bytes.unwrap_or(0);
         let totals = Totals { arrays, cells: cells.unwrap_or(0), bytes, is_partial: !is_entered };
         if is_field { Totals::default() } else { totals }
     }
@@ -144,13 +145,14 @@ impl Catalogue {
     /// Says whether there was room.
     fn enter(&mut self, parent: Option<usize>, node: Node, keys: Vec<String>) -> bool {
         let above = parent.map(|parent| (self.entries[parent].top, self.entries[parent].depth + 1));
-        let (first, depth) = (self.entries.len(), above.map_or(0, |(_, depth)| depth));
+        let first = self.entries.len();
+        let depth = above.map_or(0, |(_, depth)| depth);
         let is_too_deep = usize::from(depth) >= limits::NESTING && !keys.is_empty();
-        if parent.is_some() && (first + keys.len() > MOST_ENTRIES || is_too_deep) {
+        if parent.is_some() && (first + keys.len() > MAX_ENTRIES || is_too_deep) {
             self.is_cut = true;
             return false;
         }
-        self.entries.extend(keys.into_iter().zip(0..).map(|(key, index)| Entry {
+        self.entries.extend(keys.into_iter().zip(0..).map(|(key, index)| CatalogueEntry {
             lower_case: key.chars().any(char::is_uppercase).then(|| key.to_lowercase().into()),
             key: key.into(),
             parent: parent.map(|parent| parent as u32),
@@ -168,9 +170,11 @@ impl Catalogue {
     }
 
     /// The entries that match: first those whose own name has every word, then the others.
-    pub fn find(&self, query: &Query) -> Vec<usize> {
+    pub fn find(&self, query: &SearchQuery) -> Vec<usize> {
         let in_traits: Vec<Words> = self.traits.iter().map(|traits| query.in_traits(traits)).collect();
-        let (mut in_paths, mut best, mut others) = (Vec::<Words>::new(), Vec::new(), Vec::new());
+        let mut in_paths = Vec::<Words>::new();
+        let mut best = Vec::new();
+        let mut others = Vec::new();
         for (number, entry) in self.entries.iter().enumerate() {
             let in_name = query.in_name(entry.lower_case.as_ref().unwrap_or(&entry.key));
             let own = in_name | entry.traits.map_or(0, |traits| in_traits[traits as usize]);
@@ -213,8 +217,8 @@ impl Catalogue {
     }
 
     /// The indexes of the node's children. Ties keep the file's order.
-    pub fn sorted(&self, column: Column, falls: bool) -> Vec<u64> {
-        let key = |(entry, totals): (&Entry, &Totals)| match column {
+    pub fn sorted(&self, column: Column, descending: bool) -> Vec<u64> {
+        let key = |(entry, totals): (&CatalogueEntry, &Totals)| match column {
             Column::Name => (0, human::natural_key(entry.lower_case.as_ref().unwrap_or(&entry.key))),
             Column::Type => {
                 let names = entry.traits.map_or("", |traits| &self.traits[traits as usize].type_names);
@@ -224,7 +228,7 @@ impl Catalogue {
             Column::Bytes => (totals.bytes, String::new()),
         };
         let mut keyed: Vec<_> = self.entries.iter().zip(&self.totals).map(key).zip(0..).collect();
-        keyed.sort_by(|(one, _), (other, _)| if falls { other.cmp(one) } else { one.cmp(other) });
+        keyed.sort_by(|(one, _), (other, _)| if descending { other.cmp(one) } else { one.cmp(other) });
         keyed.into_iter().map(|(_, index)| index).collect()
     }
 }
@@ -258,8 +262,8 @@ fn is_long(list: &Node) -> bool {
 async fn keys(node: &Node) -> Option<Vec<String>> {
     let count = match &node.content {
         Content::List(items) | Content::Table(items) => {
-            let is_countable = items.known_count().is_some() || matches!(items.get(LONGEST_LIST).await, Ok(None));
-            is_countable.then_some(items)?.count().await.ok().filter(|count| *count <= LONGEST_LIST)?
+            let is_countable = items.known_count().is_some() || matches!(items.get(MAX_LIST_ITEMS).await, Ok(None));
+            is_countable.then_some(items)?.count().await.ok().filter(|count| *count <= MAX_LIST_ITEMS)?
         }
         _ => node.outline().len.unwrap_or(0),
     };

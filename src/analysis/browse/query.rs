@@ -5,14 +5,15 @@ use crate::model::Outline;
 /// One bit for each word.
 pub type Words = u32;
 
-pub struct Query(Vec<String>);
+pub struct SearchQuery(Vec<String>);
 
-impl Query {
+impl SearchQuery {
     /// Shapes may be typed as `12x768`, `12 × 768` or `(12, 768)`.
     pub fn new(text: &str) -> Self {
         let text = text.to_lowercase().replace('×', " x ").replace(',', ", ");
         let is_shape = |word: &str| word.split('x').all(|length| length.parse::<u64>().is_ok());
-        let (mut words, mut continues) = (Vec::<String>::new(), false);
+        let mut words = Vec::<String>::new();
+        let mut continues = false;
         for typed in text.split(|mark: char| mark.is_whitespace() || "/()[]".contains(mark)) {
             let word = typed.trim_end_matches(',');
             match words.last_mut().filter(|last| is_shape(last)) {

@@ -19,14 +19,14 @@ pub enum Thumbnail {
 
 /// Which axes a thumbnail shows. It averages over the others, so that a NaN anywhere is seen.
 #[derive(Clone, Copy)]
-pub(super) enum Plan {
+pub(super) enum ThumbnailPlan {
     Line(usize),
     Heatmap([usize; 2]),
     /// Rows, columns and channels.
     Colours([usize; 3]),
 }
 
-impl Plan {
+impl ThumbnailPlan {
     pub fn new(dtype: &DType, shape: &[u64]) -> Option<Self> {
         let axes: Vec<usize> = (0..shape.len()).filter(|axis| shape[*axis] > 1).collect();
         let is_image = |[rows, columns, channels]: [usize; 3]| {
@@ -45,15 +45,15 @@ impl Plan {
         })
     }
 
-    pub fn most_pixels(self, rank: usize) -> Vec<u64> {
+    pub fn max_pixels(self, rank: usize) -> Vec<u64> {
         let (axes, lengths): (&[usize], &[u64]) = match &self {
             Self::Line(along) => (std::slice::from_ref(along), &[WIDTH]),
             Self::Heatmap(axes) => (axes, &[HEIGHT, WIDTH]),
             Self::Colours(axes) => (axes, &[HEIGHT, WIDTH, 4]),
         };
-        let mut most = vec![1; rank];
-        axes.iter().zip(lengths).for_each(|(axis, length)| most[*axis] = *length);
-        most
+        let mut limit = vec![1; rank];
+        axes.iter().zip(lengths).for_each(|(axis, length)| limit[*axis] = *length);
+        limit
     }
 
     pub fn draw(self, dtype: &DType, picture: &Picture, statistics: &Statistics) -> Thumbnail {

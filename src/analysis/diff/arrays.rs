@@ -6,7 +6,7 @@ use futures::future::try_join;
 use futures::stream::{self, StreamExt};
 
 use super::{Gaps, Tolerance};
-use crate::model::{Array, Block, Cells, Filling, Region, Tiling};
+use crate::model::{Array, Block, BlockData, Cells, Region, Tiling};
 use crate::{Result, task};
 
 /// `share` picks from the number of tiles those to compare. It verifies no checksum.
@@ -17,18 +17,18 @@ pub async fn compare_cells(
 ) -> Result<Gaps> {
     // The side that is dearer to read out of order sets the order.
     let is_strict = |array: &Array| (array.profile().chunks.is_none(), array.profile().access.sequential);
-    let leader = usize::from(is_strict(arrays[1]) > is_strict(arrays[0]));
-    let order = arrays[leader].order();
+    let best = usize::from(is_strict(arrays[1]) > is_strict(arrays[0]));
+    let order = arrays[best].order();
     let sides = arrays.map(|array| array.transposed(order));
     let on_grids = sides.iter().all(|side| side.profile().chunks.is_some());
     // Sparse chunks cost what their entries cost, however they are cut.
     let is_sparse = on_grids && sides.iter().any(|side| side.profile().is_sparse);
-    let tiling = if is_sparse { sides[leader].tiling() } else { Array::joint_tiling(&sides) };
+    let tiling = if is_sparse { sides[best].tiling() } else { Array::joint_tiling(&sides) };
     let tiles = share(tiling.count());
 
     let regions = tiles.clone().flat_map(|tile| {
         let region = tiling.tile(tile);
-        let parts = if is_sparse { sides[1 - leader].chunks_of(region) } else { Tiling::flat(region, u64::MAX) };
+        let parts = if is_sparse { sides[1 - best].chunks_of(region) } else { Tiling::flat(region, u64::MAX) };
         parts.into_tiles().map(move |part| (tile, part))
     });
     let at_once = if sides.iter().any(|side| side.profile().access.sequential) || !is_aligned(&sides) { 1 } else { 3 };
@@ -37,9 +37,9 @@ pub async fn compare_cells(
         .buffered(at_once);
     let mut gaps = Gaps::default();
     while let Some((tile, read)) = reads.next().await {
-        let (region, fillings) = read?;
+        let (region, block_datas) = read?;
         let index_of = |position: u64| Block::index_in(&region, order, position);
-        add(&mut gaps, &sides, region.cell_count(), &fillings, tolerance, &index_of);
+        add(&mut gaps, &sides, region.cell_count(), &block_datas, tolerance, &index_of);
         task::report("Comparing", tile + 1 - tiles.start, tiles.end - tiles.start);
         task::pace().await;
     }
@@ -51,23 +51,27 @@ pub fn is_aligned(sides: &[Array; 2]) -> bool {
 }
 
 /// Both sparse, or both dense.
-async fn read([a, b]: &[Array; 2], on_grids: bool, region: Region) -> Result<(Region, [Filling; 2])> {
-    let fillings = match on_grids {
-        false => <[Cells; 2]>::from(try_join(a.read(&region), b.read(&region)).await?).map(Filling::Dense),
-        true => match try_join(a.read_filling(&region), b.read_filling(&region)).await? {
-            (Filling::Sparse { .. }, dense @ Filling::Dense(_)) => [Filling::Dense(a.read(&region).await?), dense],
-            (dense @ Filling::Dense(_), Filling::Sparse { .. }) => [dense, Filling::Dense(b.read(&region).await?)],
+async fn read([a, b]: &[Array; 2], on_grids: bool, region: Region) -> Result<(Region, [BlockData; 2])> {
+    let block_datas = match on_grids {
+        false => <[Cells; 2]>::from(try_join(a.read(&region), b.read(&region)).await?).map(BlockData::Dense),
+        true => match try_join(a.read_block_data(&region), b.read_block_data(&region)).await? {
+            (BlockData::Sparse { .. }, dense @ BlockData::Dense(_)) => {
+                [BlockData::Dense(a.read(&region).await?), dense]
+            }
+            (dense @ BlockData::Dense(_), BlockData::Sparse { .. }) => {
+                [dense, BlockData::Dense(b.read(&region).await?)]
+            }
             alike => alike.into(),
         },
     };
-    Ok((region, fillings))
+    Ok((region, block_datas))
 }
 
 fn add(
     gaps: &mut Gaps,
     sides: &[Array; 2],
     count: u64,
-    fillings: &[Filling; 2],
+    block_datas: &[BlockData; 2],
     tolerance: Tolerance,
     index_of: &dyn Fn(u64) -> Vec<u64>,
 ) {
@@ -81,13 +85,15 @@ fn add(
             gaps.add_values([&a, &b], 1, tolerance, || index_of(at));
         }
     };
-    match fillings {
-        [Filling::Dense(a), Filling::Dense(b)] => add_dense(gaps, [a, b], count as usize, &|at| index_of(at as u64)),
-        [Filling::Sparse { fill: a, positions: in_a, .. }, Filling::Sparse { fill: b, positions: in_b, .. }] => {
+    match block_datas {
+        [BlockData::Dense(a), BlockData::Dense(b)] => {
+            add_dense(gaps, [a, b], count as usize, &|at| index_of(at as u64))
+        }
+        [BlockData::Sparse { fill: a, positions: in_a, .. }, BlockData::Sparse { fill: b, positions: in_b, .. }] => {
             let mut either = [&in_a[..], in_b].concat();
             either.sort();
             either.dedup();
-            let cells = [0, 1].map(|side| fillings[side].cells_at(dtypes[side], &either));
+            let cells = [0, 1].map(|side| block_datas[side].cells_at(dtypes[side], &either));
             add_dense(gaps, cells.each_ref(), either.len(), &|at| index_of(either[at]));
             let first_gap = (0..).zip(&either).take_while(|(expected, position)| expected == *position).count();
             if let rest @ 1.. = count - either.len() as u64 {

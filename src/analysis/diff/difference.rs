@@ -15,7 +15,8 @@ struct Difference([Array; 2]);
 /// In float64. Cells that count as equal give zero, also where both are NaN or the same infinity.
 pub fn difference(a: &Array, b: &Array) -> Result<Array> {
     if a.shape() != b.shape() {
-        let (a, b) = (human::shape(a.shape()), human::shape(b.shape()));
+        let a = human::shape(a.shape());
+        let b = human::shape(b.shape());
         return Err(Error::Request(format!("arrays of {a} and of {b} have no difference")));
     }
     let dtype = match (a.dtype(), b.dtype()) {

@@ -4,20 +4,20 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::{Entry, RowChanges, Verdict};
+use super::{DiffEntry, RowChanges, Verdict};
 use crate::Result;
 use crate::model::{Content, DType, FieldPath, Kind, Node};
 
 /// A longer list does not report the items that are the same.
-const LONGEST_LISTED: u64 = 100;
-const MOST_COLUMNS: usize = 1000;
+const MAX_LISTED_LENGTH: u64 = 100;
+const MAX_COLUMNS: usize = 1000;
 
 /// On each side: absent, unreadable or there.
 pub type Children = [Option<Result<Node>>; 2];
 
 /// Two nodes, whatever path leads to them: the nearest shared object above each, whether A's is the higher one, and
 /// the keys from that down.
-pub type Identity = ([(usize, usize); 2], bool, Vec<String>);
+pub type PairIdentity = ([(usize, usize); 2], bool, Vec<String>);
 
 pub struct Frame {
     pub path: FieldPath,
@@ -60,7 +60,7 @@ impl Frame {
     pub fn new(path: FieldPath, nodes: [Node; 2], parent: Option<&Self>) -> Self {
         let own_anchor = |side: usize| nodes[side].shared.as_ref().map(|shared| (shared.id, path.keys().len()));
         let is_list = matches!(nodes[0].kind(), Kind::List | Kind::Table);
-        let is_long = is_list && nodes[0].outline().len.is_none_or(|len| len > LONGEST_LISTED);
+        let is_long = is_list && nodes[0].outline().len.is_none_or(|len| len > MAX_LISTED_LENGTH);
         Self {
             anchors: [0, 1].map(|side| own_anchor(side).or_else(|| parent?.anchors[side])),
             next: 0,
@@ -76,7 +76,7 @@ impl Frame {
     }
 
     /// `None` unless another path could lead to the same two nodes.
-    pub fn identity(&self) -> Option<Identity> {
+    pub fn identity(&self) -> Option<PairIdentity> {
         let ((a, at_a), (b, at_b)) = self.anchors[0].zip(self.anchors[1])?;
         let keys = self.path.keys();
         (at_a.max(at_b) == keys.len()).then(|| ([a, b], at_a < at_b, keys[at_a.min(at_b)..].to_vec()))
@@ -87,7 +87,8 @@ impl Frame {
     }
 
     async fn next_items(&mut self) -> Option<(String, Children)> {
-        let (index, mut children) = (self.next, [None, None]);
+        let index = self.next;
+        let mut children = [None, None];
         self.next = self.next.checked_add(1)?;
         for (child, list) in children.iter_mut().zip(&self.nodes) {
             if let Content::List(items) | Content::Table(items) = &list.content {
@@ -103,7 +104,8 @@ impl Frame {
 
     async fn next_fields(&mut self) -> Option<(String, Children)> {
         let [a, b] = &self.nodes;
-        let (count, index) = (count(a), self.next as usize);
+        let count = count(a);
+        let index = self.next as usize;
         if index < count {
             self.next += 1;
             let (key, own) = a.child_at(index as u64).await?;
@@ -126,7 +128,7 @@ impl Frame {
     }
 
     /// `entry` differs, and lies in the latest child.
-    pub fn count_difference(&mut self, entry: &Entry) {
+    pub fn count_difference(&mut self, entry: &DiffEntry) {
         self.differences += 1;
         let Some(RowTally { changes, last, columns }) = &mut self.rows else { return };
         let column = entry.path.keys().get(self.path.keys().len() + 1);
@@ -137,7 +139,7 @@ impl Frame {
                 _ => &mut changes.changed,
             } += 1;
         }
-        if let Some(column) = column.filter(|column| columns.len() < MOST_COLUMNS || columns.contains_key(*column)) {
+        if let Some(column) = column.filter(|column| columns.len() < MAX_COLUMNS || columns.contains_key(*column)) {
             let (count, last) = columns.entry(column.clone()).or_default();
             *count += u64::from(std::mem::replace(last, self.next) != self.next);
         }

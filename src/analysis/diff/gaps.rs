@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pair::{Pair, Tolerance, decoded_pair};
+use super::pair::{CellPair, Tolerance, decoded_pair};
 use super::sweep::{Swept, sweep};
 use crate::analysis::numbers::{Converter, Numbers, Real};
 use crate::human;
@@ -81,7 +81,7 @@ impl Gaps {
         self.sums = std::array::from_fn(|sum| self.sums[sum] + later.sums[sum]);
     }
 
-    fn add(&mut self, pair: Pair, times: u64, tolerance: Tolerance, index: impl Fn() -> Vec<u64>) {
+    fn add(&mut self, pair: CellPair, times: u64, tolerance: Tolerance, index: impl Fn() -> Vec<u64>) {
         self.cells += times;
         let dot = |x: [f64; 2], y: [f64; 2]| x[0] * y[0] + x[1] * y[1];
         if pair.gap.is_finite() {
@@ -112,7 +112,7 @@ impl Gaps {
         tolerance: Tolerance,
         index: impl Fn() -> Vec<u64>,
     ) {
-        self.add(Pair::of(a, b), times, tolerance, index);
+        self.add(CellPair::of(a, b), times, tolerance, index);
     }
 
     /// Packed cells, as many on one side as on the other.
@@ -131,13 +131,13 @@ impl Gaps {
         let runs = cells[0].chunks(RUN_CELLS * sizes[0].max(1)).zip(cells[1].chunks(RUN_CELLS * sizes[1].max(1)));
         for (start, (a, b)) in (0..).step_by(RUN_CELLS).zip(runs) {
             let index_of = |at: usize| index_of(start + at);
-            let most_squares = if has_long_integers { EXACT_SQUARES } else { f64::INFINITY };
+            let max_squares = if has_long_integers { EXACT_SQUARES } else { f64::INFINITY };
             let is_done =
                 converters.as_mut().is_some_and(|[for_a, for_b]| match (for_a.convert(a), for_b.convert(b)) {
-                    (Numbers::Narrow(a), Numbers::Narrow(b)) => self.add_run(a, b, tolerance, most_squares, &index_of),
-                    (Numbers::Narrow(a), Numbers::Wide(b)) => self.add_run(a, b, tolerance, most_squares, &index_of),
-                    (Numbers::Wide(a), Numbers::Narrow(b)) => self.add_run(a, b, tolerance, most_squares, &index_of),
-                    (Numbers::Wide(a), Numbers::Wide(b)) => self.add_run(a, b, tolerance, most_squares, &index_of),
+                    (Numbers::Narrow(a), Numbers::Narrow(b)) => self.add_run(a, b, tolerance, max_squares, &index_of),
+                    (Numbers::Narrow(a), Numbers::Wide(b)) => self.add_run(a, b, tolerance, max_squares, &index_of),
+                    (Numbers::Wide(a), Numbers::Narrow(b)) => self.add_run(a, b, tolerance, max_squares, &index_of),
+                    (Numbers::Wide(a), Numbers::Wide(b)) => self.add_run(a, b, tolerance, max_squares, &index_of),
                 });
             if !is_done {
                 for (at, (a, b)) in a.chunks(sizes[0]).zip(b.chunks(sizes[1])).enumerate() {
@@ -147,17 +147,17 @@ impl Gaps {
         }
     }
 
-    /// False, with nothing added, if the numbers may be rounded integers: if a sum of squares passes `most_squares`.
+    /// False, with nothing added, if the numbers may be rounded integers: if a sum of squares passes `max_squares`.
     fn add_run<A: Real, B: Real>(
         &mut self,
         a: &[A],
         b: &[B],
         tolerance: Tolerance,
-        most_squares: f64,
+        max_squares: f64,
         index_of: &dyn Fn(usize) -> Vec<u64>,
     ) -> bool {
         let Swept { sums, differing, absolute, relative } = sweep(a, b, tolerance);
-        if sums[0].max(sums[1]) >= most_squares && most_squares.is_finite() {
+        if sums[0].max(sums[1]) >= max_squares && max_squares.is_finite() {
             return false;
         }
         let beats = |kept: &Option<Largest>, size: f64| size > kept.as_ref().map_or(0.0, |kept| kept.size);
@@ -168,7 +168,7 @@ impl Gaps {
             self.merge(Self { cells: a.len() as u64, differing, sums, ..Self::default() });
         } else {
             for (at, (a, b)) in a.iter().zip(b).enumerate() {
-                self.add(Pair::real((*a).into(), (*b).into()), 1, tolerance, || index_of(at));
+                self.add(CellPair::real((*a).into(), (*b).into()), 1, tolerance, || index_of(at));
             }
         }
         true

@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use super::{Entry, Gaps, RowChanges, Verdict};
+use super::{DiffEntry, Gaps, RowChanges, Verdict};
 use crate::model::FieldPath;
 
-const MOST_SHOWN_UNASKED: u64 = 20;
+const MAX_SHOWN_UNASKED: u64 = 20;
 
 #[derive(Default)]
 pub struct Merged {
     /// Depth first.
-    pub branches: Vec<Branch>,
+    pub branches: Vec<MergedNode>,
     numbers: HashMap<FieldPath, usize>,
 }
 
-pub struct Branch {
-    pub entry: Entry,
+pub struct MergedNode {
+    pub entry: DiffEntry,
     pub parent: Option<usize>,
     /// The number of the first branch that is not below this one.
     pub end: usize,
@@ -26,10 +26,10 @@ pub struct Branch {
     pub rows: Option<RowChanges>,
 }
 
-impl Branch {
+impl MergedNode {
     /// Whether it is a list with more differences than are worth showing unasked.
     pub fn is_long_list(&self) -> bool {
-        self.rows.is_some() && self.differences > MOST_SHOWN_UNASKED
+        self.rows.is_some() && self.differences > MAX_SHOWN_UNASKED
     }
 }
 
@@ -39,9 +39,10 @@ impl Merged {
     }
 
     /// Takes a new entry, or the verdict on one that was pending.
-    pub fn put(&mut self, entry: Entry) {
+    pub fn put(&mut self, entry: DiffEntry) {
         let number = self.reach(&entry.path);
-        let (differs, is_pending) = (entry.change().is_some(), entry.verdict == Verdict::Pending);
+        let differs = entry.change().is_some();
+        let is_pending = entry.verdict == Verdict::Pending;
         let was_pending = std::mem::replace(&mut self.branches[number].entry, entry).verdict == Verdict::Pending;
         self.up_from(number, &|branch| {
             branch.differences += u64::from(differs);
@@ -58,7 +59,8 @@ impl Merged {
     /// Those at and below a branch that differ: arrays from the largest difference down, and then the rest.
     /// A long list stands for the values in it.
     pub fn ranked(&self, top: usize, rank: impl Fn(&Gaps) -> f64) -> Vec<usize> {
-        let (mut differing, mut summed_up_to) = (Vec::new(), 0);
+        let mut differing = Vec::new();
+        let mut summed_up_to = 0;
         for (number, branch) in self.branches.iter().enumerate().take(self.branches[top].end).skip(top) {
             let is_summed_up = number < summed_up_to;
             if number > top && !is_summed_up && branch.is_long_list() {
@@ -81,15 +83,16 @@ impl Merged {
         if let Some(number) = self.number_of(path) {
             return number;
         }
-        let (parent, number) = (path.parent().map(|parent| self.reach(&parent)), self.branches.len());
-        let entry = Entry { path: path.clone(), sides: [None, None], verdict: Verdict::Same };
-        self.branches.push(Branch { entry, parent, end: 0, differences: 0, pending: 0, rows: None });
+        let parent = path.parent().map(|parent| self.reach(&parent));
+        let number = self.branches.len();
+        let entry = DiffEntry { path: path.clone(), sides: [None, None], verdict: Verdict::Same };
+        self.branches.push(MergedNode { entry, parent, end: 0, differences: 0, pending: 0, rows: None });
         self.numbers.insert(path.clone(), number);
         self.up_from(number, &|branch| branch.end = number + 1);
         number
     }
 
-    fn up_from(&mut self, number: usize, change: &dyn Fn(&mut Branch)) {
+    fn up_from(&mut self, number: usize, change: &dyn Fn(&mut MergedNode)) {
         let mut next = Some(number);
         while let Some(number) = next {
             change(&mut self.branches[number]);

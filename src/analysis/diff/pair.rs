@@ -13,7 +13,7 @@ pub struct Tolerance {
 
 /// Two cells, measured.
 #[derive(Clone, Copy)]
-pub struct Pair {
+pub struct CellPair {
     is_identical: bool,
     /// Not finite unless both are finite numbers.
     pub gap: f64,
@@ -24,16 +24,16 @@ pub struct Pair {
 
 impl Tolerance {
     pub fn accepts(self, a: &Value, b: &Value) -> bool {
-        self.accepts_pair(Pair::of(a, b))
+        self.accepts_pair(CellPair::of(a, b))
     }
 
-    pub(super) fn accepts_pair(self, pair: Pair) -> bool {
+    pub(super) fn accepts_pair(self, pair: CellPair) -> bool {
         let is_near = pair.gap > 0.0 && pair.gap.is_finite() && pair.gap <= self.atol + self.rtol * pair.size_of_b();
         pair.is_identical || is_near
     }
 }
 
-impl Pair {
+impl CellPair {
     pub fn real(a: f64, b: f64) -> Self {
         Self { is_identical: a == b || (a.is_nan() && b.is_nan()), gap: (a - b).abs(), a: [a, 0.0], b: [b, 0.0] }
     }
@@ -71,12 +71,12 @@ impl Pair {
     }
 }
 
-pub fn decoded_pair(dtypes: [&DType; 2], a: &[u8], b: &[u8]) -> Pair {
+pub fn decoded_pair(dtypes: [&DType; 2], a: &[u8], b: &[u8]) -> CellPair {
     let is_text = matches!(dtypes[0], DType::Unicode(_) | DType::Bytes(_) | DType::Void(_));
     if is_text && dtypes[0] == dtypes[1] {
-        return Pair { is_identical: a == b, ..Pair::real(f64::NAN, f64::NAN) };
+        return CellPair { is_identical: a == b, ..CellPair::real(f64::NAN, f64::NAN) };
     }
-    let mut pair = Pair::of(&dtypes[0].decode(a), &dtypes[1].decode(b));
+    let mut pair = CellPair::of(&dtypes[0].decode(a), &dtypes[1].decode(b));
     // Long doubles are read as float64, which could hide a difference in their last bits.
     if let DType::Float(float) | DType::Complex(float) = dtypes[0]
         && float.size() > 8

@@ -14,12 +14,14 @@ pub struct Swept {
 }
 
 pub fn sweep<A: Real, B: Real>(a: &[A], b: &[B], tolerance: Tolerance) -> Swept {
-    let (atol, rtol) = (f64x4::splat(tolerance.atol), f64x4::splat(tolerance.rtol));
+    let atol = f64x4::splat(tolerance.atol);
+    let rtol = f64x4::splat(tolerance.rtol);
     let (mut sums, [mut differing, mut absolute, mut relative]) = ([f64x4::ZERO; 4], [f64x4::ZERO; 3]);
     let mut add = |a: [A; 4], b: [B; 4]| {
         let a = f64x4::from_array([a[0].into(), a[1].into(), a[2].into(), a[3].into()]);
         let b = f64x4::from_array([b[0].into(), b[1].into(), b[2].into(), b[3].into()]);
-        let (gap, size) = ((a - b).abs(), b.abs());
+        let gap = (a - b).abs();
+        let size = b.abs();
         sums = [sums[0] + a * a, sums[1] + b * b, sums[2] + a * b, sums[3] + gap * gap];
         let differs = gap.simd_gt(atol + rtol * size);
         differing += differs & f64x4::ONE;

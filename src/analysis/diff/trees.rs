@@ -3,8 +3,8 @@
 use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::collections::{HashMap, VecDeque};
 
-use super::frame::{Children, Frame, Identity, RowTally, are_containers};
-use super::{Entry, RowChanges, Tolerance, Verdict, compare_cells};
+use super::frame::{Children, Frame, PairIdentity, RowTally, are_containers};
+use super::{DiffEntry, RowChanges, Tolerance, Verdict, compare_cells};
 use crate::model::{Array, Content, DType, FieldPath, Node, Outline, Value};
 use crate::source::SourceRef;
 use crate::{Result, limits, task};
@@ -12,7 +12,7 @@ use crate::{Result, limits, task};
 /// Arrays up to this size are compared on the way.
 const SMALL_BYTES: u64 = 64 << 10;
 /// Shared objects are compared again at each of their paths, until this many nodes have been visited twice.
-const MOST_REVISITS: u64 = 100_000;
+const MAX_REVISITS: u64 = 100_000;
 const FILE_STEP_BYTES: u64 = 1 << 20;
 const UNREAD_KEY: &str = "(rest of the file)";
 
@@ -20,16 +20,16 @@ const UNREAD_KEY: &str = "(rest of the file)";
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Detail {
     /// Of the places that are the same.
-    pub most_same: u64,
+    pub max_same: u64,
     /// Of the differences inside any one list.
-    pub most_in_a_list: u64,
+    pub max_in_a_list: u64,
 }
 
-pub enum Step {
+pub enum DiffStep {
     /// Entries come parents first.
-    Entry(Entry),
+    Entry(DiffEntry),
     /// A pending entry, whose cells are for the caller to compare.
-    Arrays(Entry, Box<[Array; 2]>),
+    Arrays(DiffEntry, Box<[Array; 2]>),
     /// After the entries inside a list that differs.
     Rows(FieldPath, RowChanges),
 }
@@ -39,9 +39,9 @@ pub struct TreeDiff {
     detail: Detail,
     start: Option<[Node; 2]>,
     open: Vec<Frame>,
-    ready: VecDeque<Step>,
+    ready: VecDeque<DiffStep>,
     /// Where each pair of shared objects was first met and, once it has been left, whether it differed.
-    met: HashMap<Identity, (FieldPath, Option<bool>)>,
+    met: HashMap<PairIdentity, (FieldPath, Option<bool>)>,
     revisits: u64,
 }
 
@@ -51,7 +51,7 @@ impl TreeDiff {
         Self { tolerance, detail, start: Some(nodes), open, ready, met, revisits: 0 }
     }
 
-    pub async fn next(&mut self) -> Option<Step> {
+    pub async fn next(&mut self) -> Option<DiffStep> {
         if let Some(nodes) = self.start.take() {
             self.visit(FieldPath::default(), nodes.map(|node| Some(Ok(node)))).await;
         }
@@ -84,19 +84,18 @@ impl TreeDiff {
             [_, None] => Verdict::Removed,
         };
         let nodes = children.map(|child| child?.ok());
-        let is_quiet = self.open.last().is_some_and(|frame| frame.is_quiet) || self.detail.most_same == 0;
-        let entry = |verdict| Entry {
+        let is_quiet = self.open.last().is_some_and(|frame| frame.is_quiet) || self.detail.max_same == 0;
+        let entry = |verdict| DiffEntry {
             path: path.clone(),
             sides: nodes.each_ref().map(|node| node.as_ref().map(outline)),
             verdict,
         };
         match (verdict, nodes.each_ref().map(|node| node.as_ref().map(|node| &node.content))) {
             (Verdict::Pending, [Some(Content::Array(a)), Some(Content::Array(b))]) => {
-                let (mut entry, is_small) = (entry(Verdict::Pending), |array: &Array| {
-                    array.bytes() <= SMALL_BYTES && !array.profile().access.remote
-                });
+                let mut entry = entry(Verdict::Pending);
+                let is_small = |array: &Array| array.bytes() <= SMALL_BYTES && !array.profile().access.remote;
                 if !is_small(a) || !is_small(b) {
-                    return self.ready.push_back(Step::Arrays(entry, Box::new([a.clone(), b.clone()])));
+                    return self.ready.push_back(DiffStep::Arrays(entry, Box::new([a.clone(), b.clone()])));
                 }
                 let gaps = compare_cells([a, b], self.tolerance, |tiles| 0..tiles).await;
                 entry.settle(a.verify().await.and(b.verify().await).and(gaps));
@@ -126,7 +125,7 @@ impl TreeDiff {
             Err(error) => Verdict::Unreadable(None, error),
         };
         let sides = unread.map(|bytes| Some(Node::from(Content::Opaque(bytes?.clone())).outline()));
-        self.report(Entry { path: path.child(UNREAD_KEY), sides, verdict }, false);
+        self.report(DiffEntry { path: path.child(UNREAD_KEY), sides, verdict }, false);
     }
 
     /// Of the two nodes themselves, apart from their children.
@@ -148,7 +147,7 @@ impl TreeDiff {
         Ok(if is_same { Verdict::Same } else { Verdict::Changed })
     }
 
-    fn report(&mut self, entry: Entry, is_quiet: bool) {
+    fn report(&mut self, entry: DiffEntry, is_quiet: bool) {
         if entry.change().is_some() {
             self.open.iter_mut().for_each(|frame| frame.count_difference(&entry));
             if let Some(rows) = self.overfull_list() {
@@ -158,31 +157,31 @@ impl TreeDiff {
         } else if is_quiet {
             return;
         } else {
-            self.detail.most_same -= 1;
+            self.detail.max_same -= 1;
         }
-        self.ready.push_back(Step::Entry(entry));
+        self.ready.push_back(DiffStep::Entry(entry));
     }
 
     /// The outermost open list that has more differences than are to be reported.
     fn overfull_list(&mut self) -> Option<&mut RowTally> {
-        let most = self.detail.most_in_a_list;
-        self.open.iter_mut().filter(|frame| frame.differences > most).find_map(|frame| frame.rows.as_mut())
+        let limit = self.detail.max_in_a_list;
+        self.open.iter_mut().filter(|frame| frame.differences > limit).find_map(|frame| frame.rows.as_mut())
     }
 
     fn enter(&mut self, path: FieldPath, nodes: [Node; 2]) {
         let mut frame = Frame::new(path, nodes, self.open.last());
         match frame.identity().map(|identity| self.met.entry(identity)) {
             None => {}
-            Some(Vacant(unmet)) => drop(unmet.insert((frame.path.clone(), None))),
+            Some(Vacant(unmet)) => _ = unmet.insert((frame.path.clone(), None)),
             Some(Occupied(mut met)) => match met.get_mut() {
                 // A cycle: whatever differs will be found further up.
                 (_, None) => return,
-                (_, differed) if self.revisits < MOST_REVISITS => (*differed, frame.is_revisit) = (None, true),
+                (_, differed) if self.revisits < MAX_REVISITS => (*differed, frame.is_revisit) = (None, true),
                 (_, Some(false)) => return,
                 (first, Some(true)) => {
-                    let (sides, verdict) =
-                        (frame.nodes.each_ref().map(|node| Some(outline(node))), Verdict::Repeats(first.clone()));
-                    return self.report(Entry { path: frame.path, sides, verdict }, true);
+                    let sides = frame.nodes.each_ref().map(|node| Some(outline(node)));
+                    let verdict = Verdict::Repeats(first.clone());
+                    return self.report(DiffEntry { path: frame.path, sides, verdict }, true);
                 }
             },
         }
@@ -198,7 +197,7 @@ impl TreeDiff {
             .rows
             .filter(|rows| frame.differences > 0 && (rows.changes.left_out > 0 || self.overfull_list().is_none()))
         {
-            self.ready.push_back(Step::Rows(frame.path, rows.finish()));
+            self.ready.push_back(DiffStep::Rows(frame.path, rows.finish()));
         }
     }
 }

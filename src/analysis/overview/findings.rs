@@ -59,11 +59,9 @@ impl Case {
 impl Finding {
     pub fn headline(&self) -> String {
         let count = self.cases.len() as u64;
-        let (arrays, is, has) = (
-            human::counted(count, "array"),
-            if count == 1 { "is" } else { "are" },
-            if count == 1 { "has" } else { "have" },
-        );
+        let arrays = human::counted(count, "array");
+        let is = if count == 1 { "is" } else { "are" };
+        let has = if count == 1 { "has" } else { "have" };
         match self.concern {
             Concern::Unreadable => format!("{} cannot be read", human::counted(count, "field")),
             Concern::Nan => format!("{arrays} {has} NaN"),
@@ -80,7 +78,7 @@ impl Finding {
 
 /// Warnings first. Rows that have not been read yet are passed over.
 pub fn findings(inventory: &Inventory, families: &[Family]) -> Vec<Finding> {
-    let mut found = Found::default();
+    let mut found = CasesByConcern::default();
     let rows = &inventory.rows;
     let failed = rows.iter().filter_map(|row| Some((&row.path, row.figures.as_ref()?.as_ref().err()?)));
     for (path, error) in inventory.unreadable.iter().map(|(path, error)| (path, error)).chain(failed) {
@@ -106,7 +104,8 @@ pub fn findings(inventory: &Inventory, families: &[Family]) -> Vec<Finding> {
 
 /// Pairs of rows, the earlier first, whose figures are so alike that they may hold the same cells.
 pub fn lookalikes(rows: &[ArrayRow]) -> Vec<(usize, usize)> {
-    let (mut first_with, mut pairs) = (HashMap::new(), Vec::new());
+    let mut first_with = HashMap::new();
+    let mut pairs = Vec::new();
     for (index, row) in rows.iter().enumerate() {
         let is_candidate = row.same_as.is_none() && row.cells() >= MIN_TIED_CELLS && constant(row).is_none();
         let Some(statistics) = row.statistics().filter(|_| is_candidate) else { continue };
@@ -121,9 +120,9 @@ pub fn lookalikes(rows: &[ArrayRow]) -> Vec<(usize, usize)> {
 }
 
 #[derive(Default)]
-struct Found(BTreeMap<(bool, Concern), Vec<Case>>);
+struct CasesByConcern(BTreeMap<(bool, Concern), Vec<Case>>);
 
-impl Found {
+impl CasesByConcern {
     fn add(&mut self, concern: Concern, is_note: bool, path: &FieldPath, index: Option<&Vec<u64>>, detail: String) {
         let index = index.filter(|index| !index.is_empty()).cloned();
         self.0.entry((is_note, concern)).or_default().push(Case { path: path.clone(), index, detail });
@@ -188,8 +187,8 @@ impl Found {
         for (row, log) in scales {
             let distance = (log - usual).abs();
             if distance > FAR_SCALE.ln().max(FAR_SPREADS * spread) {
-                let (times, way) =
-                    (human::figure(distance.exp().round()), if log > usual { "larger" } else { "smaller" });
+                let times = human::figure(distance.exp().round());
+                let way = if log > usual { "larger" } else { "smaller" };
                 let detail =
                     format!("{times} times {way} than the usual {} of {}", human::figure(usual.exp()), family.pattern);
                 self.add(Concern::Scale, false, &row.path, None, detail);
@@ -201,7 +200,8 @@ impl Found {
 /// The one value of an array of several cells.
 fn constant(row: &ArrayRow) -> Option<f64> {
     let statistics = row.statistics().filter(|statistics| row.cells() > 1 && statistics.finite() == row.cells())?;
-    let (min, max) = (&statistics.min.as_ref()?.value, &statistics.max.as_ref()?.value);
+    let min = &statistics.min.as_ref()?.value;
+    let max = &statistics.max.as_ref()?.value;
     min.as_f64().filter(|value| min == max && (*value == 0.0 || !matches!(row.dtype, DType::Complex(_))))
 }
 

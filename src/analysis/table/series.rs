@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Query;
 use super::filter::RowFilter;
 use crate::model::{Array, Cells, DType, Datum, Items, Profile, Region, Storage};
-use crate::source::cache::Shelf;
+use crate::source::cache::CacheHandle;
 use crate::source::{Access, Inputs};
 use crate::{Error, Result, task};
 
@@ -28,7 +28,7 @@ struct SeriesStorage {
     filter: RowFilter,
     /// Where each batch of the first pass ended: in rows, and in numbers.
     ends: Vec<(u64, u64)>,
-    blocks: Shelf<Bytes>,
+    blocks: CacheHandle<Bytes>,
 }
 
 impl Series {
@@ -38,7 +38,7 @@ impl Series {
             column: self.column.clone(),
             filter: RowFilter::new(&self.query),
             ends: Vec::new(),
-            blocks: Shelf::default(),
+            blocks: CacheHandle::default(),
         };
         loop {
             let (row, count) = numbers.start_of(numbers.ends.len());

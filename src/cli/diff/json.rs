@@ -1,10 +1,10 @@
 //! One difference as an object of Python's JSON.
 
-use crate::analysis::diff::{Entry, Gaps, Largest, Verdict};
+use crate::analysis::diff::{DiffEntry, Gaps, Largest, Verdict};
 use crate::cli::json::{float, object, text};
 use crate::model::Outline;
 
-pub fn change(path: &str, entry: &Entry) -> String {
+pub fn change(path: &str, entry: &DiffEntry) -> String {
     let mut fields = vec![
         ("path", text(Some(path))),
         ("change", text(entry.change())),

@@ -5,8 +5,9 @@ use indexmap::IndexMap;
 use crate::Result;
 use crate::analysis::Statistics;
 use crate::cli::json::{object, text};
+use crate::client::Pool;
+use crate::engine::Place;
 use crate::engine::jobs::{CountChildren, Description, ListNames};
-use crate::engine::{Place, Pool};
 use crate::model::{Annotations, Attribute, AttributeValue, Kind};
 
 pub async fn fields(
@@ -15,7 +16,8 @@ pub async fn fields(
     node: &Description,
     statistics: Option<&Statistics>,
 ) -> Result<Vec<(&'static str, Option<String>)>> {
-    let (outline, names) = (&node.outline, pool.run(&ListNames(place.clone())).await?);
+    let outline = &node.outline;
+    let names = pool.run(&ListNames(place.clone())).await?;
     let len = match outline.kind {
         Kind::List | Kind::Table => Some(pool.run(&CountChildren(place.clone())).await?),
         _ => outline.len.filter(|_| outline.kind == Kind::Group),

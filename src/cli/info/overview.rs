@@ -4,13 +4,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::analysis::overview::{ArrayRow, Case, Finding, Inventory, Measure, families, findings};
 use crate::cli::json::{list, object, text};
-use crate::client::Overview;
-use crate::engine::{Place, Pool};
+use crate::client::{Overview, Pool};
+use crate::engine::Place;
 use crate::model::FieldPath;
 use crate::{Error, Result, human};
 
 /// How many arrays a finding names without `--all`.
-const MOST_CASES: usize = 5;
+const MAX_CASES: usize = 5;
 const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 pub fn measure_parser() -> impl TypedValueParser<Value = Measure> {
@@ -28,13 +28,14 @@ pub async fn read(pool: &Pool, place: &Place, at_any_cost: bool) -> Result<Inven
 }
 
 pub fn lines(inventory: &Inventory, order: Option<Measure>, every_case: bool) -> Vec<String> {
-    let (findings, mut lines) = (findings(inventory, &families(&inventory.rows)), Vec::new());
+    let findings = findings(inventory, &families(&inventory.rows));
+    let mut lines = Vec::new();
     if findings.iter().all(|finding| finding.is_note) {
         lines.push(format!("Nothing looks wrong in {}.", human::counted(inventory.rows.len() as u64, "array")));
     }
     for finding in &findings {
         lines.push(format!("{}: {}", if finding.is_note { "Note" } else { "Warning" }, finding.headline()));
-        let shown = if every_case { finding.cases.len() } else { finding.cases.len().min(MOST_CASES) };
+        let shown = if every_case { finding.cases.len() } else { finding.cases.len().min(MAX_CASES) };
         lines.extend(finding.cases[..shown].iter().map(|case| format!("  {}  {}", case.name(), case.detail)));
         lines.extend((shown < finding.cases.len()).then(|| format!("  … and {} more", finding.cases.len() - shown)));
     }

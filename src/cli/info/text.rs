@@ -1,7 +1,7 @@
 //! A tree, and one node's details, as lines for people.
 
 use crate::analysis::Statistics;
-use crate::engine::jobs::{Description, Line, Says};
+use crate::engine::jobs::{Description, LineContent, TreeLine};
 use crate::human;
 use crate::model::{Attribute, Value};
 
@@ -9,7 +9,7 @@ use crate::model::{Attribute, Value};
 const WIDEST_COLUMN: usize = 48;
 const SUMMARY_CHARACTERS: usize = 72;
 
-pub fn tree(lines: &[Line]) -> Vec<String> {
+pub fn tree(lines: &[TreeLine]) -> Vec<String> {
     // For each level above the line, whether more lines follow at that level.
     let mut continues = Vec::new();
     let mut rows = Vec::new();
@@ -20,22 +20,22 @@ pub fn tree(lines: &[Line]) -> Vec<String> {
             name += if line.is_last { "└─ " } else { "├─ " };
             continues.push(!line.is_last);
         }
-        rows.push((name + &line.key, summary(&line.says)));
+        rows.push((name + &line.key, summary(&line.content)));
     }
     aligned(&rows)
 }
 
-fn summary(says: &Says) -> String {
-    match says {
-        Says::Node(outline) => {
+fn summary(content: &LineContent) -> String {
+    match content {
+        LineContent::Node(outline) => {
             let summary = Value::Text(outline.summary()).abbreviated(SUMMARY_CHARACTERS);
             let parts = [outline.label.clone(), Some(summary.to_string()), outline.caveat.as_deref().map(String::from)];
             parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
         }
-        Says::SameAs(path) => format!("the same as {}", path.name()),
-        Says::Failed(error) => format!("error: {error}"),
-        Says::More(Some(count)) => format!("{} more", human::count(*count)),
-        Says::More(None) => "more".to_owned(),
+        LineContent::SameAs(path) => format!("the same as {}", path.name()),
+        LineContent::Failed(error) => format!("error: {error}"),
+        LineContent::More(Some(count)) => format!("{} more", human::count(*count)),
+        LineContent::More(None) => "more".to_owned(),
     }
 }
 

@@ -18,7 +18,7 @@ use crate::source::address::encode;
 use crate::{Error, Result};
 
 /// A range up to this long is read before it is sent, so that a rewrite cannot tear it. The page asks for no more.
-const LONGEST_HELD_BYTES: u64 = 16 << 20;
+const MAX_HELD_BYTES: u64 = 16 << 20;
 /// Watching a large folder takes at most one part in this many of a core.
 const REST_PER_WALK: u32 = 10;
 
@@ -78,7 +78,8 @@ fn tag(facts: impl Hash) -> String {
 
 fn file(path: &Path, request: &Request) -> Result<ResponseBox> {
     let mut file = File::open(path)?;
-    let (etag, size) = (version(&file)?, file.metadata()?.len());
+    let etag = version(&file)?;
+    let size = file.metadata()?.len();
     // RFC 9110, 14.2: a range counts only in a GET, and only for the version that the client has a part of.
     let is_current = header(request, "if-range").is_none_or(|known| known == etag);
     let range = header(request, "range").filter(|_| is_current && *request.method() == Method::Get);
@@ -98,7 +99,7 @@ fn file(path: &Path, request: &Request) -> Result<ResponseBox> {
 }
 
 fn body(file: File, count: u64, expected_version: &str) -> Result<ResponseBox> {
-    if count > LONGEST_HELD_BYTES {
+    if count > MAX_HELD_BYTES {
         return Ok(Response::empty(200).with_data(file.take(count), usize::try_from(count).ok()).boxed());
     }
     let mut bytes = Vec::with_capacity(count as usize);

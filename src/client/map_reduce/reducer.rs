@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::Mapped;
+use crate::engine::UnitResult;
 use crate::source::PartialCrcs;
 use crate::{Error, Result};
 
@@ -47,9 +47,9 @@ impl<T: Merge> Reducer<T> {
     }
 
     /// Says how many units have ended.
-    pub fn add(&mut self, position: u64, result: Result<Mapped<T>>) -> u64 {
+    pub fn add(&mut self, position: u64, result: Result<UnitResult<T>>) -> u64 {
         match result {
-            Ok(Mapped { partial, crcs }) => {
+            Ok(UnitResult { partial, crcs }) => {
                 self.crcs.resize(self.crcs.len().max(crcs.len()), PartialCrcs::default());
                 self.crcs.iter_mut().zip(crcs).for_each(|(all, own)| all.merge(own));
                 self.waiting.insert(position, Waiting { partial, is_complete: true });
@@ -85,10 +85,10 @@ impl<T: Merge> Reducer<T> {
         Some(total)
     }
 
-    pub fn into_total(self) -> Result<Mapped<T>> {
+    pub fn into_total(self) -> Result<UnitResult<T>> {
         match (self.failure, self.merged) {
             (Some((_, error)), _) => Err(error),
-            (None, Some(partial)) if self.waiting.is_empty() => Ok(Mapped { partial, crcs: self.crcs }),
+            (None, Some(partial)) if self.waiting.is_empty() => Ok(UnitResult { partial, crcs: self.crcs }),
             _ => Err(Error::WorkerDied("a part of its work is missing".to_owned())),
         }
     }

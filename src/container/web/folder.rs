@@ -9,10 +9,10 @@ use async_trait::async_trait;
 
 use super::listing;
 use super::service::{self, Service};
-use crate::container::{Container, Entry, Member};
-use crate::source::cache::Shelf;
+use crate::container::{Container, FolderEntry, Member};
+use crate::source::cache::CacheHandle;
 use crate::source::http::{self, Ask, Contact, Reply};
-use crate::source::{Address, Scope, SourceRef, UrlSource};
+use crate::source::{Address, JobScope, SourceRef, UrlSource};
 use crate::{Error, Result};
 
 /// Members are often small, and this saves many of them a second request.
@@ -39,21 +39,21 @@ pub struct WebFolder {
     contact: Cell<Contact>,
     is_local: Cell<bool>,
     denies_missing: Cell<bool>,
-    listings: RefCell<HashMap<String, Result<Vec<Entry>>>>,
+    listings: RefCell<HashMap<String, Result<Vec<FolderEntry>>>>,
     /// By the hash of the name. A member that is opened again keeps the blocks that it has downloaded.
-    opened: Shelf<Opened>,
+    opened: CacheHandle<Opened>,
 }
 
 struct Opened {
     name: String,
-    answer: Answer,
+    answer: MemberReply,
     /// A failing host may deny any file, so only the job that was told so believes it. If that job's result depends
     /// on it, the job checks that the host still has the rest.
-    job: Weak<Scope>,
+    job: Weak<JobScope>,
 }
 
 #[derive(Clone)]
-enum Answer {
+enum MemberReply {
     File(SourceRef),
     Absent,
     /// Without CORS headers. That is how some hosts send a 404, but also how they send a 503.
@@ -69,7 +69,7 @@ impl WebFolder {
             is_local: Cell::new(false),
             denies_missing: Cell::new(false),
             listings: RefCell::default(),
-            opened: Shelf::default(),
+            opened: CacheHandle::default(),
         }
     }
 
@@ -107,28 +107,28 @@ impl WebFolder {
         Ok((address, reply))
     }
 
-    async fn answer(&self, name: &str, first_bytes: u64) -> Result<Answer> {
+    async fn answer(&self, name: &str, first_bytes: u64) -> Result<MemberReply> {
         // Names come from the data, so one that would lead out of the folder names nothing.
         if name.split('/').any(|part| matches!(part, "" | "..")) {
-            return Ok(Answer::Absent);
+            return Ok(MemberReply::Absent);
         }
         let mut hasher = DefaultHasher::new();
         name.hash(&mut hasher);
-        let job = Scope::current().as_ref().map(Rc::downgrade).unwrap_or_default();
+        let job = JobScope::current().as_ref().map(Rc::downgrade).unwrap_or_default();
         if let Some(opened) = self.opened.get(hasher.finish()).filter(|opened| opened.name == name)
-            && (matches!(opened.answer, Answer::File(_)) || (job.strong_count() > 0 && opened.job.ptr_eq(&job)))
+            && (matches!(opened.answer, MemberReply::File(_)) || (job.strong_count() > 0 && opened.job.ptr_eq(&job)))
         {
             return Ok(opened.answer.clone());
         }
         let (address, first) = self.beginning(&self.address.join(name), first_bytes).await?;
         let answer = match first {
-            _ if first.is_opaque() => Answer::Opaque(first.refusal()),
-            _ if self.means_absent(&first).await? || leads_to_folder(&address, &first) => Answer::Absent,
-            _ => Answer::File(UrlSource::open(&address.to_string(), first, first_bytes).await?),
+            _ if first.is_opaque() => MemberReply::Opaque(first.refusal()),
+            _ if self.means_absent(&first).await? || leads_to_folder(&address, &first) => MemberReply::Absent,
+            _ => MemberReply::File(UrlSource::open(&address.to_string(), first, first_bytes).await?),
         };
         let held = match &answer {
-            Answer::File(source) if source.access().in_memory => source.size(),
-            Answer::File(_) => OPEN_MEMBER_BYTES,
+            MemberReply::File(source) if source.access().in_memory => source.size(),
+            MemberReply::File(_) => OPEN_MEMBER_BYTES,
             _ => 0,
         };
         let opened = Opened { name: name.to_owned(), answer: answer.clone(), job };
@@ -138,9 +138,9 @@ impl WebFolder {
 
     async fn member(&self, name: &str, first_bytes: u64) -> Result<Option<Member>> {
         match self.answer(name, first_bytes).await {
-            Ok(Answer::File(source)) => Ok(Some(Member::new(name, source))),
-            Ok(Answer::Absent) => Ok(None),
-            Ok(Answer::Opaque(error)) | Err(error) => Err(error.within(name)),
+            Ok(MemberReply::File(source)) => Ok(Some(Member::new(name, source))),
+            Ok(MemberReply::Absent) => Ok(None),
+            Ok(MemberReply::Opaque(error)) | Err(error) => Err(error.within(name)),
         }
     }
 
@@ -172,7 +172,7 @@ pub fn leads_to_folder(asked: &Address, reply: &Reply) -> bool {
 
 #[async_trait(?Send)]
 impl Container for WebFolder {
-    async fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+    async fn list(&self, folder: &str) -> Result<Vec<FolderEntry>> {
         if let Some(listing) = self.listings.borrow().get(folder) {
             return listing.clone();
         }
@@ -193,7 +193,7 @@ impl Container for WebFolder {
 
     /// This only chooses a reader, so an answer that may not be read can count as a no.
     async fn contains(&self, name: &str) -> Result<bool> {
-        Ok(matches!(self.answer(name, FIRST_MEMBER_BYTES).await?, Answer::File(_)))
+        Ok(matches!(self.answer(name, FIRST_MEMBER_BYTES).await?, MemberReply::File(_)))
     }
 
     fn is_watched(&self) -> bool {

@@ -9,7 +9,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::attributes::Attributes;
 
 use super::folder::WebFolder;
-use crate::container::Entry;
+use crate::container::FolderEntry;
 use crate::part::call_in;
 use crate::source::Address;
 use crate::source::address::decode;
@@ -17,11 +17,11 @@ use crate::source::http::{Ask, Contact};
 use crate::{Error, Result, limits, task};
 
 /// Fails with [`Error::Unsupported`] when the host does not list this folder.
-pub async fn list(host: &WebFolder, folder: &Address) -> Result<Vec<Entry>> {
-    call_in!(folder, fetch_entries(host: &'a WebFolder, folder: &'a Address) -> Vec<Entry>).await
+pub async fn list(host: &WebFolder, folder: &Address) -> Result<Vec<FolderEntry>> {
+    call_in!(folder, fetch_entries(host: &'a WebFolder, folder: &'a Address) -> Vec<FolderEntry>).await
 }
 
-async fn fetch_entries(host: &WebFolder, folder: &Address) -> Result<Vec<Entry>> {
+async fn fetch_entries(host: &WebFolder, folder: &Address) -> Result<Vec<FolderEntry>> {
     if let Some(entries) = api::entries(host, folder).await? {
         return sorted(entries);
     }
@@ -48,19 +48,19 @@ fn report_page(entries: usize, earlier_entries: usize) {
 }
 
 /// An index often links to a file twice, from its icon and from its name.
-fn sorted(entries: Vec<Entry>) -> Result<Vec<Entry>> {
-    let is_child = |entry: &Entry| !matches!(entry.name.as_str(), "" | "." | "..") && !entry.name.contains('/');
+fn sorted(entries: Vec<FolderEntry>) -> Result<Vec<FolderEntry>> {
+    let is_child = |entry: &FolderEntry| !matches!(entry.name.as_str(), "" | "." | "..") && !entry.name.contains('/');
     let keyed = entries.into_iter().filter(is_child).map(|entry| ((entry.name.clone(), entry.is_folder), entry));
     let unique: BTreeMap<_, _> = keyed.collect();
     limits::check_members(unique.len() as u64)?;
     Ok(unique.into_values().collect())
 }
 
-fn entry(name: &str, size: Option<u64>) -> Entry {
-    Entry { name: name.strip_suffix('/').unwrap_or(name).to_owned(), is_folder: name.ends_with('/'), size }
+fn entry(name: &str, size: Option<u64>) -> FolderEntry {
+    FolderEntry { name: name.strip_suffix('/').unwrap_or(name).to_owned(), is_folder: name.ends_with('/'), size }
 }
 
-fn index_entries(html: &str, folder: &Address) -> Vec<Entry> {
+fn index_entries(html: &str, folder: &Address) -> Vec<FolderEntry> {
     let child = |target: String| {
         let target = target.split(['?', '#']).next()?;
         let target = target.strip_prefix(&folder.origin).unwrap_or(target);

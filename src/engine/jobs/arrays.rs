@@ -9,9 +9,9 @@ use crate::engine::{Engine, Job, Place, Subject, Updates};
 use crate::model::{Cells, Content, DType, Kind};
 
 /// A larger group is not searched for labels.
-const MOST_SIBLINGS: u64 = 64;
+const MAX_SIBLINGS: u64 = 64;
 
-/// All the cells of a subject, in C order. Its lens narrows it to those in view.
+/// All the cells of a subject, in C order. Its expression narrows it to those in view.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ReadCells(pub Subject);
 
@@ -40,7 +40,8 @@ impl Job for CountCategories {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Categories> {
-        let (array, blame) = (engine.array(&self.subject).await?, |error| self.subject.place.blame(error));
+        let array = engine.array(&self.subject).await?;
+        let blame = |error| self.subject.place.blame(error);
         let categories = analysis::categories(&array).await.map_err(blame)?;
         if self.verify {
             array.verify().await.map_err(blame)?;
@@ -66,7 +67,8 @@ impl Job for PlotPoints {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Scatter> {
-        let (x, y) = (engine.array(&self.x).await?, engine.array(&self.y).await?);
+        let x = engine.array(&self.x).await?;
+        let y = engine.array(&self.y).await?;
         analysis::scatter(&x, &y, self.bounds, self.side, self.is_logarithmic)
             .await
             .map_err(|error| self.y.place.blame(error))
@@ -95,12 +97,12 @@ impl Job for FindLabels {
     async fn run(self, engine: &Engine, updates: &Updates<()>) -> Result<Vec<LabelSource>> {
         let Some(parent) = self.place.parent() else { return Ok(Vec::new()) };
         let node = engine.node(&parent).await?;
-        if !matches!(&node.content, Content::Group(members) if members.count() as u64 <= MOST_SIBLINGS) {
+        if !matches!(&node.content, Content::Group(members) if members.count() as u64 <= MAX_SIBLINGS) {
             return Ok(Vec::new());
         }
         let mut sources = Vec::new();
         for Child { key, outline } in
-            (ListChildren { place: parent.clone(), range: 0..MOST_SIBLINGS }).run(engine, updates).await?
+            (ListChildren { place: parent.clone(), range: 0..MAX_SIBLINGS }).run(engine, updates).await?
         {
             let Ok(outline) = outline else { continue };
             let length = match (outline.kind, &outline.shape[..], outline.len) {

@@ -5,13 +5,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::diff::{Detail, Entry, Gaps, RowChanges, Step, Tolerance, TreeDiff, compare_cells};
-use crate::engine::{Engine, Job, Load, Mapped, Place, Share, Updates};
+use crate::analysis::diff::{Detail, DiffEntry, DiffStep, Gaps, RowChanges, Tolerance, TreeDiff, compare_cells};
+use crate::engine::{Engine, Job, Load, Place, UnitResult, Updates, WorkShare};
 use crate::model::FieldPath;
 use crate::task::Throttle;
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
-const MOST_NEWS_AT_ONCE: usize = 2000;
+const MAX_EVENTS_AT_ONCE: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -22,9 +22,9 @@ pub struct Comparison {
 
 /// What the walk over the trees finds, parents first.
 #[derive(Serialize, Deserialize)]
-pub enum News {
-    Entry(Entry),
-    Pending(Entry, Load),
+pub enum TreeEvent {
+    Entry(DiffEntry),
+    Pending(DiffEntry, Load),
     Rows(FieldPath, RowChanges),
 }
 
@@ -42,44 +42,46 @@ impl Job for CompareTrees {
     const NAME: &str = "compare trees";
     /// Whether other workers should help with the pending arrays.
     type Output = bool;
-    type Update = Vec<News>;
+    type Update = Vec<TreeEvent>;
 
-    async fn run(self, engine: &Engine, updates: &Updates<Vec<News>>) -> Result<bool> {
+    async fn run(self, engine: &Engine, updates: &Updates<Vec<TreeEvent>>) -> Result<bool> {
         let Self(Comparison { places, tolerance }, detail) = self;
         let open = async |side: usize| {
             engine.node(&places[side]).await.map_err(|error| error.within(places[side].document.location.label()))
         };
         let mut walk = TreeDiff::new([open(0).await?, open(1).await?], tolerance, detail);
-        let (mut news, mut shareable, throttle) = (Vec::new(), 0_u64, Throttle::new(UPDATE_INTERVAL, UPDATE_INTERVAL));
+        let mut events = Vec::new();
+        let mut shareable = 0_u64;
+        let throttle = Throttle::new(UPDATE_INTERVAL, UPDATE_INTERVAL);
         while let Some(step) = walk.next().await {
-            news.push(match step {
-                Step::Entry(entry) => News::Entry(entry),
-                Step::Rows(path, rows) => News::Rows(path, rows),
-                Step::Arrays(entry, arrays) => {
+            events.push(match step {
+                DiffStep::Entry(entry) => TreeEvent::Entry(entry),
+                DiffStep::Rows(path, rows) => TreeEvent::Rows(path, rows),
+                DiffStep::Arrays(entry, arrays) => {
                     let load = Load::of(&arrays[0]).and(Load::of(&arrays[1]));
                     shareable = shareable.saturating_add(Load::shareable_bytes([&load]));
-                    News::Pending(entry, load)
+                    TreeEvent::Pending(entry, load)
                 }
             });
-            if news.len() >= MOST_NEWS_AT_ONCE || throttle.is_due() {
-                updates.send(&std::mem::take(&mut news)).await?;
+            if events.len() >= MAX_EVENTS_AT_ONCE || throttle.is_due() {
+                updates.send(&std::mem::take(&mut events)).await?;
             }
         }
-        updates.send(&news).await?;
+        updates.send(&events).await?;
         let is_worth_it = async |side: usize| engine.is_worth_opening_again(&places[side].document, shareable).await;
         Ok(is_worth_it(0).await? && is_worth_it(1).await?)
     }
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct CompareArrays(pub Comparison, pub Vec<(FieldPath, Share)>);
+pub struct CompareArrays(pub Comparison, pub Vec<(FieldPath, WorkShare)>);
 
 impl Job for CompareArrays {
     const NAME: &str = "compare arrays";
-    type Output = Vec<Result<Mapped<Gaps>>>;
+    type Output = Vec<Result<UnitResult<Gaps>>>;
     type Update = ();
 
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<Result<Mapped<Gaps>>>> {
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<Result<UnitResult<Gaps>>>> {
         let mut all = Vec::new();
         for (path, share) in &self.1 {
             all.push(compare(engine, &self.0, path, *share).await);
@@ -88,15 +90,20 @@ impl Job for CompareArrays {
     }
 }
 
-async fn compare(engine: &Engine, comparison: &Comparison, path: &FieldPath, share: Share) -> Result<Mapped<Gaps>> {
+async fn compare(
+    engine: &Engine,
+    comparison: &Comparison,
+    path: &FieldPath,
+    share: WorkShare,
+) -> Result<UnitResult<Gaps>> {
     let [a, b] = comparison.places_of(path);
     let a = engine.array(&a.into()).await?;
     let b = engine.array(&b.into()).await?;
     let gaps = compare_cells([&a, &b], comparison.tolerance, |tiles| share.tiles(tiles)).await?;
     if !share.is_whole() {
-        return Ok(Mapped::unverified(gaps, &[a, b]));
+        return Ok(UnitResult::unverified(gaps, &[a, b]));
     }
     a.verify().await?;
     b.verify().await?;
-    Ok(Mapped::verified(gaps))
+    Ok(UnitResult::verified(gaps))
 }

@@ -30,14 +30,14 @@ impl Job for Export {
     type Update = Bytes;
 
     async fn run(self, engine: &Engine, mut updates: &Updates<Bytes>) -> Result<()> {
-        let Subject { place, lens, .. } = &self.subject;
+        let Subject { place, expression, .. } = &self.subject;
         let mut node = engine.node(place).await?;
         if let Some(query) = self.query {
             node = export::selection(&node, engine.table(place).await?, query).await?;
         }
         let name = place.path.last().unwrap_or("data");
         let written = async {
-            export::write(self.format, export::part(&node, lens).await?, name, &self.colours, &mut updates).await
+            export::write(self.format, export::part(&node, expression).await?, name, &self.colours, &mut updates).await
         };
         written.await.map_err(|error| export::placed_under(&place.path, error))
     }
@@ -55,10 +55,10 @@ impl Sink for &Updates<Bytes> {
 
 /// The Python that loads a field.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Recipe(pub Place);
+pub struct WritePython(pub Place);
 
-impl Job for Recipe {
-    const NAME: &str = "recipe";
+impl Job for WritePython {
+    const NAME: &str = "write python";
     type Output = Script;
     type Update = ();
 

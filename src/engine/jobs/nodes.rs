@@ -13,7 +13,7 @@ use crate::{Result, task};
 
 const CHILDREN_AT_ONCE: usize = 8;
 /// A file with more fields than this is not searched for a lone array.
-const MOST_LANDING_CHILDREN: u64 = 8;
+const MAX_SEARCHED_CHILDREN: u64 = 8;
 
 /// Everything about a node but its children and cells.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -153,22 +153,22 @@ impl Job for CountChildren {
 
 /// Where a file opens when no path is given: on its one array, if it holds only one.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct FindLanding(pub Document);
+pub struct FindDefaultPath(pub Document);
 
-impl Job for FindLanding {
-    const NAME: &str = "find landing";
+impl Job for FindDefaultPath {
+    const NAME: &str = "find default path";
     type Output = FieldPath;
     type Update = ();
 
     async fn run(self, engine: &Engine, updates: &Updates<()>) -> Result<FieldPath> {
         let mut place = self.0.at(FieldPath::default());
         let mut kind = engine.node(&place).await?.kind();
-        while kind == Kind::Group && place.path.keys().len() < MOST_LANDING_CHILDREN as usize {
-            if engine.node(&place).await?.child_count().await? > MOST_LANDING_CHILDREN {
+        while kind == Kind::Group && place.path.keys().len() < MAX_SEARCHED_CHILDREN as usize {
+            if engine.node(&place).await?.child_count().await? > MAX_SEARCHED_CHILDREN {
                 break;
             }
             let mut children =
-                ListChildren { place: place.clone(), range: 0..MOST_LANDING_CHILDREN }.run(engine, updates).await?;
+                ListChildren { place: place.clone(), range: 0..MAX_SEARCHED_CHILDREN }.run(engine, updates).await?;
             children.retain(|child| !child.outline.as_ref().is_ok_and(|outline| outline.kind == Kind::Value));
             let [Child { key, outline: Ok(_) }] = &children[..] else { break };
             place = place.child(key);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::overview::{ArrayRow, Figures, Inventory, are_copies};
 use crate::analysis::{self, Fold, Statistics, Wanted};
-use crate::engine::{Engine, Job, Load, Mapped, Place, Share, Updates};
+use crate::engine::{Engine, Job, Load, Place, UnitResult, Updates, WorkShare};
 use crate::{Result, task};
 
 #[derive(Serialize, Deserialize)]
@@ -17,7 +17,8 @@ impl Job for ListArrays {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
-        let (node, mut loads) = (engine.node(&self.0).await?, Vec::new());
+        let node = engine.node(&self.0).await?;
+        let mut loads = Vec::new();
         let inventory = Inventory::of(self.0.path, node, |array| loads.push(Load::of(array))).await?;
         let use_helpers = engine.is_worth_opening_again(&self.0.document, Load::shareable_bytes(&loads)).await?;
         Ok((inventory, loads, use_helpers))
@@ -25,7 +26,7 @@ impl Job for ListArrays {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Summarise(pub Vec<(Place, Share)>);
+pub struct Summarise(pub Vec<(Place, WorkShare)>);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum PartialFigures {
@@ -36,7 +37,7 @@ pub enum PartialFigures {
 
 impl Job for Summarise {
     const NAME: &str = "summarise";
-    type Output = Vec<Result<Mapped<PartialFigures>>>;
+    type Output = Vec<Result<UnitResult<PartialFigures>>>;
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Self::Output> {
@@ -48,19 +49,20 @@ impl Job for Summarise {
     }
 }
 
-async fn summarise(engine: &Engine, place: Place, share: Share) -> Result<Mapped<PartialFigures>> {
-    let array = engine.array(&place.through(ArrayRow::lens())).await?;
+async fn summarise(engine: &Engine, place: Place, share: WorkShare) -> Result<UnitResult<PartialFigures>> {
+    let array = engine.array(&place.through(ArrayRow::expression())).await?;
     if share.is_whole() {
-        return Ok(Mapped::verified(PartialFigures::Whole(analysis::statistics(&array).await?.into())));
+        return Ok(UnitResult::verified(PartialFigures::Whole(analysis::statistics(&array).await?.into())));
     }
     let tiles = share.tiles(array.tiling().count());
-    let (count, wanted) = (tiles.end - tiles.start, Wanted { statistics: true, ..Wanted::default() });
+    let count = tiles.end - tiles.start;
+    let wanted = Wanted { statistics: true, ..Wanted::default() };
     let report = async |_: &mut Fold, done| {
         task::report("Reading", done, count);
         Ok(())
     };
     let statistics = analysis::scan(&array, tiles, &wanted, report).await?.statistics().unwrap_or_default();
-    Ok(Mapped::unverified(PartialFigures::Share(statistics), &[array]))
+    Ok(UnitResult::unverified(PartialFigures::Share(statistics), &[array]))
 }
 
 /// Whether the arrays of each pair, which agree in dtype and shape, hold the same cells.

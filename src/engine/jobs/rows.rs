@@ -10,7 +10,7 @@ use std::time::Duration;
 use futures::stream::{self, StreamExt};
 use serde::{Deserialize, Serialize};
 
-pub use self::tree::{Opening, leads_through};
+pub use self::tree::{OpenBranches, leads_through};
 use crate::analysis::browse::Column;
 use crate::engine::{Document, Engine, Job, Place, Updates};
 use crate::model::Outline;
@@ -29,9 +29,9 @@ pub struct ListRows {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Listing {
-    Tree(Vec<Document>, Opening),
+    Tree(Vec<Document>, OpenBranches),
     Search(Vec<Document>, String),
-    /// In the file's order, or by a column and whether it falls.
+    /// In the file's order, or by a column and whether it descends.
     Children(Place, Option<(Column, bool)>),
 }
 
@@ -77,7 +77,7 @@ impl Row {
         Self { place, is_fold, name, outline: None, index, depth: 0, parent: None, is_open, opens_itself }
     }
 
-    /// What opening this row opens: see [`Opening`].
+    /// What opening this row opens: see [`OpenBranches`].
     pub fn branch(&self) -> Place {
         if self.is_fold { self.place.clone() } else { self.place.child("") }
     }

@@ -9,20 +9,20 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::{self, ArrayInfo, Fold, Patch, Picture, Statistics, Wanted};
 use crate::engine::{Engine, Job, Subject, Updates, WorkUnit};
 use crate::model::Array;
-use crate::source::{Baton, PartialCrcs};
+use crate::source::{PartialCrcs, ResumePoint};
 use crate::task::Throttle;
 use crate::{Error, Result};
 
 const FIRST_UPDATE: Duration = Duration::from_millis(10);
 /// Often, so that patches stay small and reuse each other's memory.
 const UPDATE_INTERVAL: Duration = Duration::from_millis(30);
-const LEAST_SHARE_BYTES: u64 = 4 << 20;
+const MIN_SHARE_BYTES: u64 = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct PlanScan(pub Subject);
 
 #[derive(Serialize, Deserialize)]
-pub struct Plan {
+pub struct ScanPlan {
     pub array: ArrayInfo,
     pub tiles: u64,
     pub sharing: Sharing,
@@ -33,26 +33,28 @@ pub enum Sharing {
     /// At most this many workers could usefully take a stretch each.
     Split(u64),
     /// The array is one compressed stream.
-    Relay,
+    Segments,
 }
 
 impl Job for PlanScan {
     const NAME: &str = "plan scan";
-    type Output = Plan;
+    type Output = ScanPlan;
     type Update = ();
 
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Plan> {
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<ScanPlan> {
         let array = engine.array(&self.0).await?;
-        let (info, tiles) = (ArrayInfo::from(&array), array.tiling().count());
-        let (access, bytes) = (info.profile.access, info.cost(&info.whole()).max(array.bytes().min(tiles << 20)));
+        let info = ArrayInfo::from(&array);
+        let tiles = array.tiling().count();
+        let access = info.profile.access;
+        let bytes = info.cost(&info.whole()).max(array.bytes().min(tiles << 20));
         let is_worth_opening = engine.is_worth_opening_again(&self.0.place.document, bytes).await?;
         let sharing = match array.inputs().stream() {
             _ if !is_worth_opening || access.in_memory || access.remote => Sharing::Split(1),
-            Some(_) if array.bytes() >= 2 * LEAST_SHARE_BYTES => Sharing::Relay,
+            Some(_) if array.bytes() >= 2 * MIN_SHARE_BYTES => Sharing::Segments,
             _ if access.sequential => Sharing::Split(1),
-            _ => Sharing::Split(tiles.min(bytes / LEAST_SHARE_BYTES)),
+            _ => Sharing::Split(tiles.min(bytes / MIN_SHARE_BYTES)),
         };
-        Ok(Plan { array: info, tiles, sharing })
+        Ok(ScanPlan { array: info, tiles, sharing })
     }
 }
 
@@ -66,8 +68,8 @@ pub struct ScanPart {
 #[derive(Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant, reason = "it is sent as soon as it is made")]
 pub enum ScanUpdate {
-    /// `None` if this leg is the last.
-    Baton(Option<Baton>),
+    /// `None` if this segment is the last.
+    ResumePoint(Option<ResumePoint>),
     Progress(ScanProgress),
 }
 
@@ -88,24 +90,24 @@ impl Job for ScanPart {
 
     async fn run(self, engine: &Engine, updates: &Updates<ScanUpdate>) -> Result<PartialCrcs> {
         let array = engine.array(&self.subject).await?;
-        let (tiles, next_leg) = match (self.unit, array.inputs().stream()) {
+        let (tiles, next_segment) = match (self.unit, array.inputs().stream()) {
             (WorkUnit::Share(share), _) => (Some(share.tiles(array.tiling().count())), None),
-            (WorkUnit::Guess(leg), _) => (None, Some(leg)),
-            (WorkUnit::Leg { leg, baton, next_leg }, Some(relay)) => {
-                let start = baton.position;
-                let next = relay.run(leg, baton).await.filter(|next| next.position < relay.length());
-                let end = next.as_ref().map_or(relay.length(), |next| next.position);
-                updates.send(&ScanUpdate::Baton(next)).await?;
-                let [first, last] = [start, end].map(|position| array.tiling().first_from(position, relay.length()));
-                (Some(first..last), (end < relay.length()).then_some(next_leg))
+            (WorkUnit::Guess(segment), _) => (None, Some(segment)),
+            (WorkUnit::Segment { segment, resume_point, next_segment }, Some(stream)) => {
+                let start = resume_point.position;
+                let next = stream.run(segment, resume_point).await.filter(|next| next.position < stream.length());
+                let end = next.as_ref().map_or(stream.length(), |next| next.position);
+                updates.send(&ScanUpdate::ResumePoint(next)).await?;
+                let [first, last] = [start, end].map(|position| array.tiling().first_from(position, stream.length()));
+                (Some(first..last), (end < stream.length()).then_some(next_segment))
             }
-            (WorkUnit::Leg { .. }, None) => return Err(Error::Changed),
+            (WorkUnit::Segment { .. }, None) => return Err(Error::Changed),
         };
         if let Some(tiles) = tiles {
             scan(&array, tiles, &self.wanted, updates).await.map_err(|error| self.subject.place.blame(error))?;
         }
-        if let Some((relay, leg)) = array.inputs().stream().zip(next_leg) {
-            relay.guess(leg).await;
+        if let Some((stream, segment)) = array.inputs().stream().zip(next_segment) {
+            stream.guess(segment).await;
         }
         Ok(array.inputs().partial_crcs())
     }
@@ -126,12 +128,12 @@ async fn scan(array: &Array, tiles: Range<u64>, wanted: &Wanted, updates: &Updat
     send(&mut analysis::scan(array, tiles, wanted, after_block).await?, count).await
 }
 
-/// Ends a pass on the first worker, which also learns where the other workers' legs began.
+/// Ends a pass on the first worker, which also learns where the other workers' segments began.
 #[derive(Serialize, Deserialize)]
 pub struct Verify {
     pub subject: Subject,
     pub crcs: PartialCrcs,
-    pub batons: Vec<Baton>,
+    pub resume_points: Vec<ResumePoint>,
 }
 
 impl Job for Verify {
@@ -141,11 +143,11 @@ impl Job for Verify {
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<()> {
         let array = engine.array(&self.subject).await?;
-        if let Some(relay) = array.inputs().stream() {
-            self.batons.into_iter().for_each(|baton| relay.keep(baton));
+        if let Some(stream) = array.inputs().stream() {
+            self.resume_points.into_iter().for_each(|resume_point| stream.keep(resume_point));
         }
         // A part is not worth reading the rest for a checksum.
-        let checked = match self.subject.lens.takes_every_cell() {
+        let checked = match self.subject.expression.takes_every_cell() {
             true => array.inputs().verify(&self.crcs).await,
             false => array.inputs().check_unchanged().await,
         };

@@ -7,19 +7,19 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::container::Member;
 use crate::engine::{Engine, Job, Place, Updates};
-use crate::export::share::{self, Contents, Parcel, Site};
+use crate::export::share::{self, Contents, SharedFile, Site};
 use crate::format::folder::is_plain;
 use crate::format::{Input, Readers};
 use crate::link::Pairs;
 use crate::model::{FieldPath, Kind, Walk};
-use crate::part::{self, Names};
+use crate::part::{self, PartNames};
 
 /// Past this, carrying every reader costs less than finding out which are needed.
 const MAX_VISITED_NODES: usize = 20_000;
 /// The part that `declarations` loads.
 const PYTHON_READER: &str = "read_python";
 
-async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
+async fn shared_file(engine: &Engine, place: &Place) -> Result<SharedFile> {
     let location = &place.document.location;
     let contents = if place.path.is_root() {
         match engine.input(&place.document).await? {
@@ -36,7 +36,7 @@ async fn parcel(engine: &Engine, place: &Place) -> Result<Parcel> {
         Some(whole) => whole,
         None => Contents::Subtree(place.path.clone(), Box::new(engine.node(place).await?)),
     };
-    Ok(Parcel::new(&location.name(), contents))
+    Ok(SharedFile::new(&location.name(), contents))
 }
 
 /// As the index of a checkpoint does. A copy of such a file would show nothing.
@@ -47,15 +47,15 @@ async fn needs_neighbours(engine: &Engine, place: &Place, file: &Member) -> bool
 
 /// The name that the shared file will have.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct NameParcel(pub Place);
+pub struct NameSharedFile(pub Place);
 
-impl Job for NameParcel {
-    const NAME: &str = "name parcel";
+impl Job for NameSharedFile {
+    const NAME: &str = "name shared file";
     type Output = String;
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<String> {
-        Ok(parcel(engine, &self.0).await?.name)
+        Ok(shared_file(engine, &self.0).await?.name)
     }
 }
 
@@ -68,26 +68,26 @@ pub struct FindReaders {
 
 impl Job for FindReaders {
     const NAME: &str = "find readers";
-    type Output = Option<Names>;
+    type Output = Option<PartNames>;
     type Update = ();
 
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<Names>> {
-        let mut all = Names::from_iter(self.has_declaration.then(|| PYTHON_READER.to_owned()));
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<PartNames>> {
+        let mut all = PartNames::from_iter(self.has_declaration.then(|| PYTHON_READER.to_owned()));
         for place in &self.places {
-            let Some(readers) = readers_of(parcel(engine, place).await?).await else { return Ok(None) };
+            let Some(readers) = readers_of(shared_file(engine, place).await?).await else { return Ok(None) };
             all.extend(readers);
         }
         Ok(Some(all))
     }
 }
 
-/// Opens the parcel afresh, as its recipient will, since a member's reader is chosen only once it is reached.
-async fn readers_of(Parcel { name, contents }: Parcel) -> Option<Names> {
+/// Opens the shared file afresh, as its recipient will, since a member's reader is chosen only once it is reached.
+async fn readers_of(SharedFile { name, contents }: SharedFile) -> Option<PartNames> {
     let input = match contents {
         Contents::File(source) => Input::File(Member::new(&name, source)),
         Contents::Folder { folder, .. } => Input::Folder(folder),
         // A ZANJ of plain arrays.
-        Contents::Subtree(..) => return Some(Names::new()),
+        Contents::Subtree(..) => return Some(PartNames::new()),
     };
     let walk = async {
         let mut walk = match Readers::default().open(input).await {
@@ -118,7 +118,7 @@ impl Job for PackFile {
     type Update = Bytes;
 
     async fn run(self, engine: &Engine, mut updates: &Updates<Bytes>) -> Result<()> {
-        parcel(engine, &self.0).await?.write(&mut updates).await
+        shared_file(engine, &self.0).await?.write(&mut updates).await
     }
 }
 
@@ -135,7 +135,7 @@ impl Job for PackLink {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<String>> {
-        parcel(engine, &self.place).await?.link_text(self.is_gzipped).await
+        shared_file(engine, &self.place).await?.link_text(self.is_gzipped).await
     }
 }
 
@@ -154,9 +154,10 @@ impl Job for PackPage {
     type Update = Bytes;
 
     async fn run(self, engine: &Engine, mut updates: &Updates<Bytes>) -> Result<()> {
-        let named =
-            async |(name, place): (String, Place)| Result::<_>::Ok(Parcel { name, ..parcel(engine, &place).await? });
-        let parcels = try_join_all(self.files.into_iter().map(named)).await?;
-        share::write_page(&self.site, &parcels, &self.view, &mut updates).await
+        let named = async |(name, place): (String, Place)| {
+            Result::<_>::Ok(SharedFile { name, ..shared_file(engine, &place).await? })
+        };
+        let shared_files = try_join_all(self.files.into_iter().map(named)).await?;
+        share::write_page(&self.site, &shared_files, &self.view, &mut updates).await
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::analysis::{Batch, Slots};
+use crate::analysis::{SlotBatch, Slots};
 use crate::engine::{Engine, Job, Place, Updates};
 
 /// Gives nothing where no array has both a batch and a fill value.
@@ -19,7 +19,7 @@ impl Job for CountUnusedSlots {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<Slots>> {
-        let Some(batch) = Batch::under(engine.node(&self.place).await?).await else { return Ok(None) };
+        let Some(batch) = SlotBatch::under(engine.node(&self.place).await?).await else { return Ok(None) };
         batch.slots(self.at_any_cost).await.map(Some).map_err(|error| self.place.blame(error))
     }
 }

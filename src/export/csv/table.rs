@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{end_row, push_header};
 use crate::export::cell::push_csv;
-use crate::export::json::{Json, Key};
+use crate::export::json::{JsonWriter, PythonKey};
 use crate::export::repeats::Repeats;
 use crate::export::rows::{RowBlock, RowPass};
 use crate::export::sink::Batched;
@@ -64,13 +64,13 @@ impl RowWriter<'_> {
         match (&row.content, schema) {
             (Content::Group(cells), Some(schema)) => {
                 for name in schema.names() {
-                    self.push_cell(Some(Key::Name(name.clone())), cells.find(name).await?).await?;
+                    self.push_cell(Some(PythonKey::Name(name.clone())), cells.find(name).await?).await?;
                 }
             }
             (_, Some(_)) => return Err(Error::Request("this has no columns; a .jsonl can hold it".to_owned())),
             (Content::List(cells), None) => {
                 for place in 0..cells.count().await? {
-                    self.push_cell(Some(Key::Index(place)), cells.get(place).await?).await?;
+                    self.push_cell(Some(PythonKey::Index(place)), cells.get(place).await?).await?;
                 }
             }
             (Content::Array(array), None) if array.shape().len() == 1 && !matches!(array.dtype(), DType::Record(_)) => {
@@ -87,14 +87,15 @@ impl RowWriter<'_> {
     }
 
     /// A cell that is more than a value is written as its JSON.
-    async fn push_cell(&mut self, key: Option<Key>, cell: Option<Node>) -> Result<()> {
+    async fn push_cell(&mut self, key: Option<PythonKey>, cell: Option<Node>) -> Result<()> {
         match cell {
             None => {}
             Some(Node { content: Content::Value(value), .. }) => push_csv(self.text, &value),
             Some(nested) => {
                 let mut bytes = Vec::new();
-                let path = [Key::Index(self.index)].into_iter().chain(key).collect();
-                let mut json = Json { path, repeats: std::mem::take(self.repeats), ..Json::new(&mut bytes) };
+                let path = [PythonKey::Index(self.index)].into_iter().chain(key).collect();
+                let mut json =
+                    JsonWriter { path, repeats: std::mem::take(self.repeats), ..JsonWriter::new(&mut bytes) };
                 json.node(&nested).await?;
                 *self.repeats = json.finish().await?;
                 push_csv_field(self.text, &String::from_utf8_lossy(&bytes));

@@ -53,7 +53,9 @@ async fn write_each(array: &Array, outer_axes: usize, ending: &str, out: &mut Ba
         limits::check_whole("a list of empty lists", parts.saturating_mul(empty.len() as u64))?;
         out.text.extend((0..parts).map(|_| empty.as_str()));
     }
-    let (mut runs, mut nesting, dtype) = (Runs::new(array), Nesting::new(inner), array.dtype());
+    let mut runs = Runs::new(array);
+    let mut nesting = Nesting::new(inner);
+    let dtype = array.dtype();
     while let Some((cells, count)) = runs.next().await? {
         for index in 0..count {
             nesting.open(&mut out.text);

@@ -13,14 +13,14 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
-use super::Parcel;
+use super::SharedFile;
 use crate::export::Sink;
-use crate::part::{Names, READER_PREFIX};
+use crate::part::{PartNames, READER_PREFIX};
 use crate::source::address::encode;
 use crate::{Error, Result, link, task};
 
 /// A browser holds the page's text, and then the data decoded from it.
-const MOST_DATA_BYTES: u64 = 256 << 20;
+const MAX_DATA_BYTES: u64 = 256 << 20;
 const BLOCK_BYTES: usize = 3 << 20;
 
 /// A line for each file of code that loads on first use: its path, then each `PROGRAM/PART` that needs it.
@@ -44,7 +44,7 @@ pub type Site = BTreeMap<String, Bytes>;
 
 /// The files of the site that a shared page is made from: all of the viewer, but of its readers only `readers`.
 /// `None` stands for all of them.
-pub fn page_files(part_list: &str, readers: Option<&Names>) -> Vec<String> {
+pub fn page_files(part_list: &str, readers: Option<&PartNames>) -> Vec<String> {
     let is_wanted = |part: &str| {
         let name = part.split_once('/').map_or(part, |(_, name)| name);
         !name.starts_with(READER_PREFIX) || readers.is_none_or(|readers| readers.contains(name))
@@ -62,8 +62,13 @@ pub fn opening_on(site: &Site, view: &[(String, String)]) -> Result<String> {
     replace(&lines.collect::<Vec<_>>().join("\n"), "<title>", &format!("{meta}\n    <title>"))
 }
 
-/// `site` holds the [`page_files`]. The view names each parcel as a `file`.
-pub async fn write_page(site: &Site, parcels: &[Parcel], view: &[(String, String)], sink: &mut dyn Sink) -> Result<()> {
+/// `site` holds the [`page_files`]. The view names each shared file as a `file`.
+pub async fn write_page(
+    site: &Site,
+    shared_files: &[SharedFile],
+    view: &[(String, String)],
+    sink: &mut dyn Sink,
+) -> Result<()> {
     let script = format!("{}\n{}", text(site, "standalone.js")?, text(site, "page.js")?);
     let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
     let icon = BASE64_STANDARD.encode(text(site, "icon.svg")?);
@@ -86,13 +91,13 @@ pub async fn write_page(site: &Site, parcels: &[Parcel], view: &[(String, String
         let bytes = if name.ends_with(".wasm") { gzipped(bytes).await? } else { bytes.to_vec() };
         sink.write(block("data-site", name, &bytes)).await?;
     }
-    let mut room = MOST_DATA_BYTES;
-    for parcel in parcels {
-        if let super::Contents::File(source) = &parcel.contents {
+    let mut room = MAX_DATA_BYTES;
+    for shared_file in shared_files {
+        if let super::Contents::File(source) = &shared_file.contents {
             take_room(room, source.size())?;
         }
-        let mut blocks = Blocks { name: &parcel.name, waiting: Vec::new(), room, sink };
-        parcel.write(&mut blocks).await?;
+        let mut blocks = BlockWriter { name: &shared_file.name, waiting: Vec::new(), room, sink };
+        shared_file.write(&mut blocks).await?;
         blocks.flush().await?;
         room = blocks.room;
     }
@@ -134,21 +139,21 @@ fn take_room(room: u64, bytes: u64) -> Result<u64> {
 }
 
 /// Writes a file as a run of blocks, so that no one string in the browser is long.
-struct Blocks<'a> {
+struct BlockWriter<'a> {
     name: &'a str,
     waiting: Vec<u8>,
     room: u64,
     sink: &'a mut dyn Sink,
 }
 
-impl Blocks<'_> {
+impl BlockWriter<'_> {
     async fn flush(&mut self) -> Result<()> {
         self.sink.write(block("data-file", self.name, &std::mem::take(&mut self.waiting))).await
     }
 }
 
 #[async_trait(?Send)]
-impl Sink for Blocks<'_> {
+impl Sink for BlockWriter<'_> {
     async fn write(&mut self, bytes: Bytes) -> Result<()> {
         self.room = take_room(self.room, bytes.len() as u64)?;
         self.waiting.extend_from_slice(&bytes);

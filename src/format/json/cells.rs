@@ -7,22 +7,22 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::cursor::{Cursor, Step};
+use super::cursor::{Cursor, Parsed};
 use super::flatten::Flattener;
 use super::marker::Meaning;
-use super::scope::Scope;
+use super::scope::StubScope;
 use super::{Json, inline, tree};
 use crate::Result;
 use crate::model::{Datum, NestedDecoder, Node, Stack, Value};
 
 pub struct NestedJson {
-    scope: Rc<Scope>,
+    scope: Rc<StubScope>,
     flattener: RefCell<Flattener>,
 }
 
 /// Reads one value, and lends it to `take`.
 #[inline]
-pub fn read_cell<T>(cursor: &mut Cursor, take: impl FnOnce(Datum) -> T) -> Step<T> {
+pub fn read_cell<T>(cursor: &mut Cursor, take: impl FnOnce(Datum) -> T) -> Parsed<T> {
     let (decoded, wrapped);
     let datum = match cursor.peek()? {
         b'"' => {
@@ -52,7 +52,7 @@ fn wrapped_scalar(text: &[u8]) -> Option<Value> {
 }
 
 impl NestedJson {
-    pub fn new(scope: &Rc<Scope>) -> Self {
+    pub fn new(scope: &Rc<StubScope>) -> Self {
         Self { scope: scope.clone(), flattener: RefCell::default() }
     }
 }

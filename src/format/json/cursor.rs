@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use jiter::{Jiter, NumberAny, NumberInt};
 
-use super::fault::{Cause, Fault};
+use super::fault::{Cause, SyntaxFault};
 use crate::format::text::not_utf8;
 use crate::model::Value;
 use crate::{Error, limits};
 
-pub type Step<T> = Result<T, Fault>;
+pub type Parsed<T> = Result<T, SyntaxFault>;
 
 pub struct Cursor<'a> {
     text: &'a [u8],
@@ -34,7 +34,7 @@ impl<'a> Cursor<'a> {
 
     /// The next byte that is not white space.
     #[inline]
-    pub fn peek(&mut self) -> Step<u8> {
+    pub fn peek(&mut self) -> Parsed<u8> {
         while let Some(&byte) = self.text.get(self.at) {
             if byte > b' ' || !matches!(byte, b' ' | b'\t' | b'\n' | b'\r') {
                 return Ok(byte);
@@ -46,7 +46,7 @@ impl<'a> Cursor<'a> {
 
     /// Steps into a list or an object, and says whether it holds anything.
     #[inline]
-    pub fn enter(&mut self, closer: u8) -> Step<bool> {
+    pub fn enter(&mut self, closer: u8) -> Parsed<bool> {
         self.at += 1;
         let is_empty = self.peek()? == closer;
         self.at += usize::from(is_empty);
@@ -55,7 +55,7 @@ impl<'a> Cursor<'a> {
 
     /// Steps over what follows an item, and says whether there is another.
     #[inline]
-    pub fn another(&mut self, closer: u8) -> Step<bool> {
+    pub fn another(&mut self, closer: u8) -> Parsed<bool> {
         let byte = self.peek()?;
         if byte != b',' && byte != closer {
             return Err(self.fault(Cause::NoComma));
@@ -66,7 +66,7 @@ impl<'a> Cursor<'a> {
 
     /// A key and its colon.
     #[inline]
-    pub fn key(&mut self) -> Step<Quoted<'a>> {
+    pub fn key(&mut self) -> Parsed<Quoted<'a>> {
         if self.peek()? != b'"' {
             return Err(self.fault(Cause::NoKey));
         }
@@ -88,8 +88,10 @@ impl<'a> Cursor<'a> {
 
     /// The cursor must be on the opening quote.
     #[inline]
-    pub fn string(&mut self) -> Step<Quoted<'a>> {
-        let (start, mut end, mut has_escapes) = (self.at, self.at + 1, false);
+    pub fn string(&mut self) -> Parsed<Quoted<'a>> {
+        let start = self.at;
+        let mut end = self.at + 1;
+        let mut has_escapes = false;
         while let Some(ahead) = self.text.get(end..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
             end += ahead + 1;
             if self.text[end - 1] == b'"' {
@@ -99,12 +101,12 @@ impl<'a> Cursor<'a> {
             has_escapes = true;
             end += 1;
         }
-        Err(Fault { at: self.text.len(), cause: Cause::Ended })
+        Err(SyntaxFault { at: self.text.len(), cause: Cause::Ended })
     }
 
     /// A number, `true`, `false` or `null`.
     #[inline]
-    pub fn word(&mut self) -> Step<Value> {
+    pub fn word(&mut self) -> Parsed<Value> {
         let first = self.peek()?;
         if !matches!(first, b't' | b'f' | b'n') {
             let mut jiter = Jiter::new(&self.text[self.at..]).with_allow_inf_nan();
@@ -125,17 +127,17 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn skip_word(&mut self, first: u8) -> Step<()> {
+    fn skip_word(&mut self, first: u8) -> Parsed<()> {
         let mut jiter = Jiter::new(&self.text[self.at..]).with_allow_inf_nan();
         match jiter.known_skip(jiter::Peek::new(first)) {
             Ok(()) => self.at += jiter.current_index(),
-            Err(_) => drop(self.long_integer()?),
+            Err(_) => _ = self.long_integer()?,
         }
         Ok(())
     }
 
     #[cold]
-    fn long_integer(&mut self) -> Step<Value> {
+    fn long_integer(&mut self) -> Parsed<Value> {
         let rest = &self.text[self.at..];
         let sign = usize::from(rest.starts_with(b"-"));
         let digits = rest[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -147,7 +149,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A word that runs to the end of the text may only be cut short.
-    fn bad_word(&self) -> Fault {
+    fn bad_word(&self) -> SyntaxFault {
         let rest = &self.text[self.at..];
         let is_cut = ["true", "false", "null", "NaN", "Infinity", "-Infinity"]
             .iter()
@@ -158,11 +160,12 @@ impl<'a> Cursor<'a> {
 
     /// Steps over one value, checking it, and gives its text.
     #[inline]
-    pub fn skip(&mut self) -> Step<&'a [u8]> {
-        let (first, start) = (self.peek()?, self.at);
+    pub fn skip(&mut self) -> Parsed<&'a [u8]> {
+        let first = self.peek()?;
+        let start = self.at;
         match first {
-            b'"' => drop(self.string()?),
-            b'[' | b'{' => drop(self.skip_until(usize::MAX, &mut |_| {})?),
+            b'"' => _ = self.string()?,
+            b'[' | b'{' => _ = self.skip_until(usize::MAX, &mut |_| {})?,
             _ => self.skip_word(first)?,
         }
         Ok(&self.text[start..self.at])
@@ -170,10 +173,10 @@ impl<'a> Cursor<'a> {
 
     /// As [`Self::skip`], but pauses once it is past `pause`, and tells `closed` of each list and object that it leaves.
     /// Says whether it has finished; if not, call it again.
-    pub fn skip_until(&mut self, pause: usize, closed: &mut dyn FnMut(Range<usize>)) -> Step<bool> {
+    pub fn skip_until(&mut self, pause: usize, closed: &mut dyn FnMut(Range<usize>)) -> Parsed<bool> {
         while self.at < pause {
             match self.peek()? {
-                b'"' => drop(self.string()?),
+                b'"' => _ = self.string()?,
                 opener @ (b'[' | b'{') => {
                     if self.open.len() == limits::NESTING {
                         return Err(self.fault(Cause::TooDeep));
@@ -201,17 +204,17 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn skip_key_in(&mut self, opener: u8) -> Step<()> {
+    fn skip_key_in(&mut self, opener: u8) -> Parsed<()> {
         if opener == b'{' { self.key().map(drop) } else { Ok(()) }
     }
 
     /// Refuses anything but white space.
-    pub fn finish(&mut self) -> Step<()> {
+    pub fn finish(&mut self) -> Parsed<()> {
         self.peek().map_or(Ok(()), |_| Err(self.fault(Cause::MoreText)))
     }
 
-    fn fault(&self, cause: Cause) -> Fault {
-        Fault { at: self.at, cause }
+    fn fault(&self, cause: Cause) -> SyntaxFault {
+        SyntaxFault { at: self.at, cause }
     }
 }
 

@@ -8,15 +8,15 @@ use bytes::Bytes;
 use indexmap::IndexMap;
 
 use super::cursor::{Cursor, Quoted};
-use super::fault::Fault;
+use super::fault::SyntaxFault;
 use crate::model::{AttributeValue, Value};
 use crate::{Error, Result, limits, task};
 
 /// A shorter list or object is skipped by reading it again.
-const LEAST_INDEXED_BYTES: usize = 512;
+const MIN_INDEXED_BYTES: usize = 512;
 const STEP_BYTES: usize = 2 << 20;
 
-struct Document {
+struct JsonDocument {
     text: Bytes,
     /// The long lists and objects, by their starts.
     index: Vec<Range<u32>>,
@@ -25,7 +25,7 @@ struct Document {
 /// One value in a document.
 #[derive(Clone)]
 pub struct Json {
-    document: Rc<Document>,
+    document: Rc<JsonDocument>,
     start: u32,
 }
 
@@ -33,10 +33,11 @@ impl Json {
     /// `text` is UTF-8, and begins on line `first_line` of its file.
     pub(super) async fn parse(text: Bytes, first_line: u64) -> Result<Self> {
         limits::check_whole("a JSON document", text.len() as u64)?;
-        let (mut cursor, mut index) = (Cursor::new(&text), Vec::new());
-        let explain = |fault: Fault| fault.explain(&text, first_line);
+        let mut cursor = Cursor::new(&text);
+        let mut index = Vec::new();
+        let explain = |fault: SyntaxFault| fault.explain(&text, first_line);
         let mut note = |span: Range<usize>| {
-            index.extend((span.len() >= LEAST_INDEXED_BYTES).then_some(span.start as u32..span.end as u32));
+            index.extend((span.len() >= MIN_INDEXED_BYTES).then_some(span.start as u32..span.end as u32));
         };
         cursor.peek().map_err(explain)?;
         let start = cursor.at as u32;
@@ -46,12 +47,12 @@ impl Json {
         }
         cursor.finish().map_err(explain)?;
         index.sort_unstable_by_key(|span| span.start);
-        Ok(Self { document: Rc::new(Document { text, index }), start })
+        Ok(Self { document: Rc::new(JsonDocument { text, index }), start })
     }
 
     /// From a short text that a cursor has skipped over.
     pub(super) fn of_checked(text: &[u8]) -> Self {
-        Self { document: Rc::new(Document { text: Bytes::copy_from_slice(text), index: Vec::new() }), start: 0 }
+        Self { document: Rc::new(JsonDocument { text: Bytes::copy_from_slice(text), index: Vec::new() }), start: 0 }
     }
 
     /// Where it begins in its document.
@@ -124,7 +125,8 @@ impl Json {
 
     /// Refuses a list or an object.
     pub fn value(&self) -> Result<Value> {
-        let (mut cursor, not_a_scalar) = (self.cursor(), |_| Error::malformed("here", "a single value is expected"));
+        let mut cursor = self.cursor();
+        let not_a_scalar = |_| Error::malformed("here", "a single value is expected");
         match cursor.peek() {
             Ok(b'"') => Ok(Value::Text(cursor.string().map_err(not_a_scalar)?.decode()?.into_owned())),
             _ => cursor.word().map_err(not_a_scalar),
@@ -167,7 +169,7 @@ impl Json {
     }
 }
 
-impl Document {
+impl JsonDocument {
     fn value_at(&self, start: usize) -> &[u8] {
         let is_nested = matches!(self.text[start], b'[' | b'{');
         match is_nested.then(|| self.index.binary_search_by_key(&start, |span| span.start as usize)) {

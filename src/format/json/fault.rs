@@ -4,7 +4,7 @@ use crate::format::text::UTF8_MARK;
 use crate::{Error, limits};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Fault {
+pub struct SyntaxFault {
     pub at: usize,
     pub cause: Cause,
 }
@@ -20,14 +20,15 @@ pub enum Cause {
     MoreText,
 }
 
-impl Fault {
+impl SyntaxFault {
     /// `text` begins on line `first_line` of its file.
     pub fn explain(self, text: &[u8], first_line: u64) -> Error {
         let before = &text[..self.at];
         let line = first_line + memchr::memchr_iter(b'\n', before).count() as u64;
         let this_line = &before[memchr::memrchr(b'\n', before).map_or(0, |end| end + 1)..];
         let column = 1 + this_line.iter().filter(|byte| *byte & 0xC0 != 0x80).count();
-        let (behind, ahead) = (before.trim_ascii_end(), &text[self.at..]);
+        let behind = before.trim_ascii_end();
+        let ahead = &text[self.at..];
         let cause = match self.cause {
             Cause::Ended => return Error::CutShort(format!("the JSON stops in the middle of a value, on line {line}")),
             Cause::TooDeep => return limits::too_deep().within(format!("line {line}")),

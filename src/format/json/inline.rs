@@ -10,7 +10,7 @@ use base64::Engine;
 use super::Json;
 use super::fallback::Fallback;
 use super::marker::Encoding;
-use super::scope::Scope;
+use super::scope::StubScope;
 use crate::format::numpy::Descr;
 use crate::model::{Array, ByteOrder, Cells, DType, Node, Profile, Record, Region, Storage, Value, cell_count};
 use crate::source::{Access, Inputs};
@@ -20,7 +20,7 @@ use crate::{Error, Result, human, limits, task};
 const STEP_CELLS: u64 = 1 << 14;
 
 struct Inline {
-    scope: Rc<Scope>,
+    scope: Rc<StubScope>,
     data: Json,
     encoding: Encoding,
     descr: Descr,
@@ -30,7 +30,7 @@ struct Inline {
 
 /// Turns nested lists into cells.
 struct Unnesting {
-    scope: Rc<Scope>,
+    scope: Rc<StubScope>,
     bytes: Vec<u8>,
     objects: Vec<Value>,
     since_pause: u64,
@@ -44,10 +44,12 @@ pub fn descr(json: &Json) -> Result<Descr> {
     json.get("dtype").and_then(|name| name.as_string()).ok_or_else(|| malformed("it has no dtype"))?.parse()
 }
 
-pub async fn open(scope: &Rc<Scope>, json: &Json, encoding: Encoding) -> Result<Node> {
+pub async fn open(scope: &Rc<StubScope>, json: &Json, encoding: Encoding) -> Result<Node> {
     let field = |key| json.get(key).ok_or_else(|| malformed(format!("it has no {key}")));
-    let (descr, data) = (descr(json)?, field("data")?);
-    let (mut lengths, mut shape) = (scope.list(&field("shape")?).await?, Vec::new());
+    let descr = descr(json)?;
+    let data = field("data")?;
+    let mut lengths = scope.list(&field("shape")?).await?;
+    let mut shape = Vec::new();
     while let Some(length) = lengths.next().await? {
         shape.push(length.as_u64().ok_or_else(|| malformed("its shape is not a list of lengths"))?);
         limits::check_axes(shape.len())?;
@@ -91,7 +93,8 @@ impl Inline {
             Encoding::Base64 => base64::prelude::BASE64_STANDARD.decode(self.digits()?).map_err(malformed)?,
         };
         if bytes.len() as u64 != size {
-            let (found, size) = (human::counted(bytes.len() as u64, "byte"), human::count(size));
+            let found = human::counted(bytes.len() as u64, "byte");
+            let size = human::count(size);
             return Err(malformed(format!("its data has {found}, but its shape needs {size}")));
         }
         Ok(Cells::from_stored(dtype, *byte_order, bytes.into()))
@@ -112,7 +115,8 @@ impl Unnesting {
         let found = match self.add_numbers(data, dtype, inner) {
             Some(count) => count,
             None => {
-                let (mut items, mut count) = (self.scope.list(data).await?, 0);
+                let mut items = self.scope.list(data).await?;
+                let mut count = 0;
                 while let Some(item) = items.next().await?.filter(|_| count <= length) {
                     Box::pin(self.add(&item, dtype, inner)).await?;
                     count += 1;
@@ -130,7 +134,8 @@ impl Unnesting {
 
     /// The quick way through a list of plain numbers. It adds nothing unless that is what `data` is.
     fn add_numbers(&mut self, data: &Json, dtype: &DType, item_shape: &[u64]) -> Option<u64> {
-        let (mut cursor, before) = (data.cursor(), self.bytes.len());
+        let mut cursor = data.cursor();
+        let before = self.bytes.len();
         let mut add_all = || {
             let mut has_next = cursor.enter(b']').ok()?;
             while has_next {
@@ -151,7 +156,8 @@ impl Unnesting {
             DType::Object => self.objects.push(scalar(data, dtype).unwrap_or_else(|_| Value::Text(data.to_string()))),
             DType::Record(record) => Box::pin(self.add_record(data, record)).await?,
             DType::Bytes(_) | DType::Void(_) => {
-                let (mut items, mut bytes) = (self.scope.list(data).await?, Vec::new());
+                let mut items = self.scope.list(data).await?;
+                let mut bytes = Vec::new();
                 while let Some(item) = items.next().await? {
                     DType::U8.encode(&item.value()?, &mut bytes)?;
                 }
@@ -164,7 +170,8 @@ impl Unnesting {
 
     /// From a list of its fields.
     async fn add_record(&mut self, data: &Json, record: &Record) -> Result<()> {
-        let (mut items, start) = (self.scope.list(data).await?, self.bytes.len());
+        let mut items = self.scope.list(data).await?;
+        let start = self.bytes.len();
         let end = start + record.size;
         self.bytes.resize(end, 0);
         for field in &record.fields {

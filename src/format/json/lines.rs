@@ -8,7 +8,7 @@ use std::rc::Rc;
 use bytes::Bytes;
 
 use crate::source::SourceRef;
-use crate::source::cache::Shelf;
+use crate::source::cache::CacheHandle;
 use crate::task::{self, Started};
 use crate::{Result, limits};
 
@@ -22,7 +22,7 @@ pub struct Lines {
     pub source: SourceRef,
     /// Rising. The last is as far as anything has read.
     marks: RefCell<Vec<LineMark>>,
-    blocks: Shelf<LineBlock>,
+    blocks: CacheHandle<LineBlock>,
     next_slot: Cell<u64>,
 }
 
@@ -60,7 +60,7 @@ impl Lines {
     /// The first line begins at `offset`.
     pub fn new(source: SourceRef, offset: u64) -> Self {
         let marks = RefCell::new(vec![LineMark { offset, row: 0, line: 1 }]);
-        Self { source, marks, blocks: Shelf::default(), next_slot: Cell::new(0) }
+        Self { source, marks, blocks: CacheHandle::default(), next_slot: Cell::new(0) }
     }
 
     fn furthest(&self) -> LineMark {

@@ -11,7 +11,7 @@ use super::flatten::Flattener;
 use super::lines::Lines;
 use super::marker::is_record;
 use super::records::RecordReader;
-use super::scope::Scope;
+use super::scope::StubScope;
 use super::{Json, tree};
 use crate::model::{ColumnType, Content, Items, Node, Outline, Projection, RecordBatch, Stack, TableSchema};
 use crate::source::Access;
@@ -31,7 +31,7 @@ pub enum Texts {
 }
 
 pub struct List {
-    scope: Rc<Scope>,
+    scope: Rc<StubScope>,
     texts: Texts,
     /// What an archive says, which stands until the rows have been counted.
     pub stated_count: Option<u64>,
@@ -90,7 +90,7 @@ impl Texts {
 }
 
 impl List {
-    pub fn new(scope: &Rc<Scope>, texts: Texts) -> Self {
+    pub fn new(scope: &Rc<StubScope>, texts: Texts) -> Self {
         Self { scope: scope.clone(), texts, stated_count: None, columns: Vec::new() }
     }
 

@@ -38,7 +38,8 @@ pub fn is_frame(python_type: &str) -> bool {
 impl Meaning {
     /// `None` for anything but an object.
     pub fn of(json: &Json) -> Option<Self> {
-        let (mut marker, mut may_be_fallback) = (None, false);
+        let mut marker = None;
+        let mut may_be_fallback = false;
         for (key, value) in json.pairs() {
             if is_marker_key(key.as_written()) {
                 marker = value.as_string().or(marker);

@@ -1,7 +1,7 @@
 //! Rows straight from their text into a batch, with no nodes between.
 
 use super::cells::read_cell;
-use super::cursor::{Cursor, Step};
+use super::cursor::{Cursor, Parsed};
 use super::marker::{Meaning, is_marker_key};
 use crate::model::{BatchBuilder, Projection, RecordBatch};
 
@@ -42,7 +42,7 @@ impl<'a> RecordReader<'a> {
     }
 
     /// Says whether the row is a record.
-    fn read(&mut self, text: &[u8]) -> Step<bool> {
+    fn read(&mut self, text: &[u8]) -> Parsed<bool> {
         let mut cursor = Cursor::new(text);
         if cursor.peek()? != b'{' {
             return Ok(false);

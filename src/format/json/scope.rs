@@ -17,13 +17,13 @@ use crate::{Error, Result, limits};
 
 /// Outside an archive, stubs lead nowhere.
 #[derive(Default)]
-pub struct Scope {
-    archive: Option<Rc<Archive>>,
+pub struct StubScope {
+    archive: Option<Rc<ZanjArchive>>,
     /// The member that holds the document, and the scope of the stub that led to it.
     within: Option<(String, Rc<Self>)>,
 }
 
-struct Archive {
+struct ZanjArchive {
     folder: Folder,
     /// How many rows each `.jsonl` member is said to have.
     lengths: HashMap<String, u64>,
@@ -32,14 +32,17 @@ struct Archive {
 }
 
 /// The items of a list that may have been moved to a member.
-pub enum Listed {
+pub enum ListItems {
     Inline(Box<dyn Iterator<Item = Json>>),
     External(Texts, u64),
 }
 
-impl Scope {
+impl StubScope {
     pub fn of_archive(folder: Folder, lengths: HashMap<String, u64>) -> Rc<Self> {
-        Rc::new(Self { archive: Some(Rc::new(Archive { folder, lengths, opened: RefCell::default() })), within: None })
+        Rc::new(Self {
+            archive: Some(Rc::new(ZanjArchive { folder, lengths, opened: RefCell::default() })),
+            within: None,
+        })
     }
 
     pub fn is_archive(&self) -> bool {
@@ -88,18 +91,18 @@ impl Scope {
     }
 
     /// The writer goes over its own output again, so any list inside a marked object may have become a stub.
-    pub async fn list(self: &Rc<Self>, json: &Json) -> Result<Listed> {
+    pub async fn list(self: &Rc<Self>, json: &Json) -> Result<ListItems> {
         match Meaning::of(json) {
-            None if json.is_list() => Ok(Listed::Inline(Box::new(json.items()))),
+            None if json.is_list() => Ok(ListItems::Inline(Box::new(json.items()))),
             Some(Meaning::ExternalList(_)) => {
-                Ok(Listed::External(Texts::Lines(Box::new(Lines::new(self.enter(json).await?.0.source, 0))), 0))
+                Ok(ListItems::External(Texts::Lines(Box::new(Lines::new(self.enter(json).await?.0.source, 0))), 0))
             }
             _ => Err(Error::malformed("as an inline array", "its data is not nested as its shape says")),
         }
     }
 }
 
-impl Listed {
+impl ListItems {
     pub async fn next(&mut self) -> Result<Option<Json>> {
         match self {
             Self::Inline(items) => Ok(items.next()),

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::cursor::Cursor;
-use super::fault::Fault;
+use super::fault::SyntaxFault;
 use crate::model::PythonStep;
 use crate::{Result, task};
 
@@ -28,7 +28,7 @@ pub async fn as_lines(text: &[u8]) -> Result<Bytes> {
     let mut lines = Vec::with_capacity(text.len());
     while cursor.peek().is_ok() {
         let steps = cursor.at / STEP_BYTES;
-        let value = cursor.skip().map_err(|fault: Fault| fault.explain(text, 1))?;
+        let value = cursor.skip().map_err(|fault: SyntaxFault| fault.explain(text, 1))?;
         lines.extend(value.iter().map(|byte| if *byte == b'\n' { b' ' } else { *byte }));
         lines.push(b'\n');
         if cursor.at / STEP_BYTES > steps {

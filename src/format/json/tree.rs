@@ -8,19 +8,19 @@ use indexmap::IndexMap;
 use super::lines::Lines;
 use super::list::{List, Texts};
 use super::marker::{Meaning, is_frame, is_marker_key, is_record};
-use super::scope::Scope;
+use super::scope::StubScope;
 use super::{Json, inline};
 use crate::format::numpy::npy;
 use crate::format::with_member_details;
 use crate::model::{DType, Kind, Members, Node, Outline, Role};
 use crate::{Error, Result};
 
-struct Object {
-    scope: Rc<Scope>,
+struct JsonObject {
+    scope: Rc<StubScope>,
     entries: IndexMap<String, Json>,
 }
 
-pub async fn node(scope: &Rc<Scope>, json: &Json) -> Result<Node> {
+pub async fn node(scope: &Rc<StubScope>, json: &Json) -> Result<Node> {
     let typed = |node: Node, python_type| node.with_storage_detail("Python type", python_type);
     Ok(match Meaning::of(json) {
         None if json.is_list() => List::new(scope, Texts::inline(json).await).into_node(false).await?,
@@ -28,7 +28,7 @@ pub async fn node(scope: &Rc<Scope>, json: &Json) -> Result<Node> {
         Some(Meaning::Record(class)) => {
             let mut entries = json.entries();
             entries.retain(|key, value| !is_marker_key(key.as_bytes()) || value.written_string().is_none());
-            Node { label: class, ..Node::group(Object { scope: scope.clone(), entries }) }
+            Node { label: class, ..Node::group(JsonObject { scope: scope.clone(), entries }) }
         }
         Some(Meaning::Fallback(fallback)) => Node::from(fallback.value())
             .with_storage_detail("Stored", "as the text that Python prints")
@@ -37,7 +37,8 @@ pub async fn node(scope: &Rc<Scope>, json: &Json) -> Result<Node> {
             typed(inline::open(scope, json, encoding).await?, python_type)
         }
         Some(Meaning::ExternalArray(python_type)) => {
-            let (member, named) = (scope.member(json).await?, inline::descr(json).ok());
+            let member = scope.member(json).await?;
+            let named = inline::descr(json).ok();
             let array = npy::open(member.source.clone(), named.as_ref().map(|descr| &descr.dtype)).await;
             with_member_details(typed(array.map_err(|error| error.within(&member.name))?, python_type), &member)
         }
@@ -52,7 +53,7 @@ pub async fn node(scope: &Rc<Scope>, json: &Json) -> Result<Node> {
 }
 
 /// `data` is the list of `marked`, or a stub for it.
-async fn marked_list(scope: &Rc<Scope>, marked: &Json, data: &Json, python_type: &str) -> Result<Node> {
+async fn marked_list(scope: &Rc<StubScope>, marked: &Json, data: &Json, python_type: &str) -> Result<Node> {
     let (mut list, member) = match data.is_list() {
         true => (List::new(scope, Texts::inline(data).await), None),
         false => {
@@ -78,7 +79,7 @@ fn label(python_type: &str) -> Option<String> {
 }
 
 /// What a stub says of its member.
-pub fn hint(scope: &Scope, json: &Json) -> Option<Outline> {
+pub fn hint(scope: &StubScope, json: &Json) -> Option<Outline> {
     match Meaning::of(json)? {
         Meaning::ExternalArray(_) => {
             let shape = json.get("shape")?.as_counts()?;
@@ -97,7 +98,7 @@ pub fn hint(scope: &Scope, json: &Json) -> Option<Outline> {
 }
 
 #[async_trait(?Send)]
-impl Members for Object {
+impl Members for JsonObject {
     fn count(&self) -> usize {
         self.entries.len()
     }

@@ -162,7 +162,8 @@ fn with_shape(inner: &Literal, shape: &Literal) -> Result<(Descr, Vec<u64>)> {
 
 /// `[(name, descr), (name, descr, shape)]`, laid end to end.
 fn record_in_order(entries: &[Literal]) -> Result<Descr> {
-    let (mut fields, mut size) = (Vec::new(), 0);
+    let mut fields = Vec::new();
+    let mut size = 0;
     for entry in entries {
         let (name, cells) = match entry.as_items() {
             Some([name, descr]) => (name, shaped(descr)?),
@@ -187,7 +188,8 @@ fn record_at_offsets(dict: &Literal) -> Result<Descr> {
     let bytes = |count: Option<&Literal>, key: &str| {
         limits::check_whole("a record", count.and_then(Literal::as_count).ok_or_else(|| lacks(key))?)
     };
-    let (formats, offsets) = (column("formats")?, column("offsets")?);
+    let formats = column("formats")?;
+    let offsets = column("offsets")?;
     let mut fields = Vec::new();
     for (index, name) in column("names")?.iter().enumerate() {
         let cells = shaped(formats.get(index).ok_or_else(|| lacks("formats"))?)?;

@@ -16,17 +16,17 @@ const MAX_KEPT: usize = 1024;
 
 thread_local! {
     /// Parsing is most of the work of listing an archive, whose members mostly share a few headers.
-    static PARSED: RefCell<LruCache<Vec<u8>, Layout>> = RefCell::new(LruCache::new(MAX_KEPT));
+    static PARSED: RefCell<LruCache<Vec<u8>, HeaderFields>> = RefCell::new(LruCache::new(MAX_KEPT));
 }
 
 #[derive(Clone)]
-pub struct Layout {
+pub struct HeaderFields {
     pub descr: Descr,
     pub fortran_order: bool,
     pub shape: Vec<u64>,
 }
 
-impl Layout {
+impl HeaderFields {
     /// `header` runs from the signature on, and has its text from `text_start`.
     pub fn of(version: u8, header: &[u8], text_start: usize) -> Result<Self> {
         if let Some(known) = PARSED.with_borrow_mut(|parsed| parsed.get(header).cloned()) {

@@ -2,7 +2,7 @@
 
 use bytes::Buf;
 
-use super::header::Layout;
+use super::header::HeaderFields;
 use super::{Descr, long_double};
 use crate::format::FileReader;
 use crate::format::pickle::Pickle;
@@ -68,7 +68,7 @@ impl Header {
         let length = length.get_uint_le(length.len());
         limits::check_header(length)?;
         let bytes = source.read(0..start + length).await?;
-        let Layout { descr, fortran_order, shape } = Layout::of(version, &bytes, start as usize)?;
+        let HeaderFields { descr, fortran_order, shape } = HeaderFields::of(version, &bytes, start as usize)?;
         Ok(Self { version, descr, fortran_order, shape, data_start: start + length })
     }
 

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use indexmap::IndexMap;
 
 use super::npy::{self, Header};
-use crate::container::{Folder, is_litter};
+use crate::container::{Folder, is_system_file};
 use crate::format::{FolderReader, with_member_details};
 use crate::model::{Array, Content, Kind, Members, Node, Outline, PythonStep};
 use crate::{Error, Result};
@@ -32,20 +32,22 @@ pub struct Npz {
 /// `None` unless `folder` is a whole zip of nothing but `.npy` members.
 async fn wrapping(folder: &Folder) -> Result<Option<&str>> {
     let Some(files) = folder.all_files().filter(|_| folder.prefix().is_empty()) else { return Ok(None) };
-    let (mut around, mut has_litter, mut is_flat) = (None, false, true);
+    let mut around = None;
+    let mut has_system_file = false;
+    let mut is_flat = true;
     for (name, _) in files {
         match is_member(name) {
             true => {
                 let own = &name[..name.rfind('/').map_or(0, |slash| slash + 1)];
                 is_flat &= own == *around.get_or_insert(own);
             }
-            false if is_litter(name) => has_litter = true,
+            false if is_system_file(name) => has_system_file = true,
             false => return Ok(None),
         }
     }
     let Some(around) = around else { return Ok(None) };
-    // NumPy writes neither litter nor entries for folders, so with those a slash does mark a folder.
-    let is_rezipped = has_litter || (!around.is_empty() && folder.contains(around).await?);
+    // NumPy writes neither system files nor entries for folders, so with those a slash does mark a folder.
+    let is_rezipped = has_system_file || (!around.is_empty() && folder.contains(around).await?);
     Ok(if is_rezipped { is_flat.then_some(around) } else { Some("") })
 }
 

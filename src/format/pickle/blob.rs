@@ -8,14 +8,14 @@ use async_trait::async_trait;
 use bytes::Bytes;
 
 use super::malformed;
-use crate::source::{self, Access, Inputs, Source, SourceRef, Window};
+use crate::source::{self, Access, Inputs, Source, SourceRef, SourceWindow};
 use crate::{Error, Result, task};
 
 const STEP_BYTES: u64 = 256 << 10;
 
 #[derive(Clone)]
 pub enum Blob {
-    Held(Box<[u8]>),
+    InMemory(Box<[u8]>),
     Stored(Range<u64>),
     /// Protocol 2 has no bytes, so it stores UTF-8 with a character for each.
     StoredAsText(Range<u64>),
@@ -23,14 +23,14 @@ pub enum Blob {
 
 impl Blob {
     pub fn held(&self) -> Option<&[u8]> {
-        if let Self::Held(bytes) = self { Some(bytes) } else { None }
+        if let Self::InMemory(bytes) = self { Some(bytes) } else { None }
     }
 
     /// `size` is how many bytes it should hold, which spares a pass to count those stored as text.
     pub async fn open(&self, pickle: &SourceRef, size: Option<u64>) -> Result<SourceRef> {
-        let window = |range: &Range<u64>| Window::over(pickle.clone(), range.start, range.end - range.start);
+        let window = |range: &Range<u64>| SourceWindow::over(pickle.clone(), range.start, range.end - range.start);
         match self {
-            Self::Held(bytes) => Ok(source::memory(bytes.clone())),
+            Self::InMemory(bytes) => Ok(source::memory(bytes.clone())),
             Self::Stored(range) => window(range),
             Self::StoredAsText(range) => {
                 let mut text = Latin1 { utf8: window(range)?, size: 0, starts: RefCell::new(vec![0]) };
@@ -44,7 +44,7 @@ impl Blob {
     }
 
     pub async fn read(&self, pickle: &SourceRef) -> Result<Vec<u8>> {
-        if let Self::Held(bytes) = self {
+        if let Self::InMemory(bytes) = self {
             return Ok(bytes.to_vec());
         }
         let source = self.open(pickle, None).await?;
@@ -72,14 +72,15 @@ impl Latin1 {
     /// The characters that begin in one step of the text. Every earlier step must have been read.
     async fn step(&self, step: usize) -> Result<Vec<u8>> {
         let mut text = Vec::from(self.utf8.read_up_to(step as u64 * STEP_BYTES, STEP_BYTES + 1).await?);
-        if text.iter().fold(0, |most, byte| most.max(*byte)) > 0xC3 {
+        if text.iter().fold(0, |limit, byte| limit.max(*byte)) > 0xC3 {
             return Err(not_latin1());
         }
         text.resize(text.len().min(STEP_BYTES as usize) + 1, 0);
         // Without branches, since the bytes of numbers are as good as random.
         let mut count = 0;
         for at in 0..text.len() - 1 {
-            let (byte, next) = (text[at], text[at + 1]);
+            let byte = text[at];
+            let next = text[at + 1];
             text[count] = std::hint::select_unpredictable(byte < 0x80, byte, (byte << 6) | (next & 0x3F));
             count += usize::from(byte & 0xC0 != 0x80);
         }

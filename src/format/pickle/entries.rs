@@ -2,18 +2,18 @@
 
 use indexmap::IndexMap;
 
-use super::object::{Call, Item, Object, Pickle};
+use super::object::{Object, Pickle, PickleItem, PickledCall};
 use super::scalar::Scalar;
 use crate::model::{PythonStep, is_python_name, python_string};
 use crate::{Result, limits};
 
 /// The text of a key that is not a string stops after so many parts, since shared tuples can spell a vast one.
-const MOST_KEY_PARTS: usize = 64;
-const LONGEST_KEY_PART: usize = 200;
+const MAX_KEY_PARTS: usize = 64;
+const MAX_KEY_PART_LENGTH: usize = 200;
 
 #[derive(Default)]
-pub struct Entries {
-    pub children: IndexMap<String, (Reach, Item)>,
+pub struct PickleEntries {
+    pub children: IndexMap<String, (Reach, PickleItem)>,
     /// What an object was made from, where its state takes the place of that among the children.
     pub arguments: Option<String>,
     /// One shared text can spell any number of keys.
@@ -49,8 +49,8 @@ impl Reach {
     }
 }
 
-impl Entries {
-    pub async fn of(pickle: &Pickle, item: Item) -> Result<Self> {
+impl PickleEntries {
+    pub async fn of(pickle: &Pickle, item: PickleItem) -> Result<Self> {
         let mut entries = Self::default();
         match (pickle.call(item), pickle.object(item)) {
             (Some((class, arguments, call)), _) => entries.add_object(pickle, class, arguments, call).await?,
@@ -62,9 +62,17 @@ impl Entries {
         Ok(entries)
     }
 
-    async fn add_object(&mut self, pickle: &Pickle, class: &str, arguments: &[Item], call: &Call) -> Result<()> {
+    async fn add_object(
+        &mut self,
+        pickle: &Pickle,
+        class: &str,
+        arguments: &[PickleItem],
+        call: &PickledCall,
+    ) -> Result<()> {
         match (class, arguments) {
-            ("copyreg._reconstructor", [_, _, base]) if *base != Item::None && Scalar::of(pickle, *base).is_some() => {
+            ("copyreg._reconstructor", [_, _, base])
+                if *base != PickleItem::None && Scalar::of(pickle, *base).is_some() =>
+            {
                 self.arguments = Some(key_text(pickle, *base).await?);
             }
             ("collections.Counter", [dict]) | ("copyreg._reconstructor", [_, _, dict]) => {
@@ -73,7 +81,7 @@ impl Entries {
             // Python 2 passed a list of pairs.
             ("collections.OrderedDict", [list]) => {
                 let pairs = pickle.items(*list).unwrap_or_default().iter().filter_map(|pair| pickle.items(*pair));
-                let pairs: Vec<Item> = pairs.filter(|pair| pair.len() == 2).flatten().copied().collect();
+                let pairs: Vec<PickleItem> = pairs.filter(|pair| pair.len() == 2).flatten().copied().collect();
                 self.add_pairs(pickle, &pairs).await?;
             }
             ("collections.defaultdict", _) | (_, []) => {}
@@ -91,8 +99,8 @@ impl Entries {
     }
 
     /// An object's `__dict__`, that and its slots, or whatever its `__getstate__` chose.
-    async fn add_state(&mut self, pickle: &Pickle, state: Item) -> Result<()> {
-        let is_dict = |item: &Item| matches!(item, Item::None) || pickle.pairs(*item).is_some();
+    async fn add_state(&mut self, pickle: &Pickle, state: PickleItem) -> Result<()> {
+        let is_dict = |item: &PickleItem| matches!(item, PickleItem::None) || pickle.pairs(*item).is_some();
         let dicts = pickle.items(state).filter(|parts| parts.len() == 2).unwrap_or(std::slice::from_ref(&state));
         if !dicts.iter().all(is_dict) {
             return self.add("state".to_owned(), Reach::Reduced(2), state);
@@ -109,10 +117,10 @@ impl Entries {
         Ok(())
     }
 
-    async fn add_pairs(&mut self, pickle: &Pickle, pairs: &[Item]) -> Result<()> {
+    async fn add_pairs(&mut self, pickle: &Pickle, pairs: &[PickleItem]) -> Result<()> {
         for [key, value] in pairs.as_chunks().0 {
             let reach = match (key, pickle.object(*key)) {
-                (Item::Int(number), _) => Reach::Int(*number),
+                (PickleItem::Int(number), _) => Reach::Int(*number),
                 (_, Some(Object::Text(_) | Object::OldText(_))) => Reach::Text,
                 _ => Reach::Place(self.children.len()),
             };
@@ -122,7 +130,7 @@ impl Entries {
     }
 
     /// Different keys can have one text, as `1` and `"1"` do.
-    fn add(&mut self, mut key: String, mut reach: Reach, value: Item) -> Result<()> {
+    fn add(&mut self, mut key: String, mut reach: Reach, value: PickleItem) -> Result<()> {
         while self.children.contains_key(&key) {
             let place = self.children.len();
             (key, reach) = ([key, format!(" (#{place})")].concat(), Reach::Place(place));
@@ -139,16 +147,17 @@ impl Entries {
 }
 
 /// As Python's `str` gives it, for values and tuples of them.
-async fn key_text(pickle: &Pickle, key: Item) -> Result<String> {
+async fn key_text(pickle: &Pickle, key: PickleItem) -> Result<String> {
     enum Part {
-        Item(Item),
+        Item(PickleItem),
         Punctuation(&'static str),
     }
     if let Some(scalar) = Scalar::of(pickle, key) {
         return Ok(scalar.read(pickle).await?.to_string());
     }
-    let (mut text, mut pending) = (String::new(), vec![Part::Item(key)]);
-    for _ in 0..MOST_KEY_PARTS {
+    let mut text = String::new();
+    let mut pending = vec![Part::Item(key)];
+    for _ in 0..MAX_KEY_PARTS {
         let item = match pending.pop() {
             None => return Ok(text),
             Some(Part::Item(item)) => item,
@@ -158,14 +167,14 @@ async fn key_text(pickle: &Pickle, key: Item) -> Result<String> {
             }
         };
         if let Some(scalar) = Scalar::of(pickle, item) {
-            let value = scalar.read(pickle).await?.abbreviated(LONGEST_KEY_PART);
+            let value = scalar.read(pickle).await?.abbreviated(MAX_KEY_PART_LENGTH);
             text += &value.as_str().map_or_else(|| value.to_string(), |inner| format!("'{inner}'"));
             continue;
         }
         let (class, items) = pickle.call(item).map_or(("", pickle.sequence(item)), |(class, items, _)| (class, items));
         text = text + class.rsplit('.').next().unwrap_or_default() + "(";
         pending.push(Part::Punctuation(if class.is_empty() && items.len() == 1 { ",)" } else { ")" }));
-        for (place, item) in items.iter().enumerate().take(MOST_KEY_PARTS).rev() {
+        for (place, item) in items.iter().enumerate().take(MAX_KEY_PARTS).rev() {
             pending.push(Part::Item(*item));
             pending.extend((place > 0).then_some(Part::Punctuation(", ")));
         }

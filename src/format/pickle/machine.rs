@@ -1,10 +1,10 @@
 //! The stack machine that turns opcodes into objects.
 
 use super::blob::{self, Blob};
+use super::input::PickleInput;
 use super::malformed;
-use super::object::{Call, Item, Object, Pickle};
+use super::object::{Object, Pickle, PickleItem, PickledCall};
 use super::opcode::{self, Op, Payload};
-use super::tape::Tape;
 use crate::model::{Shared, Value};
 use crate::source::SourceRef;
 use crate::{Error, Result, human, limits};
@@ -12,13 +12,13 @@ use crate::{Error, Result, human, limits};
 /// Bytes from this length on stay in the source.
 const STORED_FROM_BYTES: u64 = 256;
 /// Turning an integer into decimal takes quadratic time. Python refuses to print one of this size too.
-const LONGEST_INTEGER_BYTES: usize = 2048;
+const MAX_INTEGER_BYTES: usize = 2048;
 const STEPS_A_RESERVE: usize = 64;
 const ENCODE: &str = "_codecs.encode";
 
 /// Reads one pickle from `start`.
 pub async fn run(source: &SourceRef, start: u64) -> Result<Pickle> {
-    let mut tape = Tape::new(source, start);
+    let mut input = PickleInput::new(source, start);
     let mut machine = Machine::new(source.clone());
     let mut steps = 0_usize;
     loop {
@@ -26,15 +26,15 @@ pub async fn run(source: &SourceRef, start: u64) -> Result<Pickle> {
             machine.reserve()?;
         }
         steps += 1;
-        let Some((op, length)) = opcode::decode(&tape.ahead)? else {
-            tape.extend(tape.ahead.len() as u64 + 1).await?;
+        let Some((op, length)) = opcode::decode(&input.ahead)? else {
+            input.extend(input.ahead.len() as u64 + 1).await?;
             continue;
         };
-        tape.advance(length as u64);
+        input.advance(length as u64);
         match op {
-            Op::Stop => return Ok(Pickle { root: machine.pop()?, end: tape.position, ..machine.pickle }),
+            Op::Stop => return Ok(Pickle { root: machine.pop()?, end: input.position, ..machine.pickle }),
             Op::Payload(kind, length) if length >= STORED_FROM_BYTES && machine.is_bytes(kind) => {
-                let range = tape.pass_over(length)?;
+                let range = input.pass_over(length)?;
                 machine.make(match kind {
                     Payload::Text => Object::Bytes(Blob::StoredAsText(range)),
                     Payload::OldText => Object::OldText(Blob::Stored(range)),
@@ -42,14 +42,14 @@ pub async fn run(source: &SourceRef, start: u64) -> Result<Pickle> {
                 });
             }
             Op::Payload(kind, length) => {
-                if length > tape.ahead.len() as u64 {
-                    tape.extend(length).await?;
+                if length > input.ahead.len() as u64 {
+                    input.extend(length).await?;
                 }
-                machine.push_payload(kind, &tape.ahead[..length as usize])?;
-                tape.advance(length);
+                machine.push_payload(kind, &input.ahead[..length as usize])?;
+                input.advance(length);
             }
             // Slots are numbered as they are filled, so a far one would only waste memory.
-            Op::Remember(Some(slot)) if slot > tape.position - tape.passed_over + u64::from(u16::MAX) => {
+            Op::Remember(Some(slot)) if slot > input.position - input.passed_over + u64::from(u16::MAX) => {
                 return Err(malformed(format!("memo slot {slot} is out of reach")));
             }
             other => machine.apply(other)?,
@@ -59,10 +59,10 @@ pub async fn run(source: &SourceRef, start: u64) -> Result<Pickle> {
 
 struct Machine {
     pickle: Pickle,
-    stack: Vec<Item>,
+    stack: Vec<PickleItem>,
     /// Heights of the stack.
     marks: Vec<usize>,
-    memo: Vec<Option<Item>>,
+    memo: Vec<Option<PickleItem>>,
 }
 
 impl Machine {
@@ -71,7 +71,7 @@ impl Machine {
             source,
             objects: Vec::new(),
             is_shared: Vec::new(),
-            root: Item::None,
+            root: PickleItem::None,
             protocol: 0,
             end: 0,
             number: Shared::new_document(),
@@ -93,8 +93,8 @@ impl Machine {
             Op::Push(item) => self.stack.push(item),
             Op::Make(object) => self.make(object),
             Op::Mark => self.marks.push(self.stack.len()),
-            Op::Pop if self.marks.last() != Some(&self.stack.len()) => drop(self.take(Some(1))?),
-            Op::Pop | Op::PopToMark => drop(self.take(None)?),
+            Op::Pop if self.marks.last() != Some(&self.stack.len()) => _ = self.take(Some(1))?,
+            Op::Pop | Op::PopToMark => _ = self.take(None)?,
             Op::Duplicate => self.push_again(self.top()?),
             Op::Remember(slot) => {
                 let slot = slot.map_or(self.memo.len(), |slot| slot as usize);
@@ -120,7 +120,8 @@ impl Machine {
                 }
             }
             Op::StackGlobal => {
-                let (name, module) = (self.pop()?, self.pop()?);
+                let name = self.pop()?;
+                let module = self.pop()?;
                 let names = self.pickle.text(module).zip(self.pickle.text(name));
                 let short = names.filter(|(module, name)| module.len() + name.len() < 1024);
                 let (module, name) = short.ok_or_else(|| malformed("a global has no valid name"))?;
@@ -131,7 +132,8 @@ impl Machine {
                     let both = self.take(Some(2))?;
                     self.make(Object::Tuple(both));
                 }
-                let (arguments, callee) = (self.pop()?, self.pop()?);
+                let arguments = self.pop()?;
+                let callee = self.pop()?;
                 self.call(callee, arguments, matches!(op, Op::New { .. }))?;
             }
             Op::Instance(name) => {
@@ -151,7 +153,7 @@ impl Machine {
         Ok(())
     }
 
-    fn call(&mut self, callee: Item, arguments: Item, is_new: bool) -> Result<()> {
+    fn call(&mut self, callee: PickleItem, arguments: PickleItem, is_new: bool) -> Result<()> {
         let pickle = &self.pickle;
         match (pickle.global(callee), pickle.items(arguments).unwrap_or_default()) {
             // The ways in which protocols 0 to 2 spell bytes.
@@ -159,15 +161,18 @@ impl Machine {
                 Some(Object::Text(text))
                     if pickle.shared_index(*content).is_none() || text.len() < STORED_FROM_BYTES as usize =>
                 {
-                    self.make(Object::Bytes(Blob::Held(blob::latin1(text)?)));
+                    self.make(Object::Bytes(Blob::InMemory(blob::latin1(text)?)));
                 }
                 Some(Object::Bytes(_) | Object::OldText(_)) => self.stack.push(*content),
                 _ => return Err(malformed("bytes are made from something other than text")),
             },
-            (Some("builtins.bytes" | "builtins.bytearray"), []) => self.make(Object::Bytes(Blob::Held(Box::default()))),
+            (Some("builtins.bytes" | "builtins.bytearray"), []) => {
+                self.make(Object::Bytes(Blob::InMemory(Box::default())))
+            }
             _ => {
-                let (appended, assigned) = (Vec::new(), Vec::new());
-                let call = Call { callee, arguments, is_new, state: Item::None, appended, assigned };
+                let appended = Vec::new();
+                let assigned = Vec::new();
+                let call = PickledCall { callee, arguments, is_new, state: PickleItem::None, appended, assigned };
                 self.make(Object::Call(Box::new(call)));
             }
         }
@@ -197,16 +202,16 @@ impl Machine {
     fn push_payload(&mut self, kind: Payload, bytes: &[u8]) -> Result<()> {
         match kind {
             Payload::Text => self.make(Object::Text(String::from_utf8_lossy(bytes).into_owned())),
-            Payload::Bytes => self.make(Object::Bytes(Blob::Held(bytes.into()))),
-            Payload::OldText => self.make(Object::OldText(Blob::Held(bytes.into()))),
-            Payload::Integer if bytes.len() > LONGEST_INTEGER_BYTES => {
+            Payload::Bytes => self.make(Object::Bytes(Blob::InMemory(bytes.into()))),
+            Payload::OldText => self.make(Object::OldText(Blob::InMemory(bytes.into()))),
+            Payload::Integer if bytes.len() > MAX_INTEGER_BYTES => {
                 let cause = format!("an integer of {} is too long to show", human::counted(bytes.len() as u64, "byte"));
                 self.make(Object::BigInt(Box::new(Err(Error::Unsupported(cause)))));
             }
             Payload::Integer => {
                 let number = num_bigint::BigInt::from_signed_bytes_le(bytes);
                 match i64::try_from(&number) {
-                    Ok(small) => self.stack.push(Item::Int(small)),
+                    Ok(small) => self.stack.push(PickleItem::Int(small)),
                     Err(_) => self.make(Object::BigInt(Box::new(Ok(Value::integer(&number.to_string()))))),
                 }
             }
@@ -214,10 +219,10 @@ impl Machine {
         Ok(())
     }
 
-    fn add(&mut self, object: Object) -> Item {
+    fn add(&mut self, object: Object) -> PickleItem {
         self.pickle.objects.push(object);
         self.pickle.is_shared.push(false);
-        Item::Object(self.pickle.objects.len() - 1)
+        PickleItem::Object(self.pickle.objects.len() - 1)
     }
 
     fn make(&mut self, object: Object) {
@@ -225,30 +230,30 @@ impl Machine {
         self.stack.push(item);
     }
 
-    fn push_again(&mut self, item: Item) {
-        if let Item::Object(index) = item {
+    fn push_again(&mut self, item: PickleItem) {
+        if let PickleItem::Object(index) = item {
             self.pickle.is_shared[index] = true;
         }
         self.stack.push(item);
     }
 
-    fn top(&self) -> Result<Item> {
+    fn top(&self) -> Result<PickleItem> {
         self.stack.last().copied().ok_or_else(underflow)
     }
 
     fn top_object(&mut self) -> Result<&mut Object> {
         match self.top()? {
-            Item::Object(index) => Ok(&mut self.pickle.objects[index]),
+            PickleItem::Object(index) => Ok(&mut self.pickle.objects[index]),
             _ => Err(malformed("a number is used as a container")),
         }
     }
 
-    fn pop(&mut self) -> Result<Item> {
+    fn pop(&mut self) -> Result<PickleItem> {
         self.stack.pop().ok_or_else(underflow)
     }
 
     /// So many items, or all since the mark.
-    fn take(&mut self, count: Option<usize>) -> Result<Vec<Item>> {
+    fn take(&mut self, count: Option<usize>) -> Result<Vec<PickleItem>> {
         let height = count.map_or_else(|| self.marks.pop(), |count| self.stack.len().checked_sub(count));
         let height = height.filter(|height| *height <= self.stack.len()).ok_or_else(underflow)?;
         Ok(self.stack.drain(height..).collect())

@@ -2,33 +2,34 @@
 
 use std::rc::Rc;
 
-use super::object::{Item, Pickle};
+use super::object::{Pickle, PickleItem};
 use super::{malformed, object_array};
 use crate::format::numpy::{Descr, Literal, npy};
 use crate::model::{Array, Content, DType, Field, Fields, Lazy, Node, PythonStep, Record, cell_count};
 use crate::{Result, limits};
 
 /// A dtype is spelled out in full, so one made of shared parts must be stopped from growing exponentially.
-const MOST_DTYPE_PARTS: usize = 200_000;
+const MAX_DTYPE_PARTS: usize = 200_000;
 
 /// An array that has been recognised, but not checked yet.
 pub struct Pickled {
-    shape: Item,
-    dtype: Item,
+    shape: PickleItem,
+    dtype: PickleItem,
     fortran_order: bool,
-    data: Item,
+    data: PickleItem,
     /// Of a masked array.
-    mask: Option<Item>,
+    mask: Option<PickleItem>,
     /// If the cells are in the C order of some transpose: where its axes belong in the array.
-    axis_order: Option<Item>,
+    axis_order: Option<PickleItem>,
 }
 
 impl Pickled {
-    pub fn of(pickle: &Pickle, item: Item) -> Option<Self> {
+    pub fn of(pickle: &Pickle, item: PickleItem) -> Option<Self> {
         let (class, arguments, call) = pickle.call(item)?;
-        let from_state = |state: Item| match *pickle.items(state)? {
+        let from_state = |state: PickleItem| match *pickle.items(state)? {
             [_version, shape, dtype, fortran, data, ref masking @ ..] => {
-                let (fortran_order, mask) = (fortran.is_true(), masking.first().copied());
+                let fortran_order = fortran.is_true();
+                let mask = masking.first().copied();
                 Some(Self {
                     shape,
                     dtype,
@@ -78,7 +79,7 @@ impl Pickled {
         Ok(Node::group(Fields::from([part("data", node), part("mask", mask)])).labelled("MaskedArray"))
     }
 
-    async fn cells(&self, pickle: &Pickle, descr: Descr, shape: &[u64], data: Item) -> Result<Node> {
+    async fn cells(&self, pickle: &Pickle, descr: Descr, shape: &[u64], data: PickleItem) -> Result<Node> {
         let blob = pickle.blob(data).ok_or_else(|| malformed("an array's data is not bytes"))?;
         let bytes = cell_count(shape).unwrap_or(u64::MAX).saturating_mul(descr.dtype.size() as u64);
         let source = blob.open(&pickle.source, Some(bytes)).await?;
@@ -109,19 +110,19 @@ fn restored(stored: &Array, axes: Option<Vec<u64>>) -> Result<Array> {
     Ok(stored.transposed(&axes.iter().map(|axis| *axis as usize).collect::<Vec<_>>()))
 }
 
-pub fn descr(pickle: &Pickle, dtype: Item) -> Result<Descr> {
-    let mut speller = Speller { pickle, parts_left: MOST_DTYPE_PARTS };
-    Descr::from_literal(&speller.dtype(dtype, 0).ok_or_else(|| malformed("a dtype is not one that ndpeek knows"))?)
+pub fn descr(pickle: &Pickle, dtype: PickleItem) -> Result<Descr> {
+    let mut printer = DTypePrinter { pickle, parts_left: MAX_DTYPE_PARTS };
+    Descr::from_literal(&printer.dtype(dtype, 0).ok_or_else(|| malformed("a dtype is not one that ndpeek knows"))?)
 }
 
 /// Spells a pickled dtype as NumPy would print it.
-struct Speller<'a> {
+struct DTypePrinter<'a> {
     pickle: &'a Pickle,
     parts_left: usize,
 }
 
-impl Speller<'_> {
-    fn dtype(&mut self, item: Item, depth: usize) -> Option<Literal> {
+impl DTypePrinter<'_> {
+    fn dtype(&mut self, item: PickleItem, depth: usize) -> Option<Literal> {
         let pickle = self.pickle;
         self.parts_left = self.parts_left.checked_sub(1)?;
         limits::check_nesting(depth).ok()?;
@@ -143,7 +144,7 @@ impl Speller<'_> {
         // A time's unit follows its metadata, as `(unit, multiplier, 1, 1)`.
         let unit = rest.get(2).and_then(|metadata| pickle.items(*pickle.items(*metadata)?.get(1)?));
         let unit = match unit {
-            Some(&[unit, Item::Int(count), ..]) if pickle.text(unit)? != "generic" => {
+            Some(&[unit, PickleItem::Int(count), ..]) if pickle.text(unit)? != "generic" => {
                 format!("[{count}{}]", pickle.text(unit)?)
             }
             _ => String::new(),
@@ -152,7 +153,7 @@ impl Speller<'_> {
     }
 
     /// `fields` maps each name, and each title, to `(dtype, offset)`.
-    fn record(&mut self, names: &[Item], fields: Item, size: Item, depth: usize) -> Option<Literal> {
+    fn record(&mut self, names: &[PickleItem], fields: PickleItem, size: PickleItem, depth: usize) -> Option<Literal> {
         let pickle = self.pickle;
         let fields = pickle.pairs(fields)?.as_chunks().0;
         self.parts_left = self.parts_left.checked_sub(fields.len())?;

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::object::{Item, Pickle};
+use super::object::{Pickle, PickleItem};
 use super::scalar::Scalar;
-use super::tree::{self, Sequence};
+use super::tree::{self, PickleSequence};
 use super::{malformed, ndarray};
 use crate::model::{
     Array, ByteOrder, Cells, DType, Field, Node, Profile, PythonStep, Record, Region, Storage, Value, c_strides,
@@ -16,7 +16,7 @@ use crate::source::{Access, Inputs};
 use crate::{Result, limits, task};
 
 /// With no axes it is the object itself; with containers in it, a list; otherwise an array.
-pub async fn node(pickle: &Rc<Pickle>, dtype: &DType, shape: Vec<u64>, data: Item) -> Result<Node> {
+pub async fn node(pickle: &Rc<Pickle>, dtype: &DType, shape: Vec<u64>, data: PickleItem) -> Result<Node> {
     let items = pickle.items(data).filter(|items| cell_count(&shape) == Some(items.len() as u64));
     let items = items.ok_or_else(|| malformed("an array's objects do not fill its shape"))?;
     if let DType::Record(record) = dtype
@@ -27,13 +27,13 @@ pub async fn node(pickle: &Rc<Pickle>, dtype: &DType, shape: Vec<u64>, data: Ite
     if shape.is_empty() {
         // An array can hold itself, so this is not followed to a second such array.
         let inner = match ndarray::Pickled::of(pickle, items[0]).filter(|inner| inner.is_one_object(pickle)) {
-            Some(_) => Sequence::node(pickle, data, vec![1]).reached_by(PythonStep::new(&[], "[", "]")),
+            Some(_) => PickleSequence::node(pickle, data, vec![1]).reached_by(PythonStep::new(&[], "[", "]")),
             None => Box::pin(tree::node(pickle, items[0])).await?,
         };
         return Ok(inner.reached_by(PythonStep::new(&[], "", ".item()")));
     }
     if !items.iter().all(|item| Scalar::of(pickle, *item).is_some()) {
-        return Ok(Sequence::node(pickle, data, shape).labelled("object array"));
+        return Ok(PickleSequence::node(pickle, data, shape).labelled("object array"));
     }
     let storage = Scalars { pickle: pickle.clone(), data, strides: c_strides(&shape) };
     Ok(Array::new(DType::Object, shape, storage)?.into())
@@ -41,7 +41,7 @@ pub async fn node(pickle: &Rc<Pickle>, dtype: &DType, shape: Vec<u64>, data: Ite
 
 struct Scalars {
     pickle: Rc<Pickle>,
-    data: Item,
+    data: PickleItem,
     strides: Vec<u64>,
 }
 
@@ -50,7 +50,7 @@ impl Storage for Scalars {
     async fn read(&self, region: &Region) -> Result<Cells> {
         let items = self.pickle.sequence(self.data);
         let run = region.shape().pop().unwrap_or(1);
-        let mut reader = Reader::new(&self.pickle);
+        let mut reader = ValueCopier::new(&self.pickle);
         for first in (0..region.cell_count()).step_by(run as usize) {
             let start: u64 = region.index_of(first).iter().zip(&self.strides).map(|(at, stride)| at * stride).sum();
             for item in &items[start as usize..][..run as usize] {
@@ -70,19 +70,19 @@ impl Storage for Scalars {
 }
 
 /// Copies values out of a pickle, in which one long string may stand in any number of cells.
-struct Reader<'a> {
+struct ValueCopier<'a> {
     pickle: &'a Pickle,
     values: Vec<Value>,
     bytes: u64,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ValueCopier<'a> {
     fn new(pickle: &'a Pickle) -> Self {
         Self { pickle, values: Vec::new(), bytes: 0 }
     }
 
     /// Passes over anything but a value.
-    async fn push(&mut self, item: Item) -> Result<()> {
+    async fn push(&mut self, item: PickleItem) -> Result<()> {
         let Some(scalar) = Scalar::of(self.pickle, item) else { return Ok(()) };
         let value = scalar.read(self.pickle).await?;
         self.bytes += value.held_bytes() as u64;
@@ -93,12 +93,12 @@ impl<'a> Reader<'a> {
 }
 
 /// Records are pickled as tuples. They make an array if their objects are all strings, as `to_records` gives.
-async fn records(pickle: &Pickle, record: &Record, shape: &[u64], rows: &[Item]) -> Result<Option<Array>> {
+async fn records(pickle: &Pickle, record: &Record, shape: &[u64], rows: &[PickleItem]) -> Result<Option<Array>> {
     let mut fields = Vec::new();
     let mut size = 0;
     let mut columns = Vec::new();
     for (place, field) in record.fields.iter().enumerate() {
-        let mut column = Reader::new(pickle);
+        let mut column = ValueCopier::new(pickle);
         for item in rows.iter().filter_map(|row| pickle.items(*row)?.get(place)) {
             column.push(*item).await?;
         }

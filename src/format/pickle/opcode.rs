@@ -1,14 +1,14 @@
 //! Opcodes and their arguments, as Python's `pickletools` documents them.
 
 use super::blob::{self, Blob};
-use super::object::{Item, Object};
+use super::object::{Object, PickleItem};
 use super::{changed_line_ends, malformed};
 use crate::format::numpy::unescape;
 use crate::model::Value;
 use crate::{Error, Result};
 
 pub enum Op {
-    Push(Item),
+    Push(PickleItem),
     Make(Object),
     /// So many bytes follow.
     Payload(Payload, u64),
@@ -20,7 +20,7 @@ pub enum Op {
     Remember(Option<u64>),
     Recall(u64),
     /// Makes a container of so many items, or of all since the mark.
-    Collect(fn(Vec<Item>) -> Object, Option<usize>),
+    Collect(fn(Vec<PickleItem>) -> Object, Option<usize>),
     Append(Option<usize>),
     Assign(Option<usize>),
     StackGlobal,
@@ -60,7 +60,7 @@ impl From<Error> for Halt {
 
 /// The first opcode and its length, or `None` if `bytes` ends within it.
 pub fn decode(bytes: &[u8]) -> Result<Option<(Op, usize)>> {
-    let mut reader = Reader(bytes);
+    let mut reader = ArgumentReader(bytes);
     match reader.op() {
         Ok(op) => Ok(Some((op, bytes.len() - reader.0.len()))),
         Err(Halt::NeedsMore) => Ok(None),
@@ -68,21 +68,21 @@ pub fn decode(bytes: &[u8]) -> Result<Option<(Op, usize)>> {
     }
 }
 
-struct Reader<'a>(&'a [u8]);
+struct ArgumentReader<'a>(&'a [u8]);
 
-impl<'a> Reader<'a> {
+impl<'a> ArgumentReader<'a> {
     fn op(&mut self) -> Result<Op, Halt> {
         let [code] = self.fixed()?;
         Ok(match code {
-            b'N' => Op::Push(Item::None),
-            0x88 | 0x89 => Op::Push(Item::Bool(code == 0x88)),
-            b'K' => Op::Push(Item::Int(self.unsigned::<1>()? as i64)),
-            b'M' => Op::Push(Item::Int(self.unsigned::<2>()? as i64)),
-            b'J' => Op::Push(Item::Int(i32::from_le_bytes(self.fixed()?).into())),
-            b'G' => Op::Push(Item::Float(f64::from_be_bytes(self.fixed()?))),
+            b'N' => Op::Push(PickleItem::None),
+            0x88 | 0x89 => Op::Push(PickleItem::Bool(code == 0x88)),
+            b'K' => Op::Push(PickleItem::Int(self.unsigned::<1>()? as i64)),
+            b'M' => Op::Push(PickleItem::Int(self.unsigned::<2>()? as i64)),
+            b'J' => Op::Push(PickleItem::Int(i32::from_le_bytes(self.fixed()?).into())),
+            b'G' => Op::Push(PickleItem::Float(f64::from_be_bytes(self.fixed()?))),
             b'I' | b'L' => decimal(&self.text_line()?)?,
-            b'F' => Op::Push(Item::Float(self.text_line()?.parse().map_err(malformed)?)),
-            b'S' => Op::Make(Object::OldText(Blob::Held(quoted(self.plain_line()?)?))),
+            b'F' => Op::Push(PickleItem::Float(self.text_line()?.parse().map_err(malformed)?)),
+            b'S' => Op::Make(Object::OldText(Blob::InMemory(quoted(self.plain_line()?)?))),
             b'V' => Op::Make(Object::Text(raw_unicode(self.line()?)?)),
             0x8A => Op::Payload(Payload::Integer, self.unsigned::<1>()?),
             0x8B => Op::Payload(Payload::Integer, self.unsigned::<4>()?),
@@ -188,8 +188,8 @@ fn decimal(line: &str) -> Result<Op> {
     let digits = line.trim_end_matches('L');
     let unsigned = digits.strip_prefix('-').unwrap_or(digits);
     Ok(match digits.parse() {
-        _ if line == "00" || line == "01" => Op::Push(Item::Bool(line == "01")),
-        Ok(number) => Op::Push(Item::Int(number)),
+        _ if line == "00" || line == "01" => Op::Push(PickleItem::Bool(line == "01")),
+        Ok(number) => Op::Push(PickleItem::Int(number)),
         Err(error) if unsigned.is_empty() || !unsigned.bytes().all(|digit| digit.is_ascii_digit()) => {
             return Err(malformed(error));
         }

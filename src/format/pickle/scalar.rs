@@ -1,7 +1,7 @@
 //! The objects that are one value each.
 
 use super::blob::Blob;
-use super::object::{Item, Object, Pickle};
+use super::object::{Object, Pickle, PickleItem};
 use super::{malformed, ndarray};
 use crate::Result;
 use crate::model::{Cells, DType, FloatType, TimeBase, TimeUnit, Value, days_since_1970};
@@ -16,17 +16,17 @@ pub enum Scalar<'a> {
     Text(&'a str),
     Bytes(&'a Blob),
     OldText(&'a Blob),
-    NumPy { dtype: Item, cell: &'a Blob },
+    NumPy { dtype: PickleItem, cell: &'a Blob },
 }
 
 impl<'a> Scalar<'a> {
-    pub fn of(pickle: &'a Pickle, item: Item) -> Option<Self> {
+    pub fn of(pickle: &'a Pickle, item: PickleItem) -> Option<Self> {
         Some(match item {
-            Item::None => Self::Ready(Value::Null),
-            Item::Bool(flag) => Self::Ready(Value::Bool(flag)),
-            Item::Int(number) => Self::Ready(Value::Int(number.into())),
-            Item::Float(number) => Self::Ready(Value::float(number)),
-            Item::Object(_) => match pickle.object(item)? {
+            PickleItem::None => Self::Ready(Value::Null),
+            PickleItem::Bool(flag) => Self::Ready(Value::Bool(flag)),
+            PickleItem::Int(number) => Self::Ready(Value::Int(number.into())),
+            PickleItem::Float(number) => Self::Ready(Value::float(number)),
+            PickleItem::Object(_) => match pickle.object(item)? {
                 Object::BigInt(number) => Self::BigInt(number),
                 Object::Text(text) | Object::Global(text) => Self::Text(text),
                 Object::Bytes(blob) => Self::Bytes(blob),
@@ -53,7 +53,8 @@ impl<'a> Scalar<'a> {
             Self::OldText(blob) => String::from_utf8(blob.read(&pickle.source).await?)
                 .map_or_else(|error| Value::Bytes(error.into_bytes()), Value::Text),
             Self::NumPy { dtype, cell } => {
-                let (descr, cell) = (ndarray::descr(pickle, dtype)?, cell.read(&pickle.source).await?);
+                let descr = ndarray::descr(pickle, dtype)?;
+                let cell = cell.read(&pickle.source).await?;
                 if cell.len() < descr.dtype.size() || descr.dtype == DType::Object {
                     return Err(malformed("a NumPy scalar does not suit its dtype"));
                 }
@@ -64,10 +65,10 @@ impl<'a> Scalar<'a> {
 }
 
 /// The values of the standard library and of NumPy that are pickled as calls.
-fn rebuilt(pickle: &Pickle, item: Item, class: &str, arguments: &[Item]) -> Option<Value> {
-    let state = |item: &Item| pickle.blob(*item)?.held();
+fn rebuilt(pickle: &Pickle, item: PickleItem, class: &str, arguments: &[PickleItem]) -> Option<Value> {
+    let state = |item: &PickleItem| pickle.blob(*item)?.held();
     Some(match (class, arguments) {
-        ("builtins.complex", [Item::Float(real), Item::Float(imaginary)]) => {
+        ("builtins.complex", [PickleItem::Float(real), PickleItem::Float(imaginary)]) => {
             Value::Complex(*real, *imaginary, FloatType::F64)
         }
         ("datetime.date", [date]) => Value::DateTime(days(state(date)?)?, TimeUnit::of(TimeBase::Day)),
@@ -75,12 +76,12 @@ fn rebuilt(pickle: &Pickle, item: Item, class: &str, arguments: &[Item]) -> Opti
         ("datetime.datetime", [moment, zone]) => {
             let ("datetime.timezone", [offset, ..], _) = pickle.call(*zone)? else { return None };
             let minutes = duration(pickle.call(*offset)?.1).filter(|offset| offset % 60_000_000 == 0)? / 60_000_000;
-            let (local, sign) =
-                (MICROSECONDS.date_text(microseconds(state(moment)?)?), if minutes < 0 { '-' } else { '+' });
+            let local = MICROSECONDS.date_text(microseconds(state(moment)?)?);
+            let sign = if minutes < 0 { '-' } else { '+' };
             Value::Text(format!("{local}{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60))
         }
         ("datetime.timedelta", _) => Value::Duration(duration(arguments)?, MICROSECONDS),
-        ("torch.device", [kind, Item::Int(index)]) => Value::Text(format!("{}:{index}", pickle.text(*kind)?)),
+        ("torch.device", [kind, PickleItem::Int(index)]) => Value::Text(format!("{}:{index}", pickle.text(*kind)?)),
         ("numpy.dtype", _) => Value::Text(ndarray::descr(pickle, item).ok()?.dtype.to_string()),
         _ if class.starts_with("pathlib.") && arguments.len() <= crate::limits::NESTING => {
             let parts = arguments.iter().map(|part| pickle.text(*part).filter(|part| part.len() <= 4096));
@@ -109,7 +110,9 @@ fn microseconds(state: &[u8]) -> Option<i64> {
 }
 
 /// In microseconds.
-fn duration(arguments: &[Item]) -> Option<i64> {
-    let [Item::Int(days), Item::Int(seconds), Item::Int(microseconds)] = arguments else { return None };
+fn duration(arguments: &[PickleItem]) -> Option<i64> {
+    let [PickleItem::Int(days), PickleItem::Int(seconds), PickleItem::Int(microseconds)] = arguments else {
+        return None;
+    };
     days.checked_mul(SECONDS_A_DAY)?.checked_add(*seconds)?.checked_mul(1_000_000)?.checked_add(*microseconds)
 }

@@ -3,17 +3,17 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::object::{Item, Object, Pickle};
+use super::object::{Object, Pickle, PickleItem};
 use super::{machine, malformed};
 use crate::container::{Folder, Member};
 use crate::format::sparse::{self, Indices};
 use crate::format::with_member_details;
 use crate::model::{Array, ByteOrder, Cells, Content, DType, Node, Outline, PythonStep, Strided, c_strides};
-use crate::source::{SourceRef, Window};
+use crate::source::{SourceRef, SourceWindow};
 use crate::{Error, Result, human};
 
 /// Parameters and subclasses wrap a tensor, though never this deeply.
-const MOST_WRAPPERS: usize = 8;
+const MAX_WRAPPERS: usize = 8;
 const STORAGE_DTYPES: [(&str, &str); 16] = [
     ("Bool", "bool"),
     ("Byte", "uint8"),
@@ -57,10 +57,10 @@ impl TensorStore {
 }
 
 /// `None` if the item is not a tensor.
-pub async fn node(pickle: &Pickle, item: Item) -> Result<Option<Node>> {
+pub async fn node(pickle: &Pickle, item: PickleItem) -> Result<Option<Node>> {
     match unwrapped(pickle, item) {
         Some(("_rebuild_sparse_tensor", &[layout, parts])) => sparse_node(pickle, layout, parts).await,
-        Some((function, arguments)) => match View::of(pickle, function, arguments) {
+        Some((function, arguments)) => match TensorView::of(pickle, function, arguments) {
             Some(view) => view.node(pickle).await.map(Some),
             None => Ok(None),
         },
@@ -69,18 +69,18 @@ pub async fn node(pickle: &Pickle, item: Item) -> Result<Option<Node>> {
 }
 
 /// Opening a storage reads its zip header, and a download is not started just to fill in a row.
-pub fn hint(pickle: &Pickle, item: Item) -> Option<Outline> {
+pub fn hint(pickle: &Pickle, item: PickleItem) -> Option<Outline> {
     pickle.store.as_ref().filter(|store| store.folder.is_remote())?;
     let (function, arguments) = unwrapped(pickle, item)?;
-    let view = View::of(pickle, function, arguments)?;
+    let view = TensorView::of(pickle, function, arguments)?;
     let dtype = view.dtype(pickle, identifier(pickle, view.storage)?.0).ok()?;
     Some(Outline::of_array(&dtype, &view.shape))
 }
 
 /// The function of `torch._utils` that makes the tensor itself, and its arguments.
-fn unwrapped(pickle: &Pickle, item: Item) -> Option<(&str, &[Item])> {
+fn unwrapped(pickle: &Pickle, item: PickleItem) -> Option<(&str, &[PickleItem])> {
     let (mut function, mut arguments, _) = pickle.call(item)?;
-    for _ in 0..MOST_WRAPPERS {
+    for _ in 0..MAX_WRAPPERS {
         match (function, arguments) {
             ("torch._utils._rebuild_parameter" | "torch._utils._rebuild_parameter_with_state", [tensor, ..]) => {
                 (function, arguments, _) = pickle.call(*tensor)?;
@@ -94,20 +94,20 @@ fn unwrapped(pickle: &Pickle, item: Item) -> Option<(&str, &[Item])> {
     Some((function.strip_prefix("torch._utils.")?, arguments))
 }
 
-struct View {
-    storage: Item,
+struct TensorView {
+    storage: PickleItem,
     offset: u64,
     shape: Vec<u64>,
     strides: Vec<u64>,
     /// Where the storage is untyped.
-    dtype: Option<Item>,
-    flags: Option<Item>,
+    dtype: Option<PickleItem>,
+    flags: Option<PickleItem>,
     /// `(scheme, scale, zero point)`, with an axis if they are tensors.
-    quantisation: Option<Item>,
+    quantisation: Option<PickleItem>,
 }
 
-impl View {
-    fn of(pickle: &Pickle, function: &str, arguments: &[Item]) -> Option<Self> {
+impl TensorView {
+    fn of(pickle: &Pickle, function: &str, arguments: &[PickleItem]) -> Option<Self> {
         let (&[storage, offset, shape, strides], rest) = arguments.split_first_chunk()?;
         let at = |place: usize| rest.get(place).copied();
         let (dtype, flags, quantisation) = match function {
@@ -116,7 +116,9 @@ impl View {
             "_rebuild_qtensor" => (None, None, at(0)),
             _ => return None,
         };
-        let (offset, shape, strides) = (offset.count()?, pickle.counts(shape)?, pickle.counts(strides)?);
+        let offset = offset.count()?;
+        let shape = pickle.counts(shape)?;
+        let strides = pickle.counts(strides)?;
         Some(Self { storage, offset, shape, strides, dtype, flags, quantisation })
     }
 
@@ -140,7 +142,7 @@ impl View {
         let cells = Strided::new(member.source.clone(), start, dtype, byte_order);
         let array = cells.with_strides(self.shape.clone(), &self.strides)?;
 
-        let is_set = |flag| self.flags.and_then(|flags| pickle.lookup(flags, flag)).is_some_and(Item::is_true);
+        let is_set = |flag| self.flags.and_then(|flags| pickle.lookup(flags, flag)).is_some_and(PickleItem::is_true);
         let mut node = Node::from(negated(array, is_set("neg"), is_set("neg") != is_set("conj")));
         if self.offset > 0 || self.strides != c_strides(&self.shape) {
             let view = format!("from cell {} of its storage, strides {:?}", human::count(self.offset), self.strides);
@@ -148,7 +150,9 @@ impl View {
         }
         if let Some(quantisation) = self.quantisation {
             let text = match pickle.items(quantisation) {
-                Some([_, Item::Float(scale), Item::Int(zero)]) => format!("scale {scale}, zero point {zero}"),
+                Some([_, PickleItem::Float(scale), PickleItem::Int(zero)]) => {
+                    format!("scale {scale}, zero point {zero}")
+                }
                 _ => "a scale and a zero point for each channel".to_owned(),
             };
             node =
@@ -160,14 +164,14 @@ impl View {
 }
 
 /// The class and the key in `('storage', class, key, device, count)`.
-fn identifier(pickle: &Pickle, storage: Item) -> Option<(&str, &str)> {
+fn identifier(pickle: &Pickle, storage: PickleItem) -> Option<(&str, &str)> {
     let Object::Persistent(identifier) = pickle.object(storage)? else { return None };
     let [_, class, key, ..] = pickle.items(*identifier)? else { return None };
     pickle.global(*class).zip(pickle.text(*key))
 }
 
 /// The storage's class and its bytes.
-async fn open_storage(pickle: &Pickle, storage: Item) -> Result<(String, Member)> {
+async fn open_storage(pickle: &Pickle, storage: PickleItem) -> Result<(String, Member)> {
     if let Some(("torch.storage._load_from_bytes", [saved], _)) = pickle.call(storage)
         && let Some(blob) = pickle.blob(*saved)
     {
@@ -181,14 +185,15 @@ async fn open_storage(pickle: &Pickle, storage: Item) -> Result<(String, Member)
 
 /// `pickle.dump` saves a storage as five pickles, of which the fourth names it, then a count and the cells.
 async fn embedded_storage(saved: SourceRef) -> Result<(String, Member)> {
-    let (mut class, mut end) = (None, 0);
+    let mut class = None;
+    let mut end = 0;
     for _ in 0..5 {
         let part = machine::run(&saved, end).await?;
         class = class.or(identifier(&part, part.root).map(|(class, _)| class.to_owned()));
         end = part.end;
     }
     let start = end + size_of::<u64>() as u64;
-    let cells = Window::over(saved.clone(), start, saved.size().saturating_sub(start))?;
+    let cells = SourceWindow::over(saved.clone(), start, saved.size().saturating_sub(start))?;
     Ok((class.ok_or_else(|| malformed("a storage has no class"))?, Member::new("", cells)))
 }
 
@@ -213,12 +218,13 @@ fn negated(array: Array, real: bool, imaginary: bool) -> Array {
 }
 
 /// `None` for the layouts that are shown as their parts: blocks by column, batches and dense trailing axes.
-async fn sparse_node(pickle: &Pickle, layout: Item, parts: Item) -> Result<Option<Node>> {
+async fn sparse_node(pickle: &Pickle, layout: PickleItem, parts: PickleItem) -> Result<Option<Node>> {
     let layout = pickle.call(layout).and_then(|(_, arguments, _)| pickle.text(*arguments.first()?)).unwrap_or_default();
     let mut arrays = Vec::new();
     let mut shape = None;
     for part in pickle.items(parts).unwrap_or_default().iter().take(4) {
-        let view = unwrapped(pickle, *part).and_then(|(function, arguments)| View::of(pickle, function, arguments));
+        let view =
+            unwrapped(pickle, *part).and_then(|(function, arguments)| TensorView::of(pickle, function, arguments));
         match view {
             Some(view) => {
                 if let Content::Array(array) = view.node(pickle).await?.content {

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::entries::{Entries, Reach};
-use super::object::{Item, Object, Pickle};
+use super::entries::{PickleEntries, Reach};
+use super::object::{Object, Pickle, PickleItem};
 use super::scalar::Scalar;
 use super::{ndarray, tensor};
 use crate::Result;
 use crate::model::{Items, Members, Node, Outline, PythonStep, Shared, Value};
 
-pub async fn node(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
+pub async fn node(pickle: &Rc<Pickle>, item: PickleItem) -> Result<Node> {
     if let Some(scalar) = Scalar::of(pickle, item) {
         return Ok(scalar.read(pickle).await?.into());
     }
@@ -26,9 +26,9 @@ pub async fn node(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
     Ok(node)
 }
 
-async fn container(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
-    let list = |holder: Item| Sequence::node(pickle, holder, vec![pickle.sequence(holder).len() as u64]);
-    let set = |holder: Item| list(holder).labelled("set").reached_by(PythonStep::new(&[], "list(", ")"));
+async fn container(pickle: &Rc<Pickle>, item: PickleItem) -> Result<Node> {
+    let list = |holder: PickleItem| PickleSequence::node(pickle, holder, vec![pickle.sequence(holder).len() as u64]);
+    let set = |holder: PickleItem| list(holder).labelled("set").reached_by(PythonStep::new(&[], "list(", ")"));
     let Some((class, arguments, call)) = pickle.call(item) else {
         return match pickle.object(item) {
             Some(Object::Set(_)) => Ok(set(item)),
@@ -44,7 +44,7 @@ async fn container(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
         ("torch.Size" | "collections.deque", [items, ..]) => list(*items),
         ("copyreg._reconstructor", [_, _, items]) if pickle.items(*items).is_some() => list(*items),
         // A named tuple.
-        (_, [_, ..]) if call.is_new && matches!(call.state, Item::None) => list(call.arguments),
+        (_, [_, ..]) if call.is_new && matches!(call.state, PickleItem::None) => list(call.arguments),
         _ => group(pickle, item).await?,
     };
     let class = match (class, arguments) {
@@ -54,25 +54,25 @@ async fn container(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
     Ok(node.labelled(class.rsplit('.').next().unwrap_or(class)).with_storage_detail("Class", class))
 }
 
-async fn group(pickle: &Rc<Pickle>, item: Item) -> Result<Node> {
+async fn group(pickle: &Rc<Pickle>, item: PickleItem) -> Result<Node> {
     let index = pickle.shared_index(item);
     let known = index.and_then(|index| pickle.shared_entries.borrow().get(&index).cloned());
     let entries = match known {
         Some(entries) => entries,
-        None => Rc::new(Entries::of(pickle, item).await?),
+        None => Rc::new(PickleEntries::of(pickle, item).await?),
     };
     pickle.shared_entries.borrow_mut().extend(index.map(|index| (index, entries.clone())));
-    let node = Node::group(Group { pickle: pickle.clone(), entries: entries.clone() });
+    let node = Node::group(PickleGroup { pickle: pickle.clone(), entries: entries.clone() });
     Ok(entries.arguments.iter().fold(node, |node, arguments| node.with_storage_detail("Made from", arguments)))
 }
 
-struct Group {
+struct PickleGroup {
     pickle: Rc<Pickle>,
-    entries: Rc<Entries>,
+    entries: Rc<PickleEntries>,
 }
 
 #[async_trait(?Send)]
-impl Members for Group {
+impl Members for PickleGroup {
     fn count(&self) -> usize {
         self.entries.children.len()
     }
@@ -103,22 +103,22 @@ impl Members for Group {
 }
 
 /// Some of the items of a list, as lists nested to a shape.
-pub struct Sequence {
+pub struct PickleSequence {
     pickle: Rc<Pickle>,
-    holder: Item,
+    holder: PickleItem,
     start: u64,
     shape: Vec<u64>,
 }
 
-impl Sequence {
+impl PickleSequence {
     /// `holder` must have the items to fill `shape`, which has an axis.
-    pub fn node(pickle: &Rc<Pickle>, holder: Item, shape: Vec<u64>) -> Node {
+    pub fn node(pickle: &Rc<Pickle>, holder: PickleItem, shape: Vec<u64>) -> Node {
         Node::list(Self { pickle: pickle.clone(), holder, start: 0, shape })
     }
 }
 
 #[async_trait(?Send)]
-impl Items for Sequence {
+impl Items for PickleSequence {
     fn known_count(&self) -> Option<u64> {
         Some(self.shape[0])
     }
@@ -131,7 +131,9 @@ impl Items for Sequence {
         if index >= self.shape[0] {
             return Ok(None);
         }
-        let (pickle, holder, shape) = (self.pickle.clone(), self.holder, self.shape[1..].to_vec());
+        let pickle = self.pickle.clone();
+        let holder = self.holder;
+        let shape = self.shape[1..].to_vec();
         let start = self.start + index * shape.iter().product::<u64>();
         if !shape.is_empty() {
             return Ok(Some(Node::list(Self { pickle, holder, start, shape })));

@@ -1,8 +1,8 @@
 //! The stored entries of a part of a sparse array.
 
-use crate::model::{Cells, DType, Filling, Region, c_strides};
+use crate::model::{BlockData, Cells, DType, Region, c_strides};
 
-pub struct Entries {
+pub struct SparseEntries {
     /// In C order within the part.
     pub positions: Vec<u64>,
     /// One for each position.
@@ -10,7 +10,7 @@ pub struct Entries {
     cell_size: usize,
 }
 
-impl Entries {
+impl SparseEntries {
     pub fn new(cell_size: usize) -> Self {
         Self { positions: Vec::new(), cells: Vec::new(), cell_size }
     }
@@ -54,7 +54,8 @@ impl Entries {
 
     /// These entries, which are sorted, lie in `own`; the result has those in `wanted`, which lies inside it.
     pub fn cropped(&self, own: &Region, wanted: &Region) -> Self {
-        let (own_strides, strides) = (c_strides(&own.shape()), c_strides(&wanted.shape()));
+        let own_strides = c_strides(&own.shape());
+        let strides = c_strides(&wanted.shape());
         let ranges = wanted.0.iter().zip(own.start()).map(|(range, start)| range.start - start..range.end - start);
         let axes: Vec<_> = ranges.zip(own_strides).zip(strides).collect();
         let place_of = |mut position: u64| {
@@ -75,9 +76,9 @@ impl Entries {
         cropped
     }
 
-    pub fn into_filling(self) -> Filling {
+    pub fn into_block_data(self) -> BlockData {
         let fill = Cells::Packed(vec![0; self.cell_size].into());
-        Filling::Sparse { fill, positions: self.positions, cells: Cells::Packed(self.cells.into()) }
+        BlockData::Sparse { fill, positions: self.positions, cells: Cells::Packed(self.cells.into()) }
     }
 }
 

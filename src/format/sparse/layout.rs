@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
-use super::{Entries, Indices, malformed};
+use super::{Indices, SparseEntries, malformed};
 use crate::model::{Array, DType, IntType, Region, c_strides};
 use crate::{Error, Result, limits, task};
 
@@ -13,7 +13,7 @@ const STEP_ENTRIES: u64 = 1 << 17;
 /// Unsorted coordinates must all be read again for each band, so those bands are larger.
 const COORDINATE_BAND_ENTRIES: u64 = 1 << 21;
 
-pub struct Layout {
+pub struct SparseLayout {
     indices: Indices,
     pub values: Array,
     /// By column, it is already reversed.
@@ -22,7 +22,7 @@ pub struct Layout {
     rows_of_step: RefCell<HashMap<u64, RangeInclusive<u64>>>,
 }
 
-impl Layout {
+impl SparseLayout {
     pub fn new(indices: Indices, values: Array, shape: Vec<u64>) -> Result<Self> {
         let layout = Self { indices, values, shape, rows_of_step: RefCell::default() };
         let all_integers = layout.parts().skip(1).all(|part| matches!(part.dtype(), DType::Int(_)));
@@ -94,8 +94,8 @@ impl Layout {
     }
 
     /// Of one band, with positions counted from its start.
-    pub async fn entries(&self, rows: Range<u64>) -> Result<Entries> {
-        let mut entries = Entries::new(self.values.dtype().size());
+    pub async fn entries(&self, rows: Range<u64>) -> Result<SparseEntries> {
+        let mut entries = SparseEntries::new(self.values.dtype().size());
         match &self.indices {
             Indices::ByRow { pointers, columns: across } | Indices::ByColumn { pointers, rows: across } => {
                 let rows = if self.shape.len() == 1 { 0..1 } else { rows };
@@ -107,7 +107,13 @@ impl Layout {
         Ok(entries)
     }
 
-    async fn add_rows(&self, pointers: &Array, across: &Array, rows: Range<u64>, entries: &mut Entries) -> Result<()> {
+    async fn add_rows(
+        &self,
+        pointers: &Array,
+        across: &Array,
+        rows: Range<u64>,
+        entries: &mut SparseEntries,
+    ) -> Result<()> {
         let ([height, width], (_, row_cells)) = (self.block(), self.matrix());
         for first in (rows.start / height..rows.end / height).step_by(STEP_ENTRIES as usize) {
             let starts = integers(pointers, first..(first + STEP_ENTRIES).min(rows.end / height) + 1).await?;
@@ -137,8 +143,9 @@ impl Layout {
         Ok(())
     }
 
-    async fn add_coordinates(&self, arrays: &[Array], rows: Range<u64>, entries: &mut Entries) -> Result<()> {
-        let (count, strides) = (self.values.cell_count(), c_strides(&self.shape));
+    async fn add_coordinates(&self, arrays: &[Array], rows: Range<u64>, entries: &mut SparseEntries) -> Result<()> {
+        let count = self.values.cell_count();
+        let strides = c_strides(&self.shape);
         let band = rows.start * strides[0]..rows.end * strides[0];
         for first in (0..count).step_by(STEP_ENTRIES as usize) {
             let is_elsewhere =
@@ -175,7 +182,7 @@ impl Layout {
         Ok(positions)
     }
 
-    async fn add_diagonals(&self, offsets: &Array, rows: Range<u64>, entries: &mut Entries) -> Result<()> {
+    async fn add_diagonals(&self, offsets: &Array, rows: Range<u64>, entries: &mut SparseEntries) -> Result<()> {
         let row_cells = self.matrix().1;
         let stored_columns = i128::from(row_cells.min(self.values.shape()[1]));
         for (diagonal, offset) in (0..).zip(integers(offsets, 0..offsets.cell_count()).await?) {
@@ -212,7 +219,7 @@ fn check_below(indices: &[u64], length: u64) -> Result<()> {
     indices.iter().find(|index| **index >= length).map(outside).map_or(Ok(()), Err)
 }
 
-fn check_band(entries: &Entries, more: u64) -> Result<usize> {
+fn check_band(entries: &SparseEntries, more: u64) -> Result<usize> {
     let count = (entries.positions.len() as u64).saturating_add(more);
     limits::check_whole("a band of sparse rows", count.saturating_mul(2 * size_of::<u64>() as u64))
 }

@@ -5,19 +5,19 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::messages::{BundleEntry, BundleHeader, decode};
-use super::table::{self, CRC_32C, Table};
+use super::table::{self, CRC_32C, IndexTable};
 use super::{IMPORT, dtypes, malformed, slices, strings};
 use crate::container::{Folder, Member};
-use crate::format::signs::tensorflow::INDEX_SUFFIX;
+use crate::format::detect::tensorflow::INDEX_SUFFIX;
 use crate::model::{Array, ByteOrder, DType, Fields, Lazy, Node, Outline, PythonStep, Strided, python_string};
-use crate::source::{Checked, SourceRef, Window};
+use crate::source::{Checked, SourceRef, SourceWindow};
 use crate::{Error, Result, human, limits};
 
 const VALUE_SUFFIX: &str = "/.ATTRIBUTES/VARIABLE_VALUE";
 const OBJECT_GRAPH: &str = "_CHECKPOINTABLE_OBJECT_GRAPH";
 
-struct Bundle {
-    table: Table,
+struct TensorBundle {
+    table: IndexTable,
     header: BundleHeader,
     /// The name of the index, less its extension.
     prefix: String,
@@ -30,7 +30,7 @@ pub async fn open(index: Member) -> Result<Node> {
     let table = table::read(&index.source.read_whole("an index").await?)?;
     let header = decode(table.get(&[][..]).ok_or_else(|| malformed("the index has no header"))?.clone())?;
     let prefix = index.file_name().trim_end_matches(INDEX_SUFFIX).to_owned();
-    let bundle = Rc::new(Bundle { table, header, prefix, folder: index.folder, shards: RefCell::default() });
+    let bundle = Rc::new(TensorBundle { table, header, prefix, folder: index.folder, shards: RefCell::default() });
 
     let mut fields = Fields::new();
     // The keys of slices begin with a zero, and the header's is empty.
@@ -38,7 +38,8 @@ pub async fn open(index: Member) -> Result<Node> {
         let full_name = String::from_utf8_lossy(key);
         let name = full_name.strip_suffix(VALUE_SUFFIX).filter(|name| !fields.contains_key(*name));
         let hint = decode(entry.clone()).and_then(|entry| layout(&entry)).ok();
-        let (bundle, key) = (bundle.clone(), key.clone());
+        let bundle = bundle.clone();
+        let key = key.clone();
         let tensor = Lazy::new(hint.map(|(dtype, shape)| Outline::of_array(&dtype, &shape)), move || {
             bundle.clone().tensor(key.clone())
         });
@@ -59,7 +60,7 @@ fn layout(entry: &BundleEntry) -> Result<(DType, Vec<u64>)> {
     Ok((dtypes::cell_type(entry.dtype)?, shape.map_err(|_| malformed("a tensor has an axis of unknown length"))?))
 }
 
-impl Bundle {
+impl TensorBundle {
     async fn tensor(self: Rc<Self>, key: Vec<u8>) -> Result<Node> {
         let entry = self.entry(&key)?;
         let node = match entry.slices.len() as u64 {
@@ -89,8 +90,9 @@ impl Bundle {
 
     async fn stored(&self, entry: &BundleEntry) -> Result<Array> {
         let ((dtype, shape), name) = (layout(entry)?, self.shard_name(entry.shard));
-        let bytes = Window::over(self.shard(entry.shard).await?, entry.offset, entry.size);
-        let (bytes, checksum) = (bytes.map_err(|error| error.within(&name))?, table::unmask(entry.masked_crc));
+        let bytes = SourceWindow::over(self.shard(entry.shard).await?, entry.offset, entry.size);
+        let bytes = bytes.map_err(|error| error.within(&name))?;
+        let checksum = table::unmask(entry.masked_crc);
         let byte_order = if self.header.is_big_endian { ByteOrder::Big } else { ByteOrder::Little };
         if dtype == DType::Object {
             return strings::read(&bytes.read_whole("a tensor of strings").await?, shape, byte_order, checksum);

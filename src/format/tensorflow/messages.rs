@@ -35,32 +35,32 @@ pub struct BundleEntry {
     #[prost(fixed32, tag = "6")]
     pub masked_crc: u32,
     #[prost(message, repeated, tag = "7")]
-    pub slices: Vec<Slice>,
+    pub slices: Vec<TensorSlice>,
 }
 
 #[derive(Message, PartialEq)]
 pub struct Shape {
     #[prost(message, repeated, tag = "2")]
-    pub axes: Vec<Axis>,
+    pub axes: Vec<Dim>,
     #[prost(bool, tag = "3")]
     pub has_unknown_rank: bool,
 }
 
 #[derive(Message, PartialEq)]
-pub struct Axis {
+pub struct Dim {
     /// -1 if unknown.
     #[prost(int64, tag = "1")]
     pub size: i64,
 }
 
 #[derive(Message, PartialEq)]
-pub struct Slice {
+pub struct TensorSlice {
     #[prost(message, repeated, tag = "1")]
-    pub extents: Vec<Extent>,
+    pub extents: Vec<SliceExtent>,
 }
 
 #[derive(Message, PartialEq)]
-pub struct Extent {
+pub struct SliceExtent {
     #[prost(int64, tag = "1")]
     pub start: i64,
     /// Absent for the whole axis.
@@ -124,13 +124,13 @@ pub struct Composite {
 #[derive(Message, PartialEq)]
 pub struct ObjectGraph {
     #[prost(message, repeated, tag = "1")]
-    pub objects: Vec<Object>,
+    pub objects: Vec<GraphObject>,
     #[prost(btree_map = "string, message", tag = "2")]
     pub traces: BTreeMap<String, Trace>,
 }
 
 #[derive(Message, PartialEq)]
-pub struct Object {
+pub struct GraphObject {
     #[prost(message, repeated, tag = "1")]
     pub children: Vec<Reference>,
     #[prost(message, optional, tag = "6")]
@@ -162,12 +162,12 @@ pub struct Trace {
 
 #[derive(Message, PartialEq)]
 pub struct Structure {
-    #[prost(oneof = "Kind", tags = "1, 11, 12, 13, 14, 31, 32, 33, 34, 35, 51, 52, 53, 54")]
-    pub kind: Option<Kind>,
+    #[prost(oneof = "StructureKind", tags = "1, 11, 12, 13, 14, 31, 32, 33, 34, 35, 51, 52, 53, 54")]
+    pub kind: Option<StructureKind>,
 }
 
 #[derive(Oneof, PartialEq)]
-pub enum Kind {
+pub enum StructureKind {
     #[prost(message, tag = "1")]
     None(()),
     #[prost(double, tag = "11")]
@@ -189,11 +189,11 @@ pub enum Kind {
     #[prost(message, tag = "35")]
     BoundedTensorSpec(TensorSpec),
     #[prost(message, tag = "51")]
-    List(Sequence),
+    List(ListValue),
     #[prost(message, tag = "52")]
-    Tuple(Sequence),
+    Tuple(ListValue),
     #[prost(message, tag = "53")]
-    Dict(Dict),
+    Dict(DictValue),
     #[prost(message, tag = "54")]
     NamedTuple(NamedTuple),
 }
@@ -217,15 +217,15 @@ pub struct TypeSpec {
 }
 
 #[derive(Message, PartialEq)]
-pub struct Sequence {
+pub struct ListValue {
     #[prost(message, repeated, tag = "1")]
     pub items: Vec<Structure>,
 }
 
 #[derive(Message, PartialEq)]
-pub struct Dict {
+pub struct DictValue {
     #[prost(message, repeated, tag = "1")]
-    pub entries: Vec<Pair>,
+    pub entries: Vec<DictEntry>,
 }
 
 #[derive(Message, PartialEq)]
@@ -233,11 +233,11 @@ pub struct NamedTuple {
     #[prost(string, tag = "1")]
     pub name: String,
     #[prost(message, repeated, tag = "2")]
-    pub fields: Vec<Pair>,
+    pub fields: Vec<DictEntry>,
 }
 
 #[derive(Message, PartialEq)]
-pub struct Pair {
+pub struct DictEntry {
     #[prost(string, tag = "1")]
     pub key: String,
     #[prost(message, required, tag = "2")]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use super::messages::{Kind, ObjectGraph, SavedModel, Signature, Structure, TensorInfo, decode};
+use super::messages::{ObjectGraph, SavedModel, Signature, Structure, StructureKind, TensorInfo, decode};
 use super::structure::{self, attribute};
 use super::{IMPORT, SAVED_MODEL, checkpoint, malformed};
 use crate::container::{Folder, Member};
@@ -66,7 +66,9 @@ fn signatures(signatures: &BTreeMap<String, Signature>) -> Node {
 fn functions(graph: &Rc<ObjectGraph>) -> Result<Node> {
     let mut functions = Fields::new();
     let mut open = Vec::from_iter(graph.objects.first().map(|root| (0, "", root.children.iter())));
-    let (mut on_the_way, mut steps, mut name_bytes) = (HashSet::from([0]), 0, 0);
+    let mut on_the_way = HashSet::from([0]);
+    let mut steps = 0;
+    let mut name_bytes = 0;
     while let Some((number, _, children)) = open.last_mut() {
         let Some(child) = children.next() else {
             on_the_way.remove(number);
@@ -93,7 +95,8 @@ fn functions(graph: &Rc<ObjectGraph>) -> Result<Node> {
 
 fn function(graph: &Rc<ObjectGraph>, object: usize, names: &[&str]) -> Lazy {
     let names: Vec<String> = names.iter().map(|name| python_string(name)).collect();
-    let (graph, python) = (graph.clone(), format!(", [{}]).concrete_functions", names.join(", ")));
+    let graph = graph.clone();
+    let python = format!(", [{}]).concrete_functions", names.join(", "));
     Lazy::new(None, move || {
         let names = graph.objects[object].function.iter().flat_map(|function| &function.traces);
         let traces: Vec<Lazy> = names.map(|name| trace(graph.clone(), name.clone())).collect();
@@ -105,7 +108,9 @@ fn trace(graph: Rc<ObjectGraph>, name: String) -> Lazy {
     let read = move || {
         let trace = graph.traces.get(&name).ok_or_else(|| Error::MissingMember(format!("the trace {name}")))?;
         let (inputs, outputs): (Structure, Structure) = (decode(trace.inputs.clone())?, decode(trace.outputs.clone())?);
-        let Some(Kind::Tuple(inputs)) = &inputs.kind else { return Err(malformed("a trace has no arguments")) };
+        let Some(StructureKind::Tuple(inputs)) = &inputs.kind else {
+            return Err(malformed("a trace has no arguments"));
+        };
         let parts = [
             ("args", "structured_input_signature[0]", inputs.items.first()),
             ("kwargs", "structured_input_signature[1]", inputs.items.get(1)),

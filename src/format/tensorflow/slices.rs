@@ -3,13 +3,13 @@
 use async_trait::async_trait;
 
 use super::malformed;
-use super::messages::{Extent, Slice};
+use super::messages::{SliceExtent, TensorSlice};
 use crate::Result;
-use crate::model::{Array, Cells, DType, Mosaic, Profile, Region, Storage, Value, cell_count};
+use crate::model::{Array, Cells, DType, Profile, Region, RegionBuilder, Storage, Value, cell_count};
 use crate::source::Inputs;
 
-pub fn region(slice: &Slice, shape: &[u64]) -> Result<Region> {
-    let range = |(extent, whole): (&Extent, &u64)| {
+pub fn region(slice: &TensorSlice, shape: &[u64]) -> Result<Region> {
+    let range = |(extent, whole): (&SliceExtent, &u64)| {
         let start = u64::try_from(extent.start).ok()?;
         Some(start..extent.length.map_or(Some(*whole), |length| start.checked_add(length.try_into().ok()?))?)
     };
@@ -18,7 +18,7 @@ pub fn region(slice: &Slice, shape: &[u64]) -> Result<Region> {
 }
 
 /// The name, the rank and each extent, in TensorFlow's order-keeping code.
-pub fn key(name: &[u8], slice: &Slice) -> Vec<u8> {
+pub fn key(name: &[u8], slice: &TensorSlice) -> Vec<u8> {
     let mut key = vec![0];
     for byte in name {
         key.push(*byte);
@@ -48,7 +48,7 @@ pub fn join(dtype: DType, shape: Vec<u64>, mut parts: Vec<(Region, Array)>) -> R
     if cells != cell_count(&shape) || overlap(parts.iter().map(|(place, _)| place).collect()) {
         return Err(malformed("the slices of a tensor do not cover it exactly"));
     }
-    Array::new(dtype.clone(), shape, Sliced { dtype, parts })
+    Array::new(dtype.clone(), shape, SlicedTensor { dtype, parts })
 }
 
 /// Sweeps along the first axis that is cut, so that the usual slices of one axis take linear time.
@@ -62,13 +62,13 @@ fn overlap(mut places: Vec<&Region>) -> bool {
     })
 }
 
-struct Sliced {
+struct SlicedTensor {
     dtype: DType,
     parts: Vec<(Region, Array)>,
 }
 
 #[async_trait(?Send)]
-impl Storage for Sliced {
+impl Storage for SlicedTensor {
     async fn read(&self, region: &Region) -> Result<Cells> {
         let mut pieces = Vec::new();
         for (place, part) in &self.parts {
@@ -81,9 +81,10 @@ impl Storage for Sliced {
         if let [(cells, _)] = &pieces[..] {
             return Ok(cells.clone());
         }
-        let mut mosaic = Mosaic::new(&self.dtype, region, &Cells::from_values(&self.dtype, vec![Value::Int(0)])?);
-        pieces.iter().for_each(|(cells, place)| mosaic.paste(place, cells));
-        Ok(mosaic.finish())
+        let mut builder =
+            RegionBuilder::new(&self.dtype, region, &Cells::from_values(&self.dtype, vec![Value::Int(0)])?);
+        pieces.iter().for_each(|(cells, place)| builder.paste(place, cells));
+        Ok(builder.finish())
     }
 
     fn profile(&self) -> Profile {

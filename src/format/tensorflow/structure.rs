@@ -1,6 +1,6 @@
 //! A function's arguments and results as nodes: plain values, and specs in place of tensors.
 
-use super::messages::{Kind, Pair, Shape, Structure, TensorInfo, TensorSpec, TypeSpec};
+use super::messages::{DictEntry, Shape, Structure, StructureKind, TensorInfo, TensorSpec, TypeSpec};
 use super::{dtypes, malformed};
 use crate::model::{Fields, Lazy, Node, PythonStep, Role, Value, python_string};
 use crate::{Error, Result};
@@ -27,25 +27,27 @@ pub(super) fn attribute(name: &str) -> PythonStep {
 pub(super) fn node(structure: &Structure) -> Result<Node> {
     let unknown = || Error::Unsupported("ndpeek does not read this kind of value in a signature".to_owned());
     Ok(match structure.kind.as_ref().ok_or_else(unknown)? {
-        Kind::None(()) => Value::Null.into(),
-        Kind::Float(number) => Value::float(*number).into(),
-        Kind::Int(number) => Value::Int((*number).into()).into(),
-        Kind::Text(text) => Value::Text(text.clone()).into(),
-        Kind::Bool(flag) => Value::Bool(*flag).into(),
-        Kind::Shape(axes) => shape(axes),
-        Kind::DType(number) => dtype(*number),
-        Kind::TensorSpec(TensorSpec { shape, dtype }) => tensor_spec(TENSOR_SPEC, *dtype, shape),
-        Kind::BoundedTensorSpec(TensorSpec { shape, dtype }) => tensor_spec("BoundedTensorSpec", *dtype, shape),
-        Kind::TypeSpec(spec) => type_spec(spec)?,
-        Kind::List(sequence) => list(&sequence.items),
-        Kind::Tuple(sequence) => list(&sequence.items).labelled("tuple").with_role(Role::Tuple),
-        Kind::Dict(dict) => {
-            let field = |Pair { key, value }: &Pair| (key.clone(), child(value, PythonStep::key(key)));
+        StructureKind::None(()) => Value::Null.into(),
+        StructureKind::Float(number) => Value::float(*number).into(),
+        StructureKind::Int(number) => Value::Int((*number).into()).into(),
+        StructureKind::Text(text) => Value::Text(text.clone()).into(),
+        StructureKind::Bool(flag) => Value::Bool(*flag).into(),
+        StructureKind::Shape(axes) => shape(axes),
+        StructureKind::DType(number) => dtype(*number),
+        StructureKind::TensorSpec(TensorSpec { shape, dtype }) => tensor_spec(TENSOR_SPEC, *dtype, shape),
+        StructureKind::BoundedTensorSpec(TensorSpec { shape, dtype }) => {
+            tensor_spec("BoundedTensorSpec", *dtype, shape)
+        }
+        StructureKind::TypeSpec(spec) => type_spec(spec)?,
+        StructureKind::List(sequence) => list(&sequence.items),
+        StructureKind::Tuple(sequence) => list(&sequence.items).labelled("tuple").with_role(Role::Tuple),
+        StructureKind::Dict(dict) => {
+            let field = |DictEntry { key, value }: &DictEntry| (key.clone(), child(value, PythonStep::key(key)));
             let mut fields: Fields = dict.entries.iter().map(field).collect();
             fields.sort_keys();
             Node::group(fields)
         }
-        Kind::NamedTuple(tuple) => {
+        StructureKind::NamedTuple(tuple) => {
             let names: Vec<&str> = tuple.fields.iter().map(|field| &*field.key).collect();
             let items = list(tuple.fields.iter().map(|field| &field.value));
             items.labelled(&tuple.name).with_storage_detail("Field names", names.join(", "))
@@ -103,12 +105,18 @@ fn type_spec(type_spec: &TypeSpec) -> Result<Node> {
     match (type_spec.class, tuple(state)) {
         (
             SPARSE_CLASS | RAGGED_CLASS,
-            [Structure { kind: Some(Kind::Shape(axes)) }, Structure { kind: Some(Kind::DType(number)) }, ..],
+            [
+                Structure { kind: Some(StructureKind::Shape(axes)) },
+                Structure { kind: Some(StructureKind::DType(number)) },
+                ..,
+            ],
         ) => Ok(tensor_spec(if type_spec.class == SPARSE_CLASS { SPARSE_SPEC } else { RAGGED_SPEC }, *number, axes)),
         (EXTENSION_CLASS, pairs) => {
             let mut fields = Fields::new();
             for pair in pairs {
-                let [Structure { kind: Some(Kind::Text(name)) }, value] = tuple(pair) else { return Err(broken()) };
+                let [Structure { kind: Some(StructureKind::Text(name)) }, value] = tuple(pair) else {
+                    return Err(broken());
+                };
                 let step = PythonStep::new(&[], "getattr(", &format!(", {})", python_string(name)));
                 fields.insert(name.clone(), child(value, step));
             }
@@ -120,7 +128,7 @@ fn type_spec(type_spec: &TypeSpec) -> Result<Node> {
 
 fn tuple(structure: &Structure) -> &[Structure] {
     match &structure.kind {
-        Some(Kind::Tuple(sequence) | Kind::List(sequence)) => &sequence.items,
+        Some(StructureKind::Tuple(sequence) | StructureKind::List(sequence)) => &sequence.items,
         _ => &[],
     }
 }

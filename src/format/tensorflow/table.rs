@@ -22,14 +22,14 @@ pub static CRC_32C: Crc = Crc {
     combine: |first, second, length| crc32c::crc32c_combine(first, second, length as usize),
 };
 
-pub type Table = BTreeMap<Vec<u8>, Bytes>;
+pub type IndexTable = BTreeMap<Vec<u8>, Bytes>;
 
 /// A stored checksum is scrambled, so that it can itself be checksummed.
 pub fn unmask(masked: u32) -> u32 {
     masked.wrapping_sub(MASK).rotate_left(15)
 }
 
-pub fn read(file: &Bytes) -> Result<Table> {
+pub fn read(file: &Bytes) -> Result<IndexTable> {
     let Some(footer) = file.last_chunk::<FOOTER_BYTES>().filter(|footer| footer.ends_with(&MAGIC)) else {
         return Err(Error::CutShort("the index does not end in its footer".to_owned()));
     };
@@ -37,7 +37,7 @@ pub fn read(file: &Bytes) -> Result<Table> {
     let [_, _] = sizes(&mut handles)?;
     // Keys share their prefixes and blocks might overlap, so a small table could stand for a vast one.
     let mut decoded_bytes = 0;
-    let mut table = Table::new();
+    let mut table = IndexTable::new();
     for (_, handle) in block(file, handles, &mut decoded_bytes)? {
         table.extend(block(file, &handle, &mut decoded_bytes)?);
         limits::check_members(table.len() as u64)?;
@@ -70,7 +70,8 @@ fn block(file: &Bytes, mut handle: &[u8], decoded_bytes: &mut u64) -> Result<Vec
     let end = content.len().checked_sub((u32::from_le_bytes(*restarts) as usize).saturating_mul(4));
     let mut rest = &content[..end.ok_or_else(overrun)?];
 
-    let (mut entries, mut key) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut key = Vec::new();
     while !rest.is_empty() {
         let [shared, new, value] = sizes(&mut rest)?;
         key.truncate(shared);

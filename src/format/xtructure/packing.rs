@@ -21,7 +21,8 @@ pub fn unpack(stored: Node, layout: &BitLayout) -> Result<Node> {
     };
     let array = rows.unpack_bits(layout)?;
     let packed_bytes = (u128::from(array.cell_count()) * u128::from(layout.bits)).div_ceil(8) as u64;
-    let (packed, unpacked) = (human::bytes(packed_bytes), human::bytes(array.bytes()));
+    let packed = human::bytes(packed_bytes);
+    let unpacked = human::bytes(array.bytes());
     let sizes = format!("{} a value: {packed} stored, {unpacked} unpacked", human::counted(layout.bits.into(), "bit"));
 
     let BitLayout { bits, shape, dtype, first_bit } = layout;
@@ -71,8 +72,10 @@ impl Storage for Aggregate {
         let tail = self.tail.read(&Region([batch, &[in_tail]].concat())).await?;
 
         let rows = cell_count(&Region(batch.to_vec()).shape()).unwrap_or(1) as usize;
-        let (word_stride, tail_stride) = (words.bytes().len() / rows, tail.bytes().len() / rows);
-        let (ahead, taken) = (in_words.start as usize % 4, (in_words.end - in_words.start) as usize);
+        let word_stride = words.bytes().len() / rows;
+        let tail_stride = tail.bytes().len() / rows;
+        let ahead = in_words.start as usize % 4;
+        let taken = (in_words.end - in_words.start) as usize;
         let mut joined = Vec::with_capacity(region.cell_count() as usize);
         for row in 0..rows {
             joined.extend_from_slice(&words.bytes()[row * word_stride + ahead..][..taken]);

@@ -48,7 +48,8 @@ impl Base64 {
         let mut joined = Vec::with_capacity(characters.len());
         while joined.len() < characters.len() {
             let at = characters.start + joined.len();
-            let (line, column) = (at / self.line, at % self.line);
+            let line = at / self.line;
+            let column = at % self.line;
             let count = (self.line - column).min(characters.end - at);
             joined.extend_from_slice(&self.text[line * self.stride + column..][..count]);
         }
@@ -72,7 +73,8 @@ impl Source for Base64 {
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
-        let (start, end) = (range.start as usize, range.end as usize);
+        let start = range.start as usize;
+        let end = range.end as usize;
         let decoded = Bytes::from(self.decode(start / 3 * 4..end.div_ceil(3) * 4)?);
         let wanted = start % 3..start % 3 + (end - start);
         if wanted.end > decoded.len() {

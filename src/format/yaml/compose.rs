@@ -9,14 +9,14 @@ use libyaml_safer::{Event, EventData, Parser, ScalarStyle};
 
 use super::binary::Base64;
 use super::edits::{self, Edit, EditKind, last_line};
-use super::stream::{Body, Id, Item, Stream};
+use super::stream::{Id, ItemBody, YamlItem, YamlStream};
 use crate::{Error, Result, limits, task};
 
 const BINARY_TAG: &str = "tag:yaml.org,2002:binary";
 const EVENTS_A_TURN: usize = 4096;
 
 /// `text` is UTF-8 with no byte order mark.
-pub async fn parse(text: &Bytes) -> Stream {
+pub async fn parse(text: &Bytes) -> YamlStream {
     let mut edits = edits::find(text, true);
     loop {
         let Composer { stream, borne_out, .. } = Composer::run(text, &edits).await;
@@ -35,7 +35,7 @@ pub async fn parse(text: &Bytes) -> Stream {
 }
 
 struct Composer<'a> {
-    stream: Stream,
+    stream: YamlStream,
     anchors: HashMap<String, Id>,
     /// The collections that have not ended, each with where its children begin in `pending`.
     open: Vec<(Id, usize)>,
@@ -53,7 +53,7 @@ impl<'a> Composer<'a> {
     async fn run(text: &[u8], edits: &'a [Edit]) -> Self {
         let (edited, places) = edits::apply(text, edits);
         let mut composer = Self {
-            stream: Stream::default(),
+            stream: YamlStream::default(),
             anchors: HashMap::new(),
             open: Vec::new(),
             pending: Vec::new(),
@@ -92,10 +92,10 @@ impl<'a> Composer<'a> {
             }
             EventData::Alias { anchor } => {
                 let unknown = || Error::malformed("YAML", format!("the alias *{anchor} has no anchor"));
-                self.add(Body::Alias(*self.anchors.get(&anchor).ok_or_else(unknown)?), None, None);
+                self.add(ItemBody::Alias(*self.anchors.get(&anchor).ok_or_else(unknown)?), None, None);
             }
-            EventData::SequenceStart { anchor, tag, .. } => self.begin(Body::Sequence(0..0), anchor, tag)?,
-            EventData::MappingStart { anchor, tag, .. } => self.begin(Body::Mapping(0..0), anchor, tag)?,
+            EventData::SequenceStart { anchor, tag, .. } => self.begin(ItemBody::Sequence(0..0), anchor, tag)?,
+            EventData::MappingStart { anchor, tag, .. } => self.begin(ItemBody::Mapping(0..0), anchor, tag)?,
             EventData::SequenceEnd | EventData::MappingEnd => self.end(),
             EventData::DocumentEnd { .. } => {
                 self.stream.documents.append(&mut self.pending);
@@ -106,12 +106,12 @@ impl<'a> Composer<'a> {
         Ok(())
     }
 
-    fn scalar(&mut self, mut text: &str, tag: Option<&str>, style: ScalarStyle, span: Range<u64>) -> Body {
+    fn scalar(&mut self, mut text: &str, tag: Option<&str>, style: ScalarStyle, span: Range<u64>) -> ItemBody {
         let is_binary = tag == Some(BINARY_TAG);
         let whole_block = self.judge_edits(&span, (is_binary && style == ScalarStyle::Literal).then_some(text));
         if is_binary {
             self.stream.binaries.push(whole_block.unwrap_or_else(|| Base64::new(text)));
-            return Body::Binary(self.stream.binaries.len() as u32 - 1);
+            return ItemBody::Binary(self.stream.binaries.len() as u32 - 1);
         }
         if self.added_break == Some(span.end) {
             text = text.strip_suffix('\n').unwrap_or(text);
@@ -120,7 +120,7 @@ impl<'a> Composer<'a> {
         self.stream.text.push_str(text);
         self.stream.has_merges |= text == "<<";
         let span = start..self.stream.text.len() as u32;
-        if style == ScalarStyle::Plain { Body::Plain(span) } else { Body::Quoted(span) }
+        if style == ScalarStyle::Plain { ItemBody::Plain(span) } else { ItemBody::Quoted(span) }
     }
 
     /// Settles the edits inside a scalar. If it is a `block` of base64 that was cut, gives all of that block.
@@ -141,17 +141,17 @@ impl<'a> Composer<'a> {
         whole_block
     }
 
-    fn add(&mut self, body: Body, anchor: Option<String>, tag: Option<String>) -> Id {
+    fn add(&mut self, body: ItemBody, anchor: Option<String>, tag: Option<String>) -> Id {
         let id = self.stream.items.len() as Id;
         let parent = self.open.last().map_or(id, |(parent, _)| *parent);
         let tag = tag.map_or(u32::MAX, |tag| self.stream.tags.insert_full(tag).0 as u32);
-        self.stream.items.push(Item { body, parent, tag, is_anchored: anchor.is_some() });
+        self.stream.items.push(YamlItem { body, parent, tag, is_anchored: anchor.is_some() });
         self.anchors.extend(anchor.map(|anchor| (anchor, id)));
         self.pending.push(id);
         id
     }
 
-    fn begin(&mut self, body: Body, anchor: Option<String>, tag: Option<String>) -> Result<()> {
+    fn begin(&mut self, body: ItemBody, anchor: Option<String>, tag: Option<String>) -> Result<()> {
         let id = self.add(body, anchor, tag);
         self.open.push((id, self.pending.len()));
         limits::check_nesting(self.open.len())
@@ -161,7 +161,7 @@ impl<'a> Composer<'a> {
         let Some((id, first)) = self.open.pop() else { return };
         let start = self.stream.children.len() as u32;
         self.stream.children.extend(self.pending.drain(first..));
-        if let Body::Sequence(span) | Body::Mapping(span) = &mut self.stream.items[id as usize].body {
+        if let ItemBody::Sequence(span) | ItemBody::Mapping(span) = &mut self.stream.items[id as usize].body {
             *span = start..self.stream.children.len() as u32;
         }
     }

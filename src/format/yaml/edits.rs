@@ -10,7 +10,7 @@ use super::binary::Base64;
 
 const BLOCK_HEADER: &[u8] = b"!!binary |";
 /// A block of fewer bytes is not worth a guess.
-const LEAST_CUT_BYTES: usize = 256;
+const MIN_CUT_BYTES: usize = 256;
 
 #[derive(Clone)]
 pub struct Edit {
@@ -30,7 +30,8 @@ pub enum EditKind {
 
 /// In the order of the text.
 pub fn find(text: &Bytes, with_cuts: bool) -> Vec<Edit> {
-    let (mut edits, mut at) = (Vec::new(), 0);
+    let mut edits = Vec::new();
+    let mut at = 0;
     while let Some(ahead) = memchr(b'!', &text[at..]) {
         at += ahead;
         if let Some(edit) = with_cuts.then(|| cut(text, at)).flatten() {
@@ -50,7 +51,9 @@ pub fn find(text: &Bytes, with_cuts: bool) -> Vec<Edit> {
 /// The text for the parser, and where in it each edit lies. It ends in a line break, without which the parser
 /// panics on a last block scalar.
 pub fn apply(text: &[u8], edits: &[Edit]) -> (Vec<u8>, Vec<u64>) {
-    let (mut edited, mut places, mut from) = (Vec::new(), Vec::new(), 0);
+    let mut edited = Vec::new();
+    let mut places = Vec::new();
+    let mut from = 0;
     for edit in edits {
         edited.extend_from_slice(&text[from..edit.skipped.start]);
         places.push(edited.len() as u64);
@@ -82,7 +85,8 @@ fn cut(text: &Bytes, header: usize) -> Option<Edit> {
     let block = &after_header[line_break.len()..];
     let indent = block.iter().take_while(|byte| **byte == b' ').count();
     let line = memmem::find(&block[indent..], line_break).filter(|line| indent > 0 && *line > 0)?;
-    let (between, stride) = (&block[indent + line..], indent + line + line_break.len());
+    let between = &block[indent + line..];
+    let stride = indent + line + line_break.len();
     let between = between.get(..stride - line).filter(|between| between[line_break.len()..] == block[..indent])?;
 
     let start = text.len() - block.len() + indent;
@@ -98,5 +102,5 @@ fn cut(text: &Bytes, header: usize) -> Option<Edit> {
         }
     }
     let kind = EditKind::Cut(Base64::in_lines(text.slice(start..end), line, stride));
-    (end - start >= LEAST_CUT_BYTES).then_some(Edit { skipped: start + line..end, kind })
+    (end - start >= MIN_CUT_BYTES).then_some(Edit { skipped: start + line..end, kind })
 }

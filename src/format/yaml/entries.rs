@@ -5,25 +5,27 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 use super::scalar;
-use super::stream::{Body, Id, Stream};
+use super::stream::{Id, ItemBody, YamlStream};
 use crate::model::{Value, python_string};
 use crate::{Result, limits};
 
 /// A key that is a collection is written out only so far, since it may hold aliases of any size.
-const MOST_KEY_BYTES: usize = 200;
+const MAX_KEY_BYTES: usize = 200;
 
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct MappingEntry {
     /// Never an alias.
     pub key: Id,
     pub value: Id,
 }
 
-pub type Entries = IndexMap<String, Entry>;
+pub type MappingEntries = IndexMap<String, MappingEntry>;
 
 /// A mapping's own entries win over merged ones, and an earlier merged mapping over a later one.
-pub fn entries(stream: &Stream, mapping: Id) -> Result<Entries> {
-    let (mut entries, mut seen, mut pending) = (Entries::new(), HashSet::new(), vec![mapping]);
+pub fn entries(stream: &YamlStream, mapping: Id) -> Result<MappingEntries> {
+    let mut entries = MappingEntries::new();
+    let mut seen = HashSet::new();
+    let mut pending = vec![mapping];
     // One aliased text can spell any number of keys.
     let mut key_bytes = 0;
     while let Some(source) = pending.pop() {
@@ -31,7 +33,7 @@ pub fn entries(stream: &Stream, mapping: Id) -> Result<Entries> {
             continue;
         }
         for [key, value] in stream.children(source).as_chunks().0 {
-            let entry = Entry { key: stream.target(*key), value: *value };
+            let entry = MappingEntry { key: stream.target(*key), value: *value };
             if let Some(merged) = merged_mappings(stream, entry) {
                 pending.extend(merged.into_iter().rev());
                 limits::check_members(pending.len() as u64).map_err(|error| error.within("the merged mappings"))?;
@@ -53,26 +55,26 @@ pub fn entries(stream: &Stream, mapping: Id) -> Result<Entries> {
     Ok(entries)
 }
 
-fn merged_mappings(stream: &Stream, Entry { key, value }: Entry) -> Option<Vec<Id>> {
+fn merged_mappings(stream: &YamlStream, MappingEntry { key, value }: MappingEntry) -> Option<Vec<Id>> {
     let value = stream.is_merge_key(key).then(|| stream.target(value))?;
     let merged = match stream.item(value).body {
-        Body::Sequence(_) => stream.children(value).iter().map(|item| stream.target(*item)).collect(),
+        ItemBody::Sequence(_) => stream.children(value).iter().map(|item| stream.target(*item)).collect(),
         _ => vec![value],
     };
-    merged.iter().all(|item| matches!(stream.item(*item).body, Body::Mapping(_))).then_some(merged)
+    merged.iter().all(|item| matches!(stream.item(*item).body, ItemBody::Mapping(_))).then_some(merged)
 }
 
-fn is_collection(stream: &Stream, id: Id) -> bool {
-    matches!(stream.item(id).body, Body::Sequence(_) | Body::Mapping(_))
+fn is_collection(stream: &YamlStream, id: Id) -> bool {
+    matches!(stream.item(id).body, ItemBody::Sequence(_) | ItemBody::Mapping(_))
 }
 
-fn is_same_key(stream: &Stream, first: Id, second: Id) -> bool {
+fn is_same_key(stream: &YamlStream, first: Id, second: Id) -> bool {
     let are_scalars = !is_collection(stream, first) && !is_collection(stream, second);
     first == second || (are_scalars && typed_key(stream, first) == typed_key(stream, second))
 }
 
 /// As Python's `str` gives it.
-pub fn name(stream: &Stream, key: Id) -> String {
+pub fn name(stream: &YamlStream, key: Id) -> String {
     match typed_key(stream, key) {
         Value::Text(text) => text,
         Value::Float(number, _) if number.is_finite() => Value::float(number).to_string(),
@@ -81,7 +83,7 @@ pub fn name(stream: &Stream, key: Id) -> String {
 }
 
 /// A collection has no [`Value`], and comes back as its text.
-pub fn typed_key(stream: &Stream, key: Id) -> Value {
+pub fn typed_key(stream: &YamlStream, key: Id) -> Value {
     if is_collection(stream, key) {
         return Value::Text(literal(stream, key));
     }
@@ -89,16 +91,16 @@ pub fn typed_key(stream: &Stream, key: Id) -> Value {
 }
 
 /// The key in Python's source.
-pub fn literal(stream: &Stream, key: Id) -> String {
+pub fn literal(stream: &YamlStream, key: Id) -> String {
     let mut text = String::new();
     write_literal(stream, key, &mut text);
     text
 }
 
-fn write_literal(stream: &Stream, id: Id, text: &mut String) {
+fn write_literal(stream: &YamlStream, id: Id, text: &mut String) {
     if !is_collection(stream, id) {
         let value = typed_key(stream, id);
-        return text.push_str(&match if text.is_empty() { value } else { value.abbreviated(MOST_KEY_BYTES) } {
+        return text.push_str(&match if text.is_empty() { value } else { value.abbreviated(MAX_KEY_BYTES) } {
             Value::Text(word) if word.chars().all(|letter| letter.is_alphanumeric() || "_- ".contains(letter)) => {
                 format!("'{word}'")
             }
@@ -112,7 +114,7 @@ fn write_literal(stream: &Stream, id: Id, text: &mut String) {
     let items = stream.children(id);
     for (index, item) in items.iter().enumerate() {
         text.push_str(if index == 0 { "" } else { ", " });
-        if text.len() > MOST_KEY_BYTES {
+        if text.len() > MAX_KEY_BYTES {
             text.push_str("...");
             break;
         }

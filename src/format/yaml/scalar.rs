@@ -1,6 +1,6 @@
 //! The value of a scalar, by its tag or else by YAML 1.2's core schema.
 
-use super::stream::{Body, Id, Stream};
+use super::stream::{Id, ItemBody, YamlStream};
 use crate::model::{DType, Value};
 use crate::{Error, Result};
 
@@ -15,12 +15,12 @@ pub fn label(tag: &str) -> Option<&str> {
     }
 }
 
-pub fn value(stream: &Stream, id: Id) -> Result<Value> {
+pub fn value(stream: &YamlStream, id: Id) -> Result<Value> {
     let text = stream.text(id);
     match (&stream.item(id).body, stream.tag(id)) {
-        (Body::Binary(index), _) => stream.binaries[*index as usize].decode_all().map(Value::Bytes),
+        (ItemBody::Binary(index), _) => stream.binaries[*index as usize].decode_all().map(Value::Bytes),
         (_, Some(tag)) => tagged(tag, text),
-        (Body::Plain(_), None) => Ok(plain(text).unwrap_or_else(|| Value::Text(text.to_owned()))),
+        (ItemBody::Plain(_), None) => Ok(plain(text).unwrap_or_else(|| Value::Text(text.to_owned()))),
         _ => Ok(Value::Text(text.to_owned())),
     }
 }

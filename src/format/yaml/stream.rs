@@ -11,8 +11,8 @@ use crate::Error;
 pub type Id = u32;
 
 #[derive(Default)]
-pub struct Stream {
-    pub items: Vec<Item>,
+pub struct YamlStream {
+    pub items: Vec<YamlItem>,
     /// The root of each whole document.
     pub documents: Vec<Id>,
     /// Why the stream could not be read past those documents.
@@ -27,8 +27,8 @@ pub struct Stream {
     pub has_merges: bool,
 }
 
-pub struct Item {
-    pub body: Body,
+pub struct YamlItem {
+    pub body: ItemBody,
     /// The root of a document is its own parent.
     pub parent: Id,
     /// A place in `tags`, or past their end.
@@ -36,7 +36,7 @@ pub struct Item {
     pub is_anchored: bool,
 }
 
-pub enum Body {
+pub enum ItemBody {
     Plain(Range<u32>),
     Quoted(Range<u32>),
     Binary(u32),
@@ -45,14 +45,14 @@ pub enum Body {
     Alias(Id),
 }
 
-impl Stream {
-    pub fn item(&self, id: Id) -> &Item {
+impl YamlStream {
+    pub fn item(&self, id: Id) -> &YamlItem {
         &self.items[id as usize]
     }
 
     /// The item itself, or the one that it is an alias of.
     pub fn target(&self, id: Id) -> Id {
-        if let Body::Alias(target) = self.item(id).body { target } else { id }
+        if let ItemBody::Alias(target) = self.item(id).body { target } else { id }
     }
 
     pub fn tag(&self, id: Id) -> Option<&str> {
@@ -62,7 +62,7 @@ impl Stream {
     /// Empty for a collection.
     pub fn text(&self, id: Id) -> &str {
         match &self.item(id).body {
-            Body::Plain(span) | Body::Quoted(span) => &self.text[span.start as usize..span.end as usize],
+            ItemBody::Plain(span) | ItemBody::Quoted(span) => &self.text[span.start as usize..span.end as usize],
             _ => "",
         }
     }
@@ -70,12 +70,14 @@ impl Stream {
     /// Empty for a scalar.
     pub fn children(&self, id: Id) -> &[Id] {
         match &self.item(id).body {
-            Body::Sequence(span) | Body::Mapping(span) => &self.children[span.start as usize..span.end as usize],
+            ItemBody::Sequence(span) | ItemBody::Mapping(span) => {
+                &self.children[span.start as usize..span.end as usize]
+            }
             _ => &[],
         }
     }
 
     pub fn is_merge_key(&self, id: Id) -> bool {
-        matches!(self.item(id).body, Body::Plain(_)) && self.text(id) == "<<"
+        matches!(self.item(id).body, ItemBody::Plain(_)) && self.text(id) == "<<"
     }
 }

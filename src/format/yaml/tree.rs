@@ -4,25 +4,25 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::entries::{self, Entries};
+use super::entries::{self, MappingEntries};
 use super::scalar;
-use super::stream::{Body, Id, Stream};
+use super::stream::{Id, ItemBody, YamlStream};
 use crate::format::numpy::Descr;
 use crate::model::{Array, FieldPath, Items, Members, Node, PythonStep, Role, Shared, Strided, Value};
 use crate::source::Source;
-use crate::source::cache::Shelf;
+use crate::source::cache::CacheHandle;
 use crate::{Error, Result, human};
 
 const ARRAY_TAG: &str = "arraydata";
 const PYTHON_SETUP: [&str; 4] =
     ["import re", "import numpy as np", "import yaml", include_str!("loader.py.txt").trim_ascii_end()];
 /// A mapping with fewer entries is quicker to index again than to keep.
-const LEAST_SHELVED_ENTRIES: usize = 16;
+const MIN_CACHED_ENTRIES: usize = 16;
 const ENTRY_BYTES: usize = 80;
 
 /// One document is the root itself, and several make a list.
-pub fn root(stream: Stream) -> Result<Node> {
-    let tree = Rc::new(Tree { stream, number: Shared::new_document(), mappings: Shelf::default() });
+pub fn root(stream: YamlStream) -> Result<Node> {
+    let tree = Rc::new(Tree { stream, number: Shared::new_document(), mappings: CacheHandle::default() });
     let load = |before, after| PythonStep::new(&PYTHON_SETUP, before, &format!(".read_bytes(), CoreLoader){after}"));
     Ok(match (&tree.stream.documents[..], &tree.stream.failure) {
         ([], Some(failure)) => return Err(failure.clone()),
@@ -33,29 +33,30 @@ pub fn root(stream: Stream) -> Result<Node> {
 }
 
 struct Tree {
-    stream: Stream,
+    stream: YamlStream,
     number: usize,
-    mappings: Shelf<Entries>,
+    mappings: CacheHandle<MappingEntries>,
 }
 
 /// A collection, and how many keys lead to it from the root of its document by the path that was taken.
-struct Place {
+struct Collection {
     tree: Rc<Tree>,
     id: Id,
     depth: usize,
 }
 
 struct Documents(Rc<Tree>);
-struct Sequence(Place);
-struct Mapping(Place, Rc<Entries>);
+struct Sequence(Collection);
+struct Mapping(Collection, Rc<MappingEntries>);
 
 impl Tree {
     fn node(self: &Rc<Self>, id: Id, depth: usize) -> Result<Node> {
-        let (stream, place) = (&self.stream, || Place { tree: self.clone(), id, depth });
+        let stream = &self.stream;
+        let place = || Collection { tree: self.clone(), id, depth };
         let mut node = match stream.item(id).body {
-            Body::Mapping(_) if stream.tag(id) == Some(ARRAY_TAG) => self.array(id)?.into(),
-            Body::Mapping(_) => Node::group(Mapping(place(), self.entries(id)?)),
-            Body::Sequence(_) => Node::list(Sequence(place())),
+            ItemBody::Mapping(_) if stream.tag(id) == Some(ARRAY_TAG) => self.array(id)?.into(),
+            ItemBody::Mapping(_) => Node::group(Mapping(place(), self.entries(id)?)),
+            ItemBody::Sequence(_) => Node::list(Sequence(place())),
             _ => scalar::value(stream, id)?.into(),
         };
         node.label = stream.tag(id).and_then(scalar::label).map(str::to_owned);
@@ -67,32 +68,34 @@ impl Tree {
         Ok(node)
     }
 
-    fn entries(&self, mapping: Id) -> Result<Rc<Entries>> {
+    fn entries(&self, mapping: Id) -> Result<Rc<MappingEntries>> {
         if let Some(entries) = self.mappings.get(mapping.into()) {
             return Ok(entries);
         }
         let entries = Rc::new(entries::entries(&self.stream, mapping)?);
-        if entries.len() >= LEAST_SHELVED_ENTRIES {
+        if entries.len() >= MIN_CACHED_ENTRIES {
             self.mappings.put(mapping.into(), entries.clone(), entries.len() * ENTRY_BYTES);
         }
         Ok(entries)
     }
 
     fn array(&self, id: Id) -> Result<Array> {
-        let (stream, entries) = (&self.stream, self.entries(id)?);
+        let stream = &self.stream;
+        let entries = self.entries(id)?;
         let lacks = |what: &str| Error::malformed(ARRAY_TAG, format!("it has no {what}"));
         let part = |name: &str| entries.get(name).map(|entry| stream.target(entry.value)).ok_or_else(|| lacks(name));
         let Descr { dtype, byte_order } = stream.text(part("dtype")?).parse()?;
-        let Body::Sequence(_) = stream.item(part("shape")?).body else { return Err(lacks("tuple for a shape")) };
+        let ItemBody::Sequence(_) = stream.item(part("shape")?).body else { return Err(lacks("tuple for a shape")) };
         let length = |axis: &Id| stream.text(stream.target(*axis)).parse().map_err(|_| lacks("shape of counts"));
         let shape = stream.children(part("shape")?).iter().map(length).collect::<Result<Vec<u64>>>()?;
-        let Body::Binary(data) = stream.item(part("data")?).body else { return Err(lacks("binary data")) };
+        let ItemBody::Binary(data) = stream.item(part("data")?).body else { return Err(lacks("binary data")) };
 
         let data = stream.binaries[data as usize].clone();
         let stored = data.size();
         let array = Strided::new(Rc::new(data), 0, dtype, byte_order).c_order(shape)?;
         if array.bytes() != stored {
-            let (stored, needed) = (human::counted(stored, "byte"), human::count(array.bytes()));
+            let stored = human::counted(stored, "byte");
+            let needed = human::count(array.bytes());
             return Err(Error::malformed(ARRAY_TAG, format!("it has {stored}, but its shape and dtype take {needed}")));
         }
         Ok(array)
@@ -100,16 +103,17 @@ impl Tree {
 
     /// From the root of its document, unless the item is written where no path leads, as in a key.
     fn path_to(&self, mut id: Id) -> Option<FieldPath> {
-        let (stream, mut keys) = (&self.stream, Vec::new());
+        let stream = &self.stream;
+        let mut keys = Vec::new();
         while stream.item(id).parent != id {
             let parent = stream.item(id).parent;
             let position = stream.children(parent).binary_search(&id).ok()?;
             keys.push(match stream.item(parent).body {
-                Body::Sequence(_) => position.to_string(),
+                ItemBody::Sequence(_) => position.to_string(),
                 _ if stream.tag(parent) == Some(ARRAY_TAG) || position % 2 == 0 => return None,
                 _ => {
                     let name = entries::name(stream, stream.target(stream.children(parent)[position - 1]));
-                    (Entries::get(&*self.entries(parent).ok()?, &name)?.value == id).then_some(name)?
+                    (MappingEntries::get(&*self.entries(parent).ok()?, &name)?.value == id).then_some(name)?
                 }
             });
             id = parent;
@@ -118,10 +122,12 @@ impl Tree {
     }
 }
 
-impl Place {
+impl Collection {
     /// A child that is written somewhere else, by an alias or a merge, links to that place.
     fn child(&self, id: Id) -> Result<Node> {
-        let (tree, target, depth) = (&self.tree, self.tree.stream.target(id), self.depth + 1);
+        let tree = &self.tree;
+        let target = self.tree.stream.target(id);
+        let depth = self.depth + 1;
         let mut node = tree.node(target, depth)?;
         if target != id || tree.stream.item(id).parent != self.id {
             let anchor = tree.path_to(target).map(|path| (depth, path));
@@ -143,7 +149,7 @@ impl Items for Documents {
     }
 
     async fn get(&self, index: u64) -> Result<Option<Node>> {
-        let Stream { documents, failure, .. } = &self.0.stream;
+        let YamlStream { documents, failure, .. } = &self.0.stream;
         match failure {
             Some(failure) if index == documents.len() as u64 => Err(failure.clone()),
             _ => at(documents, index).map(|root| self.0.node(root, 0)).transpose(),

@@ -1,18 +1,18 @@
 //! An array's node, with the details of how it is stored.
 
 use super::chunks::Chunks;
-use super::document::Document;
-use super::files::Files;
+use super::document::NodeDocument;
+use super::files::ArrayFiles;
 use super::metadata::Metadata;
 use super::python;
-use super::store::Place;
+use super::store::StorePlace;
 use crate::format::cf;
 use crate::model::{Array, Attribute, ChunkLayout, Node, Section, inverse, permuted};
 use crate::{Result, human};
 
-pub async fn open(place: Place, document: &Document) -> Result<Node> {
+pub async fn open(place: StorePlace, document: &NodeDocument) -> Result<Node> {
     let metadata = Metadata::new(document)?;
-    let chunks = Chunks::new(Files::new(place, document, metadata.keys), metadata).await?;
+    let chunks = Chunks::new(ArrayFiles::new(place, document, metadata.keys), metadata).await?;
     let python = python::steps(&chunks, document);
     let Metadata { shape, dtype, axis_names, fill, .. } = &chunks.metadata;
     let axis_names = axis_names.clone();
@@ -29,7 +29,7 @@ pub async fn open(place: Place, document: &Document) -> Result<Node> {
     Ok(cf::annotated(document.describe(Node { attributes, python, ..array.into() }), &axis_names))
 }
 
-fn storage_details(Chunks { files, metadata, layout, census, .. }: &Chunks) -> Vec<Attribute> {
+fn storage_details(Chunks { files, metadata, layout, chunk_statistics, .. }: &Chunks) -> Vec<Attribute> {
     let grid = |unit: &[u64]| {
         let counts: Vec<u64> = metadata.shape.iter().zip(unit).map(|(whole, length)| whole.div_ceil(*length)).collect();
         format!("{}, in a grid of {}", human::shape(unit), human::shape(&counts))
@@ -44,12 +44,13 @@ fn storage_details(Chunks { files, metadata, layout, census, .. }: &Chunks) -> V
     }
     storage
         .push(("Chunks", format!("{}; {} each", grid(&layout.chunk.shape), human::bytes(layout.codec.plain_bytes()))));
-    storage.push(("Stored", census.presence(if layout.shardings.is_empty() { "chunk" } else { "shard" })));
+    storage.push(("Stored", chunk_statistics.presence(if layout.shardings.is_empty() { "chunk" } else { "shard" })));
     if files.keys() != metadata.keys {
-        let (found, stated) = (files.keys().separator, metadata.keys.separator);
+        let found = files.keys().separator;
+        let stated = metadata.keys.separator;
         storage.push(("Chunk names", format!("separated by {found}, though the metadata has {stated}")));
     }
-    storage.extend(census.compression().map(|text| ("Compression", text)));
+    storage.extend(chunk_statistics.compression().map(|text| ("Compression", text)));
     storage.push(("Fill value", metadata.fill.value(&metadata.dtype, 0).abbreviated(200).to_string()));
 
     let detail = |section, name: &str, text: String| Attribute { section, name: name.into(), value: text.into() };

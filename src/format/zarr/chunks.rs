@@ -7,14 +7,14 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use futures::future::{FutureExt, LocalBoxFuture, OptionFuture, WeakShared};
 
-use super::census::Census;
-use super::files::{Extent, Files};
-use super::layout::Layout;
+use super::chunk_statistics::ChunkStatistics;
+use super::files::{ArrayFiles, ReadExtent};
+use super::layout::ShardLayout;
 use super::metadata::Metadata;
 use super::shard::Shard;
 use crate::Result;
 use crate::model::{ChunkStore, inverse, permuted};
-use crate::source::cache::Shelf;
+use crate::source::cache::CacheHandle;
 use crate::source::{Inputs, SourceRef};
 
 /// An open shard holds a file descriptor. Counting that as memory bounds how many are open.
@@ -23,22 +23,22 @@ const DESCRIPTOR_BYTES: u64 = if cfg!(target_arch = "wasm32") { 1 << 10 } else {
 type OpeningShard = WeakShared<LocalBoxFuture<'static, Result<Option<Rc<Shard>>>>>;
 
 pub struct Chunks {
-    pub files: Rc<Files>,
+    pub files: Rc<ArrayFiles>,
     pub metadata: Metadata,
-    pub layout: Layout,
-    pub census: Census,
+    pub layout: ShardLayout,
+    pub chunk_statistics: ChunkStatistics,
     /// One for each level of sharding. `None` is an absent shard.
-    shards: Vec<Shelf<Option<Rc<Shard>>>>,
+    shards: Vec<CacheHandle<Option<Rc<Shard>>>>,
     /// By level and slot, so that the chunks of one shard wait for one fetch of its index.
     opening: RefCell<HashMap<(usize, u64), OpeningShard>>,
 }
 
 impl Chunks {
-    pub async fn new(files: Files, metadata: Metadata) -> Result<Self> {
-        let layout = Layout::new(&metadata)?;
-        let shards = layout.shardings.iter().map(|_| Shelf::default()).collect();
-        let census = Census::take(&files, &metadata).await;
-        Ok(Self { files: files.into(), metadata, layout, census, shards, opening: RefCell::default() })
+    pub async fn new(files: ArrayFiles, metadata: Metadata) -> Result<Self> {
+        let layout = ShardLayout::new(&metadata)?;
+        let shards = layout.shardings.iter().map(|_| CacheHandle::default()).collect();
+        let chunk_statistics = ChunkStatistics::take(&files, &metadata).await;
+        Ok(Self { files: files.into(), metadata, layout, chunk_statistics, shards, opening: RefCell::default() })
     }
 
     /// The first cell of a chunk, along the array's own axes.
@@ -66,20 +66,21 @@ impl Chunks {
             let Some(inner) = sharding.part(&shard, cell)? else { return Ok(None) };
             part = Some(inner);
         }
-        part_or_file(part, self.files.clone(), self.file_index(cell), Extent::Whole).await
+        part_or_file(part, self.files.clone(), self.file_index(cell), ReadExtent::Whole).await
     }
 
     /// The shard around `cell`, which is `part` of an outer one or else a file.
     async fn shard(&self, level: usize, cell: &[u64], part: Option<SourceRef>) -> Result<Option<Rc<Shard>>> {
-        let (sharding, shelf) = (&self.layout.shardings[level], &self.shards[level]);
+        let sharding = &self.layout.shardings[level];
+        let cache_handle = &self.shards[level];
         let slot = self.slot(cell, &sharding.shard.shape);
-        if let Some(shard) = shelf.get(slot) {
+        if let Some(shard) = cache_handle.get(slot) {
             return Ok(Option::clone(&shard));
         }
         let under_way = self.opening.borrow().get(&(level, slot)).and_then(WeakShared::upgrade);
         let opening = under_way.unwrap_or_else(|| {
-            let (source, sharding) =
-                (part_or_file(part, self.files.clone(), self.file_index(cell), Extent::Parts), sharding.clone());
+            let source = part_or_file(part, self.files.clone(), self.file_index(cell), ReadExtent::Parts);
+            let sharding = sharding.clone();
             let open =
                 async move { OptionFuture::from(source.await?.map(|source| sharding.open(source))).await.transpose() };
             open.boxed_local().shared()
@@ -89,16 +90,16 @@ impl Chunks {
         self.opening.borrow_mut().remove(&(level, slot));
         let shard = shard?;
         let held = shard.as_ref().map_or(0, |shard| sharding.bytes_held(shard) + DESCRIPTOR_BYTES);
-        shelf.put(slot, Rc::new(shard.clone()), held as usize);
+        cache_handle.put(slot, Rc::new(shard.clone()), held as usize);
         Ok(shard)
     }
 }
 
 async fn part_or_file(
     part: Option<SourceRef>,
-    files: Rc<Files>,
+    files: Rc<ArrayFiles>,
     index: Vec<u64>,
-    extent: Extent,
+    extent: ReadExtent,
 ) -> Result<Option<SourceRef>> {
     if part.is_some() { Ok(part) } else { files.open(index, extent).await }
 }
@@ -114,7 +115,7 @@ impl ChunkStore for Chunks {
     }
 
     fn download_bytes(&self) -> Option<u64> {
-        self.files.place.folder.is_remote().then(|| self.census.download_bytes(self.metadata.bytes()))
+        self.files.place.folder.is_remote().then(|| self.chunk_statistics.download_bytes(self.metadata.bytes()))
     }
 
     fn inputs(&self) -> Inputs {

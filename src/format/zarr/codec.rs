@@ -10,7 +10,7 @@ use self::convert::Convert;
 use self::packbits::{PackedBits, PackedBooleans};
 use super::malformed;
 use super::metadata::{settings, unsupported};
-use super::settings::Settings;
+use super::settings::CodecSettings;
 use crate::codec::{Chain, ChecksumCodec, ChecksumKind, Codec, Compressor, Shuffle};
 use crate::model::{ByteOrder, Cells, ChunkDecoder, DType, Value, cell_count};
 use crate::{Error, Result, human, limits};
@@ -42,7 +42,7 @@ impl ChunkCodec {
             byte_codecs(&codecs, dtype)?;
             return Err(malformed("no codec turns the chunk into bytes"));
         };
-        let own = Settings { owner: short_name(&codecs[at]), json: &settings(&codecs[at]) };
+        let own = CodecSettings { owner: short_name(&codecs[at]), json: &settings(&codecs[at]) };
         let byte_order = own.choice("endian", &[("little", ByteOrder::Little), ("big", ByteOrder::Big)])?;
         // The filters of numcodecs work on flat little-endian bytes, wherever in the chain they stand.
         let mut steps = byte_codecs(&codecs[..at], dtype)?;
@@ -115,7 +115,7 @@ pub fn byte_codecs(codecs: &[MetadataV3], dtype: &DType) -> Result<Vec<Box<dyn C
 
 fn byte_codec(codec: &MetadataV3, dtype: &DType) -> Result<Box<dyn Codec>> {
     let name = short_name(codec);
-    let settings = Settings { owner: name, json: &settings(codec) };
+    let settings = CodecSettings { owner: name, json: &settings(codec) };
     Ok(match name {
         _ if is_serializer(codec) || matches!(name, "transpose" | "sharding_indexed") => {
             return Err(malformed(format!("the codec {name} is out of its place in the chain")));
@@ -132,7 +132,7 @@ fn byte_codec(codec: &MetadataV3, dtype: &DType) -> Result<Box<dyn Codec>> {
     })
 }
 
-pub fn shuffled_item_bytes(settings: &Settings, dtype: &DType) -> Result<usize> {
+pub fn shuffled_item_bytes(settings: &CodecSettings, dtype: &DType) -> Result<usize> {
     match settings.number("elementsize")? {
         None => Ok(NUMCODECS_ITEM_BYTES),
         // netCDF leaves it to the dtype, as HDF5's filter does.
@@ -160,7 +160,9 @@ pub fn is_cell_by_cell(codec: &MetadataV3) -> bool {
 
 /// The codec's name, and its settings after the `shape` that comes out of it.
 pub fn describe(codec: &MetadataV3, shape: &[u64]) -> (String, String) {
-    let (name, settings, shape) = (short_name(codec), settings(codec), human::shape(shape));
+    let name = short_name(codec);
+    let settings = settings(codec);
+    let shape = human::shape(shape);
     let setting = |(key, value): (&String, &serde_json::Value)| match value.as_str() {
         Some(text) => format!("{key} {text:.80}"),
         None => format!("{key} {:.200}", value.to_string().replace(',', ", ")),

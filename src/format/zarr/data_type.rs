@@ -7,7 +7,7 @@ use zarrs_metadata::v3::MetadataV3;
 
 use super::malformed;
 use super::metadata::{settings, unsupported};
-use super::settings::Settings;
+use super::settings::CodecSettings;
 use crate::Result;
 use crate::format::numpy::{Descr, Literal};
 use crate::model::{ByteOrder, Cells, DType, FloatType, Record, Value};
@@ -30,7 +30,7 @@ pub fn from_v3(data_type: &Json, codecs: &[MetadataV3]) -> Result<DType> {
 /// NumPy's spelling of a version 3 data type.
 fn to_descr(data_type: &Json) -> Result<Json> {
     let name = data_type.get("name").unwrap_or(data_type).as_str().unwrap_or_default();
-    let settings = Settings { owner: name, json: &data_type["configuration"] };
+    let settings = CodecSettings { owner: name, json: &data_type["configuration"] };
     let length = |unit_bytes: u64| {
         let bytes: u64 = settings.required_number("length_bytes")?;
         bytes.is_multiple_of(unit_bytes).then(|| bytes / unit_bytes).ok_or_else(|| settings.refusal("length_bytes"))
@@ -40,7 +40,8 @@ fn to_descr(data_type: &Json) -> Result<Json> {
         unit => Ok(format!("[{}{}]", settings.number("scale_factor")?.unwrap_or(1_u64), unit.replace('μ', "u"))),
     };
     let field = |field: &Json| {
-        let (name, data_type) = (field.get("name").unwrap_or(&field[0]), field.get("data_type").unwrap_or(&field[1]));
+        let name = field.get("name").unwrap_or(&field[0]);
+        let data_type = field.get("data_type").unwrap_or(&field[1]);
         Ok(json!([name, to_descr(data_type)?]))
     };
     let raw_bits = name.strip_prefix('r').and_then(|bits| bits.parse::<u64>().ok()).filter(|bits| bits % 8 == 0);

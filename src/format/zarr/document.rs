@@ -8,8 +8,8 @@ use serde_json::{Map, Value as Json};
 use super::malformed;
 use super::metadata::unsupported;
 use crate::container::Folder;
+use crate::format::detect::zarr::NODE_FILES;
 use crate::format::json;
-use crate::format::signs::zarr::NODE_FILES;
 use crate::model::{AttributeValue, Node, Section, Value};
 use crate::source::SourceRef;
 use crate::{Error, Result, limits};
@@ -18,7 +18,7 @@ const DRAFT: &str = "this store follows a draft of Zarr 3, with meta/ and data/ 
     copy it to a version 2 store with zarr-python 2";
 
 #[derive(Clone, Default)]
-pub struct Document {
+pub struct NodeDocument {
     /// As in `zarr.json`, `.zarray` or `.zgroup`, less the attributes.
     pub fields: Map<String, Json>,
     pub attributes: Map<String, Json>,
@@ -27,9 +27,9 @@ pub struct Document {
 }
 
 /// The nodes under a group, by their paths from it.
-pub type Consolidated = BTreeMap<String, Document>;
+pub type Consolidated = BTreeMap<String, NodeDocument>;
 
-impl Document {
+impl NodeDocument {
     /// `None` if the folder has no metadata of its own.
     pub async fn read(folder: &Folder) -> Result<Option<Self>> {
         let mut refusal = None;

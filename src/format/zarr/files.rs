@@ -5,22 +5,22 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use super::document::Document;
+use super::document::NodeDocument;
 use super::keys::ChunkKeys;
-use super::store::Place;
-use crate::source::{Checksum, Inputs, Piece, SourceRef};
+use super::store::StorePlace;
+use crate::source::{Checksum, Inputs, PartialCrc, SourceRef};
 use crate::{Error, Result};
 
 /// How much of a file is about to be read.
 #[derive(Clone, Copy)]
-pub enum Extent {
+pub enum ReadExtent {
     Whole,
     Parts,
 }
 
-pub struct Files {
-    pub place: Place,
-    document: Document,
+pub struct ArrayFiles {
+    pub place: StorePlace,
+    document: NodeDocument,
     stated: ChunkKeys,
     /// How the latest chunk that was found is named.
     found: Cell<Option<ChunkKeys>>,
@@ -30,10 +30,10 @@ pub struct Files {
     first_chunk: OnceCell<SourceRef>,
 }
 
-impl Files {
-    pub fn new(place: Place, document: &Document, stated: ChunkKeys) -> Self {
+impl ArrayFiles {
+    pub fn new(place: StorePlace, document: &NodeDocument, stated: ChunkKeys) -> Self {
         let own_metadata = document.source.clone().map_or_else(OnceCell::new, OnceCell::from);
-        let document = Document { fields: document.fields.clone(), ..Document::default() };
+        let document = NodeDocument { fields: document.fields.clone(), ..NodeDocument::default() };
         Self { place, document, stated, found: Cell::new(None), own_metadata, first_chunk: OnceCell::new() }
     }
 
@@ -58,16 +58,16 @@ impl Files {
 
     /// The file at this place in the grid, if there is one now. Use [`Self::open`] for anything that is shown.
     pub async fn look_for(&self, index: &[u64]) -> Result<Option<SourceRef>> {
-        self.find(index, Extent::Parts).await
+        self.find(index, ReadExtent::Parts).await
     }
 
-    async fn find(&self, index: &[u64], extent: Extent) -> Result<Option<SourceRef>> {
+    async fn find(&self, index: &[u64], extent: ReadExtent) -> Result<Option<SourceRef>> {
         let mut namings = self.namings();
         namings.dedup_by_key(|keys| keys.name(index));
         for keys in namings {
             let member = match extent {
-                Extent::Whole => self.place.folder.open_whole(&keys.name(index)).await?,
-                Extent::Parts => self.place.folder.open(&keys.name(index)).await?,
+                ReadExtent::Whole => self.place.folder.open_whole(&keys.name(index)).await?,
+                ReadExtent::Parts => self.place.folder.open(&keys.name(index)).await?,
             };
             if let Some(member) = member {
                 self.found.set(Some(keys));
@@ -77,7 +77,7 @@ impl Files {
         Ok(None)
     }
 
-    pub async fn open(self: Rc<Self>, index: Vec<u64>, extent: Extent) -> Result<Option<SourceRef>> {
+    pub async fn open(self: Rc<Self>, index: Vec<u64>, extent: ReadExtent) -> Result<Option<SourceRef>> {
         let chunk = self.find(&index, extent).await?;
         if self.place.folder.is_newly_changed(&self.keys().name(&index)) {
             return Err(Error::Changed);
@@ -99,7 +99,7 @@ impl Files {
         if let Some(source) = self.own_metadata.get() {
             return Ok(source.clone());
         }
-        let own = Document::read(&self.place.folder).await?.filter(|own| own.has_grid_of(&self.document));
+        let own = NodeDocument::read(&self.place.folder).await?.filter(|own| own.has_grid_of(&self.document));
         let stale = "the array is gone, or no longer matches the store's consolidated metadata";
         let source = own.and_then(|own| own.source).ok_or_else(|| Error::Io(stale.to_owned()))?;
         Ok(self.own_metadata.get_or_init(|| source).clone())
@@ -116,12 +116,12 @@ impl Files {
 
 /// Of the shards in a zip. They are read by range, unlike chunks, so reading them has not checked their CRCs.
 #[async_trait(?Send)]
-impl Checksum for Files {
-    fn partial_crcs(&self) -> Vec<Piece> {
+impl Checksum for ArrayFiles {
+    fn partial_crcs(&self) -> Vec<PartialCrc> {
         Vec::new()
     }
 
-    async fn verify(&self, _others: &[Piece]) -> Result<()> {
+    async fn verify(&self, _others: &[PartialCrc]) -> Result<()> {
         for file in self.place.files().unwrap_or_default() {
             self.place.folder.require(&file.name[self.place.prefix().len()..]).await?.source.verify().await?;
         }

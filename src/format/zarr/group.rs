@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use async_trait::async_trait;
 use futures::stream::{self, StreamExt, TryStreamExt};
 
-use super::document::{Consolidated, Document};
+use super::document::{Consolidated, NodeDocument};
 use super::metadata::Metadata;
-use super::store::Place;
+use super::store::StorePlace;
 use crate::container::Folder;
-use crate::format::signs::zarr::claims;
+use crate::format::detect::zarr::claims;
 use crate::model::{Members, Node, Outline, PythonStep};
 use crate::{Result, limits, task};
 
@@ -17,10 +17,10 @@ const PROBES_AT_ONCE: usize = 16;
 /// How far below a folder with no metadata nodes are looked for.
 const IMPLICIT_DEPTH: usize = 8;
 
-/// Consolidated metadata, by [`Place::prefix`].
-pub struct Catalogue(Consolidated);
+/// Consolidated metadata, by [`StorePlace::prefix`].
+pub struct ConsolidatedNodes(Consolidated);
 
-impl Catalogue {
+impl ConsolidatedNodes {
     pub fn new(nodes: Consolidated) -> Self {
         let prefix = |path: String| path.split('/').filter(|name| is_name(name)).flat_map(|name| [name, "/"]).collect();
         Self(nodes.into_iter().map(|(path, document)| (prefix(path), document)).collect())
@@ -36,19 +36,19 @@ fn is_name(name: &str) -> bool {
     !matches!(name, "" | "." | "..") && !name.contains('/')
 }
 
-struct Group {
-    place: Place,
+struct ZarrGroup {
+    place: StorePlace,
     /// Sorted.
     names: Vec<String>,
 }
 
-pub async fn open(place: Place, document: &Document) -> Result<Node> {
+pub async fn open(place: StorePlace, document: &NodeDocument) -> Result<Node> {
     limits::check_nesting(place.prefix().matches('/').count())?;
     let listed = match &place.store.catalogue {
         Some(catalogue) => Ok(catalogue.children(place.prefix())),
         None => list_nodes(&place.folder).await,
     };
-    let group = |names: BTreeSet<String>| Node::group(Group { place: place.clone(), names: Vec::from_iter(names) });
+    let group = |names: BTreeSet<String>| Node::group(ZarrGroup { place: place.clone(), names: Vec::from_iter(names) });
     match listed {
         Ok(names) => Ok(group(names)),
         Err(error) if place.folder.is_remote() => {
@@ -84,7 +84,7 @@ async fn holds_nodes(folder: &Folder, depth: usize) -> Result<bool> {
 }
 
 /// OME-Zarr names the levels of an image, the wells of a plate and the labels of a group in its attributes.
-fn named_in_attributes(document: &Document) -> BTreeSet<String> {
+fn named_in_attributes(document: &NodeDocument) -> BTreeSet<String> {
     let attributes = serde_json::Value::from(document.attributes.clone());
     let ome = attributes.get("ome").unwrap_or(&attributes);
     let lists = [&ome["multiscales"][0]["datasets"], &ome["plate"]["wells"], &ome["well"]["images"], &ome["labels"]];
@@ -93,25 +93,25 @@ fn named_in_attributes(document: &Document) -> BTreeSet<String> {
     paths.filter_map(|path| path.split('/').next()).filter(|name| is_name(name)).map(str::to_owned).collect()
 }
 
-impl Group {
-    fn catalogued(&self, name: &str) -> Option<&Document> {
+impl ZarrGroup {
+    fn catalogued(&self, name: &str) -> Option<&NodeDocument> {
         self.place.store.catalogue.as_ref()?.0.get(&format!("{}{name}/", self.place.prefix()))
     }
 
-    async fn document(&self, name: &str) -> Result<Option<Document>> {
+    async fn document(&self, name: &str) -> Result<Option<NodeDocument>> {
         match self.catalogued(name) {
             Some(document) => Ok(Some(document.clone())),
-            None => Document::read(&self.place.folder.subfolder(name)).await,
+            None => NodeDocument::read(&self.place.folder.subfolder(name)).await,
         }
     }
 
-    async fn open_child(&self, name: &str, document: &Document) -> Result<Node> {
+    async fn open_child(&self, name: &str, document: &NodeDocument) -> Result<Node> {
         Ok(self.place.child(name).open(document).await?.reached_by(PythonStep::key(name)))
     }
 }
 
 #[async_trait(?Send)]
-impl Members for Group {
+impl Members for ZarrGroup {
     fn count(&self) -> usize {
         self.names.len()
     }

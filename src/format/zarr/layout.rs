@@ -16,7 +16,7 @@ use super::shard::{Sharding, ShardingSettings};
 use crate::model::{DType, inverse, permuted};
 use crate::{Result, human};
 
-pub struct Layout {
+pub struct ShardLayout {
     /// From the outermost.
     pub shardings: Vec<Rc<Sharding>>,
     pub chunk: Unit,
@@ -44,7 +44,8 @@ impl Unit {
     }
 
     fn transpose(&mut self, codec: &MetadataV3) -> Result<()> {
-        let (written, axes) = (&settings(codec)["order"], 0..self.shape.len());
+        let written = &settings(codec)["order"];
+        let axes = 0..self.shape.len();
         let order = match written.as_str() {
             // As in the specification's drafts.
             Some("C") => Some(axes.clone().collect()),
@@ -52,14 +53,15 @@ impl Unit {
             _ => Vec::<usize>::deserialize(written).ok(),
         };
         let order = order.filter(|order| order.len() == axes.len() && axes.clone().all(|axis| order.contains(&axis)));
-        let (written, axes) = (written.to_string(), axes.len());
+        let written = written.to_string();
+        let axes = axes.len();
         let refusal = || malformed(format!("the transpose order {written:.200} is not a permutation of {axes} axes"));
         self.order = permuted(&self.order, &order.ok_or_else(refusal)?);
         Ok(())
     }
 }
 
-impl Layout {
+impl ShardLayout {
     pub fn new(metadata: &Metadata) -> Result<Self> {
         Self::of(Unit::new(metadata.chunk_shape.clone()), &metadata.dtype, &metadata.codecs)
     }
@@ -92,9 +94,11 @@ impl Layout {
     }
 
     fn sharded(shard: Unit, dtype: &DType, config: ShardingSettings, after: &[MetadataV3]) -> Result<Self> {
-        let (outer, inner) = (shard.stored_shape(), lengths(&config.chunk_shape));
+        let outer = shard.stored_shape();
+        let inner = lengths(&config.chunk_shape);
         if outer.len() != inner.len() || outer.iter().zip(&inner).any(|(outer, inner)| outer % inner != 0) {
-            let (outer, inner) = (human::shape(&outer), human::shape(&inner));
+            let outer = human::shape(&outer);
+            let inner = human::shape(&inner);
             return Err(malformed(format!("chunks of {inner} do not divide a shard of {outer}")));
         }
         let part = Unit { shape: permuted(&inner, &inverse(&shard.order)), order: shard.order.clone() };

@@ -6,7 +6,7 @@ use zarrs_metadata::ChunkShape;
 use zarrs_metadata::v2::{ArrayMetadataV2, ArrayMetadataV2Order, MetadataV2};
 use zarrs_metadata::v3::{ArrayMetadataV3, MetadataV3};
 
-use super::document::Document;
+use super::document::NodeDocument;
 use super::keys::ChunkKeys;
 use super::{data_type, malformed};
 use crate::model::{ByteOrder, Cells, DType, cell_count};
@@ -26,7 +26,7 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    pub fn new(document: &Document) -> Result<Self> {
+    pub fn new(document: &NodeDocument) -> Result<Self> {
         let mut metadata = if document.is_v2() { Self::from_v2(document)? } else { Self::from_v3(document)? };
         let Self { shape, chunk_shape, .. } = &metadata;
         limits::check_axes(shape.len())?;
@@ -45,7 +45,7 @@ impl Metadata {
         cell_count(&self.shape).unwrap_or(u64::MAX).saturating_mul(self.dtype.size() as u64)
     }
 
-    fn from_v3(document: &Document) -> Result<Self> {
+    fn from_v3(document: &NodeDocument) -> Result<Self> {
         let mut json = Json::from(document.fields.clone());
         as_list(&mut json["shape"]);
         let array: ArrayMetadataV3 = typed(&json)?;
@@ -72,7 +72,7 @@ impl Metadata {
         })
     }
 
-    fn from_v2(document: &Document) -> Result<Self> {
+    fn from_v2(document: &NodeDocument) -> Result<Self> {
         let mut json = Json::from(document.fields.clone());
         // zarrs knows fewer dtypes than NumPy does.
         let descr = data_type::from_v2(&std::mem::replace(&mut json["dtype"], "|u1".into()))?;

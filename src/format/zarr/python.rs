@@ -4,8 +4,8 @@ use serde_json::{Map, Value as Json, json};
 
 use super::chunks::Chunks;
 use super::codec::shuffled_item_bytes;
-use super::document::Document;
-use super::settings::Settings;
+use super::document::NodeDocument;
+use super::settings::CodecSettings;
 use crate::model::{PythonStep, python_string};
 
 /// A larger array is left as a `zarr.Array`, which reads only what is indexed.
@@ -14,7 +14,7 @@ const CORRECTED: &str = "def corrected(array, changes):
     \"\"\"With its metadata as stored, zarr would misread this array.\"\"\"
     return zarr.Array.from_dict(array.store_path, array.metadata.to_dict() | json.loads(changes))";
 
-pub fn steps(chunks: &Chunks, document: &Document) -> Vec<PythonStep> {
+pub fn steps(chunks: &Chunks, document: &NodeDocument) -> Vec<PythonStep> {
     let changes = corrections(chunks, document);
     let correct = (!changes.is_empty()).then(|| {
         let after = format!(", {})", python_string(&Json::from(changes).to_string()));
@@ -28,8 +28,9 @@ pub fn steps(chunks: &Chunks, document: &Document) -> Vec<PythonStep> {
 }
 
 /// Where ndpeek reads what the writer meant, and zarr-python would give other values without a word.
-fn corrections(Chunks { files, metadata, .. }: &Chunks, document: &Document) -> Map<String, Json> {
-    let (mut changes, keys) = (Map::new(), files.keys());
+fn corrections(Chunks { files, metadata, .. }: &Chunks, document: &NodeDocument) -> Map<String, Json> {
+    let mut changes = Map::new();
+    let keys = files.keys();
     if keys != metadata.keys {
         let (name, stated) = match document.is_v2() {
             true => ("dimension_separator", json!(keys.separator)),
@@ -43,7 +44,7 @@ fn corrections(Chunks { files, metadata, .. }: &Chunks, document: &Document) -> 
     let stated = document.fields.get("filters").and_then(Json::as_array).cloned().unwrap_or_default();
     let mut filters = stated.clone();
     for shuffle in filters.iter_mut().filter(|filter| filter["id"] == "shuffle") {
-        if let Ok(size) = shuffled_item_bytes(&Settings { owner: "shuffle", json: shuffle }, &metadata.dtype) {
+        if let Ok(size) = shuffled_item_bytes(&CodecSettings { owner: "shuffle", json: shuffle }, &metadata.dtype) {
             shuffle["elementsize"] = json!(size);
         }
     }

@@ -7,13 +7,13 @@ use serde_json::Value as Json;
 use super::malformed;
 use crate::{Error, Result};
 
-pub struct Settings<'a> {
+pub struct CodecSettings<'a> {
     /// What they are the settings of.
     pub owner: &'a str,
     pub json: &'a Json,
 }
 
-impl Settings<'_> {
+impl CodecSettings<'_> {
     /// netCDF writes its numbers in quotes.
     pub fn number<T: FromStr>(&self, key: &str) -> Result<Option<T>> {
         let text = match &self.json[key] {

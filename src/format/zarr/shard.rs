@@ -8,11 +8,11 @@ use zarrs_metadata::ChunkShape;
 use zarrs_metadata::v3::MetadataV3;
 
 use super::codec::{ChunkCodec, byte_codecs};
-use super::layout::{Layout, Unit};
+use super::layout::{ShardLayout, Unit};
 use super::malformed;
 use crate::codec::Chain;
 use crate::model::{Cells, ChunkDecoder, DType, IntType, c_strides, inverse, permuted};
-use crate::source::{self, SourceRef, Window};
+use crate::source::{self, SourceRef, SourceWindow};
 use crate::{Result, limits};
 
 const INDEX_TYPE: DType = DType::Int(IntType::U64);
@@ -57,7 +57,7 @@ pub struct Shard {
 impl Sharding {
     pub fn new(shard: Unit, part_shape: Vec<u64>, config: &ShardingSettings, wrapping: &[MetadataV3]) -> Result<Self> {
         let counts = shard.order.iter().map(|axis| shard.shape[*axis] / part_shape[*axis]).chain([2]).collect();
-        let index = Layout::of(Unit::new(counts), &INDEX_TYPE, &config.index_codecs)?;
+        let index = ShardLayout::of(Unit::new(counts), &INDEX_TYPE, &config.index_codecs)?;
         let index_bytes = index.codec.stored_bytes().filter(|_| index.shardings.is_empty());
         let index_bytes = index_bytes.ok_or_else(|| malformed("a shard's index must have a fixed size"))?;
         limits::check_header(index_bytes)?;
@@ -89,7 +89,7 @@ impl Sharding {
         let number = |at: u64| IntType::U64.decode(&shard.index.bytes()[at as usize * 8..]) as u64;
         match (number(entry), number(entry + self.index_strides[cell.len()])) {
             ABSENT => Ok(None),
-            (offset, length) => Window::over(shard.source.clone(), offset, length).map(Some),
+            (offset, length) => SourceWindow::over(shard.source.clone(), offset, length).map(Some),
         }
     }
 

@@ -4,41 +4,41 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::array;
-use super::document::Document;
-use super::group::{self, Catalogue};
+use super::document::NodeDocument;
+use super::group::{self, ConsolidatedNodes};
 use crate::Result;
-use crate::container::{Entry, Folder};
-use crate::format::signs::zarr::is_zipped;
+use crate::container::{Folder, FolderEntry};
+use crate::format::detect::zarr::is_zipped;
 use crate::format::{Opening, Readers};
 use crate::model::{Node, PythonStep, python_string};
 
-pub struct Store {
+pub struct ZarrStore {
     root: Folder,
     /// Stands in for the nodes' own files where each of those would be a download.
-    pub catalogue: Option<Catalogue>,
+    pub catalogue: Option<ConsolidatedNodes>,
     /// Every file by name, if the container has that list at hand.
-    files: OnceCell<Option<Vec<Entry>>>,
+    files: OnceCell<Option<Vec<FolderEntry>>>,
 }
 
 /// Where a node is in its store.
 #[derive(Clone)]
-pub struct Place {
-    pub store: Rc<Store>,
+pub struct StorePlace {
+    pub store: Rc<ZarrStore>,
     pub folder: Folder,
 }
 
 pub fn open(_: Readers, root: Folder) -> Opening {
     Box::pin(async move {
-        let document = Document::read(&root).await?.unwrap_or_default();
+        let document = NodeDocument::read(&root).await?.unwrap_or_default();
         // A store on disk is listed instead, since consolidated metadata goes stale.
         let is_listed = document.is_array() || (!root.is_remote() && has_subfolders(&root).await);
         let catalogue = match is_listed {
             true => None,
-            false => document.consolidated(&root).await.ok().flatten().map(Catalogue::new),
+            false => document.consolidated(&root).await.ok().flatten().map(ConsolidatedNodes::new),
         };
         let step = python_step(&root).await;
-        let store = Rc::new(Store { root: root.clone(), catalogue, files: OnceCell::new() });
-        Ok(Place { store, folder: root }.open(&document).await?.reached_by(step))
+        let store = Rc::new(ZarrStore { root: root.clone(), catalogue, files: OnceCell::new() });
+        Ok(StorePlace { store, folder: root }.open(&document).await?.reached_by(step))
     })
 }
 
@@ -68,8 +68,8 @@ async fn python_step(root: &Folder) -> PythonStep {
     }
 }
 
-impl Place {
-    pub async fn open(self, document: &Document) -> Result<Node> {
+impl StorePlace {
+    pub async fn open(self, document: &NodeDocument) -> Result<Node> {
         document.check_kind()?;
         match document.is_array() {
             true => array::open(self, document).await,
@@ -87,19 +87,20 @@ impl Place {
     }
 
     /// The files under the node, named from the root, if the container has that list at hand.
-    pub fn files(&self) -> Option<&[Entry]> {
+    pub fn files(&self) -> Option<&[FolderEntry]> {
         let sorted = || {
             let root = &self.store.root;
             // Some Windows tools write backslashes between folders, and no key has one.
             let file = |(name, size): (&str, u64)| {
                 let name = name.replace('\\', "/").strip_prefix(root.prefix())?.to_owned();
-                Some(Entry { name, is_folder: false, size: Some(size) })
+                Some(FolderEntry { name, is_folder: false, size: Some(size) })
             };
-            let mut files: Vec<Entry> = root.all_files()?.filter_map(file).collect();
+            let mut files: Vec<FolderEntry> = root.all_files()?.filter_map(file).collect();
             files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
             Some(files)
         };
-        let (all, prefix) = (self.store.files.get_or_init(sorted).as_ref()?, self.prefix());
+        let all = self.store.files.get_or_init(sorted).as_ref()?;
+        let prefix = self.prefix();
         let rest = &all[all.partition_point(|file| file.name.as_str() < prefix)..];
         Some(&rest[..rest.partition_point(|file| file.name.starts_with(prefix))])
     }

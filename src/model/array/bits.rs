@@ -55,7 +55,8 @@ impl Array {
         }
         let needed = layout.end_bit().div_ceil(8);
         if needed > *row_bytes {
-            let (shape, needed) = (human::shape(&layout.shape), human::counted(needed, "byte"));
+            let shape = human::shape(&layout.shape);
+            let needed = human::counted(needed, "byte");
             let width = human::counted(layout.bits.into(), "bit");
             return Err(Error::CutShort(format!("{shape} at {width} needs {needed}, but a row has {row_bytes}")));
         }
@@ -85,7 +86,8 @@ impl Array {
         if self.dtype == *dtype {
             return self.clone();
         }
-        let (from, into) = (self.dtype.size(), dtype.clone());
+        let from = self.dtype.size();
+        let into = dtype.clone();
         self.map(dtype.clone(), move |cells| {
             let little_endian = |cell: &[u8]| cell.iter().rfold(0, |high, byte| high << 8 | u64::from(*byte));
             let mut cast = Vec::with_capacity(cells.bytes().len() / from * into.size());
@@ -122,20 +124,23 @@ impl Source for Unpacked {
     }
 
     async fn read_within(&self, range: Range<u64>) -> Result<Bytes> {
-        let (lane_bytes, bits) = (self.lane_bytes as u64, u64::from(self.bits));
+        let lane_bytes = self.lane_bytes as u64;
+        let bits = u64::from(self.bits);
         let mut unpacked = vec![0; (range.end - range.start) as usize + SLACK_BYTES];
         let mut filled = 0;
         for mut part in boxes(&self.cells, range.start / lane_bytes..range.end / lane_bytes) {
             let Some(values) = part.0.pop() else { continue };
-            let (start, end) = (self.first_bit + values.start * bits, self.first_bit + values.end * bits);
+            let start = self.first_bit + values.start * bits;
+            let end = self.first_bit + values.end * bits;
             part.0.push(start / 8..end.div_ceil(8));
-            let rows = Rows {
+            let rows = BitRows {
                 stride: (end.div_ceil(8) - start / 8) as usize,
                 first_bit: start % 8,
                 count: (values.end - values.start) as usize,
                 bits: self.bits,
             };
-            let (packed, into) = (self.rows.read(&part).await?, &mut unpacked[filled..]);
+            let packed = self.rows.read(&part).await?;
+            let into = &mut unpacked[filled..];
             filled += match self.lane_bytes {
                 1 => rows.unpack::<8>(packed.bytes(), into),
                 2 => rows.unpack::<4>(packed.bytes(), into),
@@ -167,22 +172,24 @@ fn boxes(shape: &[u64], mut positions: Range<u64>) -> impl Iterator<Item = Regio
 }
 
 /// Rows of `stride` bytes, each with `count` values from `first_bit` on.
-struct Rows {
+struct BitRows {
     stride: usize,
     first_bit: u64,
     count: usize,
     bits: u32,
 }
 
-impl Rows {
+impl BitRows {
     /// Makes a word of `LANES` cells at a time, and says how many bytes of `into` are now filled.
     /// What a row's last word holds past the row's end, the next row overwrites.
     fn unpack<const LANES: usize>(&self, packed: &[u8], into: &mut [u8]) -> usize {
-        let (rows, row_bytes) = (packed.len() / self.stride, self.count * 8 / LANES);
+        let rows = packed.len() / self.stride;
+        let row_bytes = self.count * 8 / LANES;
         let padded = [packed, &[0; SLACK_BYTES]].concat();
         let spread = spreader::<LANES>(self.bits);
         for row in 0..rows {
-            let (from, mut bit) = (&padded[row * self.stride..], self.first_bit);
+            let from = &padded[row * self.stride..];
+            let mut bit = self.first_bit;
             for word in into[row * row_bytes..][..row_bytes.next_multiple_of(8)].as_chunks_mut::<8>().0 {
                 let window = from[(bit / 8) as usize..].first_chunk().copied().unwrap_or_default();
                 *word = spread((u128::from_le_bytes(window) >> (bit % 8)) as u64).to_le_bytes();
@@ -197,7 +204,8 @@ impl Rows {
 fn spreader<const LANES: usize>(bits: u32) -> impl Fn(u64) -> u64 {
     let ones = |count: u32| (1_u64 << count) - 1;
     let steps = [0, 1, 2].map(|step| {
-        let (kept, half) = ((LANES as u32 >> (step + 1)) * bits, 32 >> step);
+        let kept = (LANES as u32 >> (step + 1)) * bits;
+        let half = 32 >> step;
         let low = (0..64).step_by(2 * half as usize).fold(0, |mask, at| mask | ones(kept) << at);
         (low, half - kept, low << half)
     });

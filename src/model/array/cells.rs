@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::gather::{Step, for_each_offset, gather};
+use super::gather::{AxisStep, for_each_offset, gather};
 use super::{Region, c_strides};
 use crate::model::{ByteOrder, DType, Value};
 use crate::{Result, limits};
@@ -83,7 +83,8 @@ impl Cells {
     pub(super) fn picked(&self, dtype: &DType, indices: impl Iterator<Item = usize>) -> Self {
         match self {
             Self::Packed(bytes) => {
-                let (size, mut cells) = (dtype.size(), Vec::new());
+                let size = dtype.size();
+                let mut cells = Vec::new();
                 indices.for_each(|index| cells.extend_from_slice(&bytes[index * size..][..size]));
                 Self::Packed(cells.into())
             }
@@ -92,11 +93,11 @@ impl Cells {
     }
 
     /// Offsets count cells.
-    pub(super) fn gather(&self, dtype: &DType, base: usize, steps: &[Step]) -> Self {
+    pub(super) fn gather(&self, dtype: &DType, base: usize, steps: &[AxisStep]) -> Self {
         match self {
             Self::Packed(bytes) => {
                 let size = dtype.size();
-                let in_bytes = |step: &Step| Step { stride: step.stride.wrapping_mul(size as isize), ..*step };
+                let in_bytes = |step: &AxisStep| AxisStep { stride: step.stride.wrapping_mul(size as isize), ..*step };
                 let mut cells = Vec::new();
                 gather(bytes, size, base * size, &steps.iter().map(in_bytes).collect::<Vec<_>>(), &mut cells);
                 Self::Packed(cells.into())
@@ -111,11 +112,11 @@ impl Cells {
 }
 
 /// The walk, in cells, that reaches `inner` among the C-order cells of `outer`.
-fn walk_within(outer: &Region, inner: &Region) -> (usize, Vec<Step>) {
+fn walk_within(outer: &Region, inner: &Region) -> (usize, Vec<AxisStep>) {
     let strides = c_strides(&outer.shape());
     let ahead = inner.0.iter().zip(&outer.0).map(|(inner, outer)| inner.start - outer.start);
     let base: u64 = ahead.zip(&strides).map(|(cells, stride)| cells * stride).sum();
-    (base as usize, Step::list(&inner.shape(), &strides))
+    (base as usize, AxisStep::list(&inner.shape(), &strides))
 }
 
 impl Region {
@@ -131,14 +132,14 @@ impl Region {
 }
 
 /// A region being put together from boxes, such as chunks.
-pub struct Mosaic {
+pub struct RegionBuilder {
     region: Region,
     size: usize,
     bytes: Vec<u8>,
     objects: Option<Vec<Value>>,
 }
 
-impl Mosaic {
+impl RegionBuilder {
     /// Every cell begins as the one cell of `fill`. The region must be one that [`super::Array::read`] accepts.
     pub fn new(dtype: &DType, region: &Region, fill: &Cells) -> Self {
         let count = region.cell_count() as usize;

@@ -7,9 +7,9 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures::stream::{self, StreamExt, TryStreamExt};
 
-use super::{Array, Cells, ChunkGrid, Filling, Mosaic, Profile, Region, Storage, Tiling};
+use super::{Array, BlockData, Cells, ChunkGrid, Profile, Region, RegionBuilder, Storage, Tiling};
 use crate::model::{DType, Value};
-use crate::source::cache::Shelf;
+use crate::source::cache::CacheHandle;
 use crate::source::{Access, Inputs, SourceRef};
 use crate::{Error, Result, limits, task};
 
@@ -52,12 +52,12 @@ struct Chunked {
     layout: ChunkLayout,
     store: Box<dyn ChunkStore>,
     /// By their places in C order. `None` is an absent chunk.
-    decoded: Shelf<Option<Cells>>,
+    decoded: CacheHandle<Option<Cells>>,
 }
 
 /// How the chunks of one read are treated.
 #[derive(Clone, Copy)]
-struct Treatment {
+struct ChunkPolicy {
     is_kept: bool,
     /// Not for a step of a pass, which the engine has already shared among its workers.
     is_threaded: bool,
@@ -65,7 +65,7 @@ struct Treatment {
 
 impl Array {
     pub fn chunked(layout: ChunkLayout, store: impl ChunkStore + 'static) -> Result<Self> {
-        let storage = Chunked { layout, store: Box::new(store), decoded: Shelf::default() };
+        let storage = Chunked { layout, store: Box::new(store), decoded: CacheHandle::default() };
         Self::new(storage.layout.dtype.clone(), storage.layout.shape.clone(), storage)
     }
 }
@@ -105,7 +105,7 @@ impl Chunked {
     }
 
     /// The cells of `part`, which lies within one chunk, unless that chunk is absent.
-    async fn read_part(&self, part: &Region, treatment: Treatment) -> Result<Option<Cells>> {
+    async fn read_part(&self, part: &Region, policy: ChunkPolicy) -> Result<Option<Cells>> {
         let ChunkLayout { dtype, shape, chunk_shape, .. } = &self.layout;
         let index: Vec<u64> = part.0.iter().zip(chunk_shape).map(|(range, length)| range.start / length).collect();
         let axes = index.iter().zip(chunk_shape).zip(shape);
@@ -114,8 +114,8 @@ impl Chunked {
             Some(chunk) => chunk,
             None => {
                 let within = |error: Error| error.within(format!("chunk {}", self.store.name(&index)));
-                let chunk = Rc::new(self.fetch(&index, treatment.is_threaded).await.map_err(within)?);
-                if treatment.is_kept {
+                let chunk = Rc::new(self.fetch(&index, policy.is_threaded).await.map_err(within)?);
+                if policy.is_kept {
                     self.decoded.put(slot, chunk.clone(), Option::as_ref(&chunk).map_or(0, bytes_held));
                 }
                 chunk
@@ -127,44 +127,46 @@ impl Chunked {
     }
 
     /// `None` if every chunk is absent.
-    async fn read_parts(&self, region: &Region, treatment: Treatment) -> Result<Option<Cells>> {
+    async fn read_parts(&self, region: &Region, policy: ChunkPolicy) -> Result<Option<Cells>> {
         let tiling = Tiling::on_grid(region.clone(), self.grid());
         if tiling.count() == 1 {
-            return self.read_part(region, treatment).await;
+            return self.read_part(region, policy).await;
         }
-        let treatment = Treatment { is_threaded: true, ..treatment };
-        let read = async |part: Region| Result::<_>::Ok((self.read_part(&part, treatment).await?, part));
+        let policy = ChunkPolicy { is_threaded: true, ..policy };
+        let read = async |part: Region| Result::<_>::Ok((self.read_part(&part, policy).await?, part));
         let mut reads = stream::iter(tiling.into_tiles().map(read)).buffer_unordered(self.reads_at_once(true));
-        let mut mosaic = None;
+        let mut builder = None;
         while let Some((cells, part)) = reads.try_next().await? {
             if let Some(cells) = cells {
-                mosaic.get_or_insert_with(|| self.filled(region)).paste(&part, &cells);
+                builder.get_or_insert_with(|| self.filled(region)).paste(&part, &cells);
             }
             task::pace().await;
         }
-        Ok(mosaic.map(Mosaic::finish))
+        Ok(builder.map(RegionBuilder::finish))
     }
 
-    fn filled(&self, region: &Region) -> Mosaic {
-        Mosaic::new(&self.layout.dtype, region, &self.layout.fill)
+    fn filled(&self, region: &Region) -> RegionBuilder {
+        RegionBuilder::new(&self.layout.dtype, region, &self.layout.fill)
     }
 }
 
 #[async_trait(?Send)]
 impl Storage for Chunked {
     async fn read(&self, region: &Region) -> Result<Cells> {
-        let cells = self.read_parts(region, Treatment { is_kept: true, is_threaded: true }).await?;
+        let cells = self.read_parts(region, ChunkPolicy { is_kept: true, is_threaded: true }).await?;
         Ok(cells.unwrap_or_else(|| self.filled(region).finish()))
     }
 
-    async fn read_block(&self, region: &Region) -> Result<Filling> {
+    async fn read_block(&self, region: &Region) -> Result<BlockData> {
         let ChunkLayout { dtype, shape, fill, .. } = &self.layout;
         let is_kept = self.is_remote() || self.bytes_of(shape) <= KEPT_IN_A_PASS_BYTES;
-        Ok(match self.read_parts(region, Treatment { is_kept, is_threaded: false }).await? {
-            Some(cells) => Filling::Dense(cells),
-            None => {
-                Filling::Sparse { fill: fill.clone(), positions: Vec::new(), cells: Cells::from_values(dtype, vec![])? }
-            }
+        Ok(match self.read_parts(region, ChunkPolicy { is_kept, is_threaded: false }).await? {
+            Some(cells) => BlockData::Dense(cells),
+            None => BlockData::Sparse {
+                fill: fill.clone(),
+                positions: Vec::new(),
+                cells: Cells::from_values(dtype, vec![])?,
+            },
         })
     }
 
@@ -187,8 +189,8 @@ impl Storage for Chunked {
 async fn on_any_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let (sender, receiver) = futures::channel::oneshot::channel();
     // A panic that reached rayon would end the process.
-    let work = std::panic::AssertUnwindSafe(move || drop(sender.send(work())));
-    rayon::spawn(move || drop(std::panic::catch_unwind(work)));
+    let work = std::panic::AssertUnwindSafe(move || _ = sender.send(work()));
+    rayon::spawn(move || _ = std::panic::catch_unwind(work));
     receiver.await.map_err(|_| Error::WorkerDied("a decoder failed".to_owned()))?
 }
 

@@ -9,13 +9,13 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::gather::{Step, gather};
+use super::gather::{AxisStep, gather};
 use super::{
     Array, BLOCK_BYTES, Cells, GridAxis, Profile, Region, Storage, Tiling, c_strides, cell_count, inverse, permuted,
 };
 use crate::model::{DType, Field};
 use crate::source::Inputs;
-use crate::source::cache::Shelf;
+use crate::source::cache::CacheHandle;
 use crate::{Result, task};
 
 /// Narrower records are read again for each field.
@@ -29,7 +29,7 @@ pub(super) struct BandCache {
     strides: Vec<u64>,
     /// In bytes of a record. It is a power of two, so that an aligned field lies in one band.
     band_width: usize,
-    tiles: Shelf<BandTile>,
+    tiles: CacheHandle<BandTile>,
 }
 
 /// One band of some records.
@@ -54,7 +54,12 @@ impl BandCache {
         let is_worthwhile =
             record.fields.len() >= MIN_BANDED_FIELDS && band_width >= 2 * (record.size / record.fields.len());
         is_worthwhile.then(|| {
-            Rc::new(Self { records: records.clone(), strides: c_strides(shape), band_width, tiles: Shelf::default() })
+            Rc::new(Self {
+                records: records.clone(),
+                strides: c_strides(shape),
+                band_width,
+                tiles: CacheHandle::default(),
+            })
         })
     }
 
@@ -74,7 +79,7 @@ impl BandCache {
         }
         let mut bytes = Vec::new();
         for part in tiles_of(tile.clone(), record_size) {
-            let each_record = Step { count: part.cell_count() as usize, stride: record_size as isize };
+            let each_record = AxisStep { count: part.cell_count() as usize, stride: record_size as isize };
             gather(self.records.read(&part).await?.bytes(), band.len(), band.start, &[each_record], &mut bytes);
             task::pace().await;
         }
@@ -109,11 +114,11 @@ impl Storage for RecordField {
         let (outer, inner) = region.0.split_at(region.0.len() - shape.len());
         let strides: Vec<u64> = c_strides(shape).iter().map(|stride| stride * dtype.size() as u64).collect();
         let ahead: u64 = inner.iter().zip(&strides).map(|(range, stride)| range.start * stride).sum();
-        let within_record = Step::list(&Region(inner.to_vec()).shape(), &strides);
+        let within_record = AxisStep::list(&Region(inner.to_vec()).shape(), &strides);
         let mut cells = Vec::new();
         let held = self.band.as_ref().map_or(0..self.record_size, |(band, _)| band.clone());
         for tile in tiles_of(Region(outer.to_vec()), held.len()) {
-            let each_record = Step { count: tile.cell_count() as usize, stride: held.len() as isize };
+            let each_record = AxisStep { count: tile.cell_count() as usize, stride: held.len() as isize };
             let steps = [&[each_record], &within_record[..]].concat();
             let records = match &self.band {
                 Some((band, cache)) => Cells::Packed(cache.read(tile, band, self.record_size).await?),

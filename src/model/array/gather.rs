@@ -2,7 +2,7 @@
 
 /// One axis of a strided walk.
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
+pub struct AxisStep {
     pub count: usize,
     pub stride: isize,
 }
@@ -10,7 +10,7 @@ pub struct Step {
 /// A transpose copies squares of this side, so that both sides stay in cache.
 const SQUARE: usize = 32;
 
-impl Step {
+impl AxisStep {
     pub fn list(shape: &[u64], strides: &[u64]) -> Vec<Self> {
         let step = |(count, stride): (&u64, &u64)| Self { count: *count as usize, stride: *stride as isize };
         shape.iter().zip(strides).map(step).collect()
@@ -18,22 +18,22 @@ impl Step {
 }
 
 /// Calls `visit` with the offset of each cell, in C order.
-pub fn for_each_offset(base: usize, steps: &[Step], visit: &mut dyn FnMut(usize)) {
+pub fn for_each_offset(base: usize, steps: &[AxisStep], visit: &mut dyn FnMut(usize)) {
     match steps {
         [] => visit(base),
         [first, rest @ ..] => (0..first.count).for_each(|at| for_each_offset(first.offset(base, at), rest, visit)),
     }
 }
 
-impl Step {
+impl AxisStep {
     fn offset(self, base: usize, at: usize) -> usize {
         base.wrapping_add_signed(self.stride.wrapping_mul(at as isize))
     }
 }
 
 /// Appends the cells of `size` bytes that `steps` reach from `base`, in C order. Offsets count bytes.
-pub fn gather(from: &[u8], mut size: usize, base: usize, steps: &[Step], into: &mut Vec<u8>) {
-    let mut steps: Vec<Step> = steps.iter().copied().filter(|step| step.count != 1).collect();
+pub fn gather(from: &[u8], mut size: usize, base: usize, steps: &[AxisStep], into: &mut Vec<u8>) {
+    let mut steps: Vec<AxisStep> = steps.iter().copied().filter(|step| step.count != 1).collect();
     while let Some(last) = steps.pop_if(|last| last.stride == size as isize) {
         size *= last.count;
     }
@@ -57,10 +57,10 @@ pub fn gather(from: &[u8], mut size: usize, base: usize, steps: &[Step], into: &
     }
 }
 
-fn gather_sized<const N: usize>(from: &[u8], base: usize, steps: &[Step], into: &mut [u8]) {
+fn gather_sized<const N: usize>(from: &[u8], base: usize, steps: &[AxisStep], into: &mut [u8]) {
     let (outer, rows, columns) = match steps {
         [outer @ .., rows, columns] => (outer, *rows, *columns),
-        _ => (&[][..], Step { count: 1, stride: 0 }, steps[0]),
+        _ => (&[][..], AxisStep { count: 1, stride: 0 }, steps[0]),
     };
     let is_transpose = rows.count > 1 && rows.stride.abs() < columns.stride.abs();
     let width = if is_transpose { SQUARE } else { columns.count };

@@ -14,9 +14,9 @@ impl Array {
     pub fn c_order_tiling(&self) -> Tiling {
         let cells = |bytes: u64| (bytes / self.dtype.size().max(1) as u64).max(1);
         let usual = cells(2 * SMALL_TILE_BYTES);
-        let most = cells(MAX_TILE_BYTES);
+        let limit = cells(MAX_TILE_BYTES);
         let Some(grid) = self.grid().filter(|_| !self.profile().is_sparse) else {
-            return Tiling::flat(self.whole(), if self.order.is_sorted() { usual } else { most });
+            return Tiling::flat(self.whole(), if self.order.is_sorted() { usual } else { limit });
         };
         // A layer is what the chunks with one index along the first axis that has a depth hold together.
         let depths = grid.chunk_shape().into_iter().zip(&self.shape).map(|(depth, length)| depth.min(*length));
@@ -24,8 +24,8 @@ impl Array {
             return Tiling::flat(self.whole(), usual);
         };
         let layer = self.shape[axis + 1..].iter().product::<u64>().saturating_mul(depth).max(1);
-        if layer > most {
-            return Tiling::flat(self.whole(), most);
+        if layer > limit {
+            return Tiling::flat(self.whole(), limit);
         }
         if self.shape[axis..].iter().product::<u64>() <= usual {
             return Tiling::flat(self.whole(), usual);
@@ -41,7 +41,7 @@ impl Array {
         let whole = sides[0].whole();
         let cell_size = sides.iter().map(|side| side.dtype.size() as u64).fold(1, u64::max);
         // Both sides are held at once.
-        let most = MAX_TILE_BYTES / 2 / cell_size;
+        let limit = MAX_TILE_BYTES / 2 / cell_size;
         match sides.each_ref().map(Self::grid) {
             [None, None] if sides.iter().all(|side| side.order.is_sorted()) => {
                 Tiling::flat(whole, SMALL_TILE_BYTES / cell_size)
@@ -49,10 +49,10 @@ impl Array {
             [Some(a), Some(b)] if a == b && !sides.iter().any(|side| side.profile().is_sparse) => {
                 Tiling::on_grid(whole, a)
             }
-            _ if sides.iter().any(|side| side.profile().access.sequential) => Tiling::flat(whole, most),
+            _ if sides.iter().any(|side| side.profile().access.sequential) => Tiling::flat(whole, limit),
             _ => {
                 let units = sides.each_ref().map(Self::read_unit);
-                Tiling::on_grid(whole, ChunkGrid::new(common_box(&sides[0].shape, &units, most)))
+                Tiling::on_grid(whole, ChunkGrid::new(common_box(&sides[0].shape, &units, limit)))
             }
         }
     }
@@ -67,12 +67,12 @@ impl Array {
     }
 }
 
-/// The smallest box that holds whole `units` of both kinds, cut down to `most` cells wherever that costs least.
-fn common_box(shape: &[u64], units: &[Vec<u64>; 2], most: u64) -> Vec<u64> {
+/// The smallest box that holds whole `units` of both kinds, cut down to `limit` cells wherever that costs least.
+fn common_box(shape: &[u64], units: &[Vec<u64>; 2], limit: u64) -> Vec<u64> {
     let common = |axis: usize| least_common_multiple(units[0][axis], units[1][axis]).min(shape[axis]).max(1);
     let mut tile: Vec<u64> = (0..shape.len()).map(common).collect();
     let cost = |tile: &Vec<u64>| units.iter().map(|unit| times_read(shape, unit, tile)).sum::<f64>();
-    while cell_count(&tile).is_none_or(|cells| cells > most.max(1)) {
+    while cell_count(&tile).is_none_or(|cells| cells > limit.max(1)) {
         let halved = |axis: usize| {
             let half = tile[axis].div_ceil(2);
             // Whole units of the larger kind that fits.

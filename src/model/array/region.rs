@@ -70,7 +70,8 @@ impl Region {
     /// Two halves that follow each other in C order, unless this is a single cell.
     pub fn halves(&self) -> Option<(Self, Self)> {
         let axis = self.shape().iter().position(|length| *length > 1)?;
-        let (mut first, mut second) = (self.clone(), self.clone());
+        let mut first = self.clone();
+        let mut second = self.clone();
         let middle = self.0[axis].start.midpoint(self.0[axis].end);
         (first.0[axis].end, second.0[axis].start) = (middle, middle);
         Some((first, second))

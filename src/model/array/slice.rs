@@ -49,13 +49,15 @@ impl Span {
 
     /// Which of its items is at `place` on the whole axis, if any is.
     pub fn position_of(&self, place: u64) -> Option<u64> {
-        let (ahead, step) = (i128::from(place) - i128::from(self.start), i128::from(self.step));
+        let ahead = i128::from(place) - i128::from(self.start);
+        let step = i128::from(self.step);
         u64::try_from(ahead / step).ok().filter(|at| ahead % step == 0 && *at < self.count)
     }
 
     /// The stretch that holds its items `range`, which is not empty.
     pub fn cover(&self, range: &std::ops::Range<u64>) -> std::ops::Range<u64> {
-        let (first, last) = (self.place(range.start), self.place(range.end - 1));
+        let first = self.place(range.start);
+        let last = self.place(range.end - 1);
         first.min(last)..first.max(last) + 1
     }
 }
@@ -76,7 +78,8 @@ impl Selector {
                 let (first, last) = if step > 0 { (0, length) } else { (length - 1, -1) };
                 let bound =
                     |at: Option<i64>, or| at.map_or(or, |at| from_end(at).clamp(first.min(last), first.max(last)));
-                let (start, stop) = (bound(start, first), bound(stop, last));
+                let start = bound(start, first);
+                let stop = bound(stop, last);
                 let count = (((stop - start) * i128::from(step.signum())).max(0) as u64).div_ceil(step.unsigned_abs());
                 Ok(Span { start: start.max(0) as u64, count, step: if count > 1 { step } else { 1 }, keeps_axis: true })
             }
@@ -86,7 +89,8 @@ impl Selector {
 
 impl From<Span> for Selector {
     fn from(span: Span) -> Self {
-        let (start, stop) = (span.start as i64, span.place(span.count) as i64);
+        let start = span.start as i64;
+        let stop = span.place(span.count) as i64;
         match span.keeps_axis {
             true => Self::Range {
                 start: Some(start),

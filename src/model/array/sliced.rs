@@ -5,22 +5,22 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use futures::stream::{self, StreamExt, TryStreamExt};
 
-use super::gather::Step;
+use super::gather::AxisStep;
 use super::{
-    Array, BLOCK_BYTES, Cells, ChunkGrid, Filling, Mosaic, Profile, Region, Slice, Span, Storage, Tiling, c_strides,
-    inverse, permuted,
+    Array, BLOCK_BYTES, BlockData, Cells, ChunkGrid, Profile, Region, RegionBuilder, Slice, Span, Storage, Tiling,
+    c_strides, inverse, permuted,
 };
 use crate::model::DType;
 use crate::source::Inputs;
 use crate::{Result, task};
 
 /// Reading this many cells for each one wanted is still cheaper than splitting the read.
-const MOST_WASTE: u64 = 4096;
+const MAX_WASTE: u64 = 4096;
 /// So that several chunks are being decoded at any time.
 const MIN_READS_AT_ONCE: usize = 8;
 const IN_FLIGHT_BYTES: u64 = 48 << 20;
 
-struct Sliced {
+struct SlicedStorage {
     inner: Rc<dyn Storage>,
     dtype: DType,
     /// One for each axis of `inner`.
@@ -40,12 +40,12 @@ impl Array {
         let shape: Vec<u64> = order.iter().map(|place| spans[kept[*place]].count).collect();
         let share = shape.iter().product::<u64>() as f64 / self.cell_count().max(1) as f64;
         let spans = permuted(&spans, &self.order);
-        let storage = Sliced { inner: self.storage.clone(), dtype: self.dtype.clone(), spans, share };
+        let storage = SlicedStorage { inner: self.storage.clone(), dtype: self.dtype.clone(), spans, share };
         Ok(Self::new(self.dtype.clone(), shape, storage)?.transposed(&inverse(&order)))
     }
 }
 
-impl Sliced {
+impl SlicedStorage {
     /// `region` with the axes that an index took away put back.
     fn with_every_axis(&self, region: &Region) -> Region {
         let mut ranges = region.0.iter().cloned();
@@ -64,7 +64,7 @@ impl Sliced {
     fn pick(&self, region: &Region, cover: &Region, cells: &Cells) -> Cells {
         let strides = c_strides(&cover.shape());
         let mut base = 0;
-        let mut steps = Step::list(&region.shape(), &strides);
+        let mut steps = AxisStep::list(&region.shape(), &strides);
         for (axis, span) in self.spans.iter().enumerate() {
             base += (span.place(region.0[axis].start) - cover.0[axis].start) * strides[axis];
             steps[axis].stride = steps[axis].stride.wrapping_mul(span.step as isize);
@@ -90,8 +90,8 @@ impl Sliced {
         let mut pending = vec![region];
         let mut parts = Vec::new();
         while let Some(next) = pending.pop() {
-            let most_cells = (2 * BLOCK_BYTES / self.dtype.size() as u64).min(next.cell_count() * MOST_WASTE);
-            match next.halves().filter(|_| self.cover(&next).cell_count() > most_cells) {
+            let max_cells = (2 * BLOCK_BYTES / self.dtype.size() as u64).min(next.cell_count() * MAX_WASTE);
+            match next.halves().filter(|_| self.cover(&next).cell_count() > max_cells) {
                 Some((first, second)) => pending.extend([second, first]),
                 None => parts.push(self.read_cover(&next).await?),
             }
@@ -107,17 +107,17 @@ impl Sliced {
         let read = async |part: Region| Result::<_>::Ok((self.read_cover(&part).await?, part));
         let parts = Tiling::on_grid(region.clone(), grid.sliced(&self.spans)).into_tiles();
         let mut reads = stream::iter(parts.map(read)).buffer_unordered(at_once);
-        let mut mosaic = Mosaic::blank(&self.dtype, &region);
+        let mut builder = RegionBuilder::blank(&self.dtype, &region);
         while let Some((cells, part)) = reads.try_next().await? {
-            mosaic.paste(&part, &cells);
+            builder.paste(&part, &cells);
             task::pace().await;
         }
-        Ok(mosaic.finish())
+        Ok(builder.finish())
     }
 }
 
 #[async_trait(?Send)]
-impl Storage for Sliced {
+impl Storage for SlicedStorage {
     async fn read(&self, region: &Region) -> Result<Cells> {
         let region = self.with_every_axis(region);
         match self.inner.profile() {
@@ -129,20 +129,20 @@ impl Storage for Sliced {
         }
     }
 
-    async fn read_block(&self, own_region: &Region) -> Result<Filling> {
+    async fn read_block(&self, own_region: &Region) -> Result<BlockData> {
         let region = self.with_every_axis(own_region);
         let cover = self.cover(&region);
         if self.is_box() {
             return self.inner.read_block(&cover).await;
         }
         if self.inner.profile().chunks.is_none_or(|grid| Tiling::on_grid(cover.clone(), grid).count() > 1) {
-            return self.read(own_region).await.map(Filling::Dense);
+            return self.read(own_region).await.map(BlockData::Dense);
         }
         Ok(match self.inner.read_block(&cover).await? {
-            Filling::Dense(cells) => Filling::Dense(self.pick(&region, &cover, &cells)),
-            Filling::Sparse { fill, positions, cells } => {
+            BlockData::Dense(cells) => BlockData::Dense(self.pick(&region, &cover, &cells)),
+            BlockData::Sparse { fill, positions, cells } => {
                 let moved = |(index, position)| Some((self.position_in(&region, &cover, position)?, index));
-                Filling::rearranged(
+                BlockData::rearranged(
                     &self.dtype,
                     fill,
                     &cells,

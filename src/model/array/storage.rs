@@ -15,8 +15,8 @@ pub trait Storage {
     async fn read(&self, region: &Region) -> Result<Cells>;
 
     /// One step of a pass. Of a sparse storage, `region` lies within one chunk, and the answer is sparse.
-    async fn read_block(&self, region: &Region) -> Result<Filling> {
-        self.read(region).await.map(Filling::Dense)
+    async fn read_block(&self, region: &Region) -> Result<BlockData> {
+        self.read(region).await.map(BlockData::Dense)
     }
 
     fn profile(&self) -> Profile;
@@ -41,12 +41,12 @@ pub struct Profile {
 /// One step of a pass over an array.
 pub struct Block {
     pub region: Region,
-    /// The array's axes from the slowest to the fastest in `filling`.
+    /// The array's axes from the slowest to the fastest in `block_data`.
     pub order: Vec<usize>,
-    pub filling: Filling,
+    pub block_data: BlockData,
 }
 
-pub enum Filling {
+pub enum BlockData {
     Dense(Cells),
     /// Every cell is the one cell of `fill`, except at `positions`, which rise. An absent chunk has none.
     Sparse {
@@ -57,7 +57,7 @@ pub enum Filling {
 }
 
 impl Block {
-    /// The array's index for the cell at `position` in the filling.
+    /// The array's index for the cell at `position` in the block.
     pub fn index_of(&self, position: u64) -> Vec<u64> {
         Self::index_in(&self.region.permuted(&self.order), &self.order, position)
     }
@@ -68,7 +68,7 @@ impl Block {
     }
 }
 
-impl Filling {
+impl BlockData {
     /// Sparse, with some of `cells` at new positions. `moves` pairs each position with the number of its cell.
     pub(super) fn rearranged(dtype: &DType, fill: Cells, cells: &Cells, mut moves: Vec<(u64, usize)>) -> Self {
         moves.sort_unstable();

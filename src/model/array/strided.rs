@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures::stream::{self, StreamExt};
 
-use super::gather::{Step, gather};
+use super::gather::{AxisStep, gather};
 use super::{Array, Cells, Profile, Region, Storage, c_strides, inverse, permuted};
 use crate::model::{ByteOrder, DType};
 use crate::source::{Inputs, SourceRef};
@@ -101,7 +101,8 @@ impl Strided {
 
     async fn read_window(&self, region: Region) -> Result<(Vec<u64>, Bytes)> {
         let ahead: u64 = region.0.iter().zip(&self.strides).map(|(range, stride)| range.start * stride).sum();
-        let (start, shape) = (self.offset + ahead, region.shape());
+        let start = self.offset + ahead;
+        let shape = region.shape();
         let bytes = self.source.read(start..start + self.extent(&shape, &self.strides)).await?;
         Ok((shape, bytes))
     }
@@ -110,10 +111,11 @@ impl Strided {
         let at_once = if self.source.access().sequential { 1 } else { SCATTERED_READS_AT_ONCE };
         let mut windows = stream::iter(self.windows(region)).map(|window| self.read_window(window)).buffered(at_once);
         let total = region.cell_count() * self.dtype.size() as u64;
-        let (mut cells, mut read) = (Vec::new(), 0);
+        let mut cells = Vec::new();
+        let mut read = 0;
         while let Some(window) = windows.next().await {
             let (shape, bytes) = window?;
-            gather(&bytes, self.dtype.size(), 0, &Step::list(&shape, &self.strides), &mut cells);
+            gather(&bytes, self.dtype.size(), 0, &AxisStep::list(&shape, &self.strides), &mut cells);
             read += (bytes.len() as u64).max(GAP_BYTES);
             if read > 16 * WINDOW_BYTES {
                 task::report("Reading", cells.len() as u64, total);

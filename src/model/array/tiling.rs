@@ -11,10 +11,10 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    /// Boxes of at most `most_cells`, whose cells laid end to end are the region's in C order.
-    pub fn flat(region: Region, most_cells: u64) -> Self {
+    /// Boxes of at most `max_cells`, whose cells laid end to end are the region's in C order.
+    pub fn flat(region: Region, max_cells: u64) -> Self {
         let mut shape = region.shape();
-        let mut room = most_cells;
+        let mut room = max_cells;
         for length in shape.iter_mut().rev() {
             let whole = (*length).max(1);
             *length = room.clamp(1, whole);
@@ -51,15 +51,17 @@ impl Tiling {
 
     /// The first tile of a flat tiling that begins at least `part / whole` of the way through the region.
     pub fn first_from(&self, part: u64, whole: u64) -> u64 {
-        let (strides, corner) = (c_strides(&self.region.shape()), self.region.start());
+        let strides = c_strides(&self.region.shape());
+        let corner = self.region.start();
         let cells_before = |tile: u64| {
             (0..).zip(self.tile(tile).start()).map(|(axis, at)| (at - corner[axis]) * strides[axis]).sum::<u64>()
         };
-        let least = (u128::from(self.region.cell_count()) * u128::from(part)).div_ceil(whole.max(1).into());
-        let (mut low, mut high) = (0, self.count());
+        let minimum = (u128::from(self.region.cell_count()) * u128::from(part)).div_ceil(whole.max(1).into());
+        let mut low = 0;
+        let mut high = self.count();
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if u128::from(cells_before(middle)) < least { (middle + 1, high) } else { (low, middle) };
+            (low, high) = if u128::from(cells_before(middle)) < minimum { (middle + 1, high) } else { (low, middle) };
         }
         low
     }

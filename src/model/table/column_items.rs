@@ -8,7 +8,7 @@ use super::{ColumnType, Datum, Projection, RecordBatch, not_a_record};
 use crate::Result;
 use crate::model::{Content, Items, Node, Stack, Value};
 use crate::source::Access;
-use crate::source::cache::Shelf;
+use crate::source::cache::CacheHandle;
 
 pub struct ColumnItems {
     rows: Rc<dyn Items>,
@@ -17,12 +17,18 @@ pub struct ColumnItems {
     /// All the rows, if the column has been read ahead along with its neighbours.
     preloaded: Option<Rc<RecordBatch>>,
     /// Stacking stops at a cell that it cannot take, and goes on in the same batch after it.
-    latest: Shelf<RecordBatch>,
+    latest: CacheHandle<RecordBatch>,
 }
 
 impl ColumnItems {
     pub fn new(rows: Rc<dyn Items>, name: &str, column_type: &ColumnType, preloaded: Option<Rc<RecordBatch>>) -> Self {
-        Self { rows, name: name.to_owned(), column_type: column_type.clone(), preloaded, latest: Shelf::default() }
+        Self {
+            rows,
+            name: name.to_owned(),
+            column_type: column_type.clone(),
+            preloaded,
+            latest: CacheHandle::default(),
+        }
     }
 
     /// One that holds `row`, unless that is past the end.

@@ -21,7 +21,8 @@ impl Checker<'_> {
             }
             _ => return self.mismatch(declared, &describe(node)).await,
         };
-        let (count, parts) = (list.child_count().await?, declared.parts());
+        let count = list.child_count().await?;
+        let parts = declared.parts();
         if matches!(declared, Type::Tuple(..)) && count != parts.len() as u64 {
             return self.mismatch(declared, &format!("{}, not {}", human::counted(count, "item"), parts.len())).await;
         }

@@ -2,24 +2,24 @@
 
 use std::rc::Rc;
 
-use super::{Reader, Refusal};
+use super::{ClassReader, Refusal};
 use crate::format::tensorflow::structure::{RAGGED_SPEC, SPARSE_SPEC};
 use crate::model::Value;
 use crate::schema::fields::{Brackets, Library, Type};
 use crate::schema::python::{NUMPY, PYTHON, TENSORFLOW, Term};
 
 const SCALARS: [&str; 5] = ["int", "float", "bool", "str", "bytes"];
-const MOST_NESTED_QUOTES: usize = 4;
+const MAX_NESTED_QUOTES: usize = 4;
 
-pub struct Annotations<'a> {
-    reader: &'a Reader,
+pub struct AnnotationReader<'a> {
+    reader: &'a ClassReader,
     is_extension: bool,
     /// The quoted annotations being followed, so that an alias that names itself comes to an end.
     quotes: Vec<String>,
 }
 
-impl<'a> Annotations<'a> {
-    pub fn new(reader: &'a Reader, library: Library) -> Self {
+impl<'a> AnnotationReader<'a> {
+    pub fn new(reader: &'a ClassReader, library: Library) -> Self {
         Self { reader, is_extension: library == Library::ExtensionType, quotes: Vec::new() }
     }
 
@@ -49,7 +49,7 @@ impl<'a> Annotations<'a> {
     }
 
     fn quoted(&mut self, text: &str) -> Result<Option<Type>, Refusal> {
-        if self.quotes.len() >= MOST_NESTED_QUOTES || self.quotes.iter().any(|quote| quote == text) {
+        if self.quotes.len() >= MAX_NESTED_QUOTES || self.quotes.iter().any(|quote| quote == text) {
             return Ok(None);
         }
         self.quotes.push(text.to_owned());

@@ -40,7 +40,7 @@ fn node(term: &Term) -> Option<Node> {
                 Term::Value(key) => Some((key.clone(), node(value)?)),
                 _ => None,
             };
-            Some(Node::group(Dict(items.as_chunks().0.iter().map(entry).collect::<Option<_>>()?)))
+            Some(Node::group(ConstantDict(items.as_chunks().0.iter().map(entry).collect::<Option<_>>()?)))
         }
         Term::Call(call) => match (call.callee.name_in(TENSORFLOW), &call.positional[..]) {
             (Some("TensorShape"), [axes]) => node(axes),
@@ -54,10 +54,10 @@ fn node(term: &Term) -> Option<Node> {
     }
 }
 
-struct Dict(Vec<(Value, Node)>);
+struct ConstantDict(Vec<(Value, Node)>);
 
 #[async_trait(?Send)]
-impl Members for Dict {
+impl Members for ConstantDict {
     fn count(&self) -> usize {
         self.0.len()
     }

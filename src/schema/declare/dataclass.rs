@@ -5,17 +5,18 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::annotation::Annotations;
-use super::{Reader, Refusal, constant, decorator, gather, refuse};
+use super::annotation::AnnotationReader;
+use super::{ClassReader, Refusal, constant, decorator, gather, refuse};
 use crate::Result;
 use crate::model::Value;
-use crate::schema::fields::{Default, Field, Library, Type};
+use crate::schema::fields::{DeclaredField, Default, Library, Type};
 use crate::schema::python::{ClassBody, DATACLASSES, PYTHON, Term, Written};
 
-pub fn fields(reader: &Reader, lineage: &[&ClassBody]) -> Result<IndexMap<String, Field>> {
+pub fn fields(reader: &ClassReader, lineage: &[&ClassBody]) -> Result<IndexMap<String, DeclaredField>> {
     let flag = |term: Option<&Term>, name| term?.named(name)?.as_flag();
     // The classes in which a `KW_ONLY` marker has been passed, and the fields that are arguments by position.
-    let (mut past_marker, mut positional) = (HashSet::new(), HashSet::new());
+    let mut past_marker = HashSet::new();
+    let mut positional = HashSet::new();
     let fields = gather(lineage, |body, member, overridden| {
         let (Some((_, options)), Some(annotation)) = (decorator(body), &member.annotation) else { return Ok(None) };
         let unquoted = annotation.term.as_str().map(|quoted| reader.module.evaluate(quoted));
@@ -40,13 +41,13 @@ pub fn fields(reader: &Reader, lineage: &[&ClassBody]) -> Result<IndexMap<String
             |name| settings.and_then(|call| call.named(name)).is_some_and(|given| *given != Term::Value(Value::Null));
         let is_unchecked = ["deserialize_fn", "loading_fn"].into_iter().any(has_own_loader)
             || flag(settings, "assert_type") == Some(false);
-        Ok(Some(Field {
+        Ok(Some(DeclaredField {
             line: member.line,
             annotation: annotation.text.clone(),
             declared: if is_unchecked {
                 Type::Any
             } else {
-                Annotations::new(reader, Library::Dataclass).read(&annotation.term)?
+                AnnotationReader::new(reader, Library::Dataclass).read(&annotation.term)?
             },
             default: member
                 .value

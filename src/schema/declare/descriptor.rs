@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::{Reader, Refusal, decorator, gather, refuse};
+use super::{ClassReader, Refusal, decorator, gather, refuse};
 use crate::format::xtructure::{default_fill, padded_bytes};
 use crate::model::{BitLayout, DType, Value, cell_count};
-use crate::schema::fields::{Declaration, Descriptor, Element, Field, Library, Type};
-use crate::schema::python::{Call, ClassBody, NUMPY, PYTHON, Term, XTRUCTURE};
+use crate::schema::fields::{Declaration, DeclaredField, Descriptor, Element, Library, Type};
+use crate::schema::python::{CallTerm, ClassBody, NUMPY, PYTHON, Term, XTRUCTURE};
 use crate::{Result, limits};
 
 const DESCRIPTOR: &str = "FieldDescriptor";
@@ -26,9 +26,9 @@ const KEYWORDS: [&str; 10] = [
 ];
 
 /// By the names in [`KEYWORDS`], less those that are `None`.
-type Arguments<'a> = HashMap<&'a str, &'a Term>;
+type DescriptorArguments<'a> = HashMap<&'a str, &'a Term>;
 
-pub fn fields(reader: &Reader, lineage: &[&ClassBody], place: usize) -> Result<IndexMap<String, Field>> {
+pub fn fields(reader: &ClassReader, lineage: &[&ClassBody], place: usize) -> Result<IndexMap<String, DeclaredField>> {
     gather(lineage, |body, member, _| {
         let (Some(_), Some(annotation)) = (decorator(body), &member.annotation) else { return Ok(None) };
         let unquoted = annotation.term.as_str().map(|quoted| reader.module.evaluate(quoted));
@@ -39,7 +39,12 @@ pub fn fields(reader: &Reader, lineage: &[&ClassBody], place: usize) -> Result<I
             return Err("a nested class must be an xtructure_dataclass that is declared earlier".to_owned());
         }
         let annotation = descriptor.spell(|class| &reader.module.classes[class].name);
-        Ok(Some(Field { line: member.line, annotation, declared: Type::Descriptor(descriptor.into()), default: None }))
+        Ok(Some(DeclaredField {
+            line: member.line,
+            annotation,
+            declared: Type::Descriptor(descriptor.into()),
+            default: None,
+        }))
     })
 }
 
@@ -59,7 +64,7 @@ fn descriptor(term: &Term) -> Result<Descriptor, Refusal> {
             _ => plain(&arguments(items, &["dtype", "fill_value"], &[])?),
         },
         (Term::Call(call), Some(method)) => {
-            let Call { positional, named, .. } = &**call;
+            let CallTerm { positional, named, .. } = &**call;
             match method {
                 "" | ".tensor" => plain(&arguments(positional, &["dtype", "shape", "fill_value"], named)?),
                 ".scalar" => plain(&arguments(positional, &["dtype", "fill_value"], named)?),
@@ -75,11 +80,11 @@ fn arguments<'a>(
     positional: &'a [Term],
     order: &[&'a str],
     named: &'a [(String, Term)],
-) -> Result<Arguments<'a>, Refusal> {
+) -> Result<DescriptorArguments<'a>, Refusal> {
     if positional.len() > order.len() {
         return Err(format!("this {DESCRIPTOR} takes at most {} arguments by position", order.len()));
     }
-    let mut arguments: Arguments = order.iter().copied().zip(positional).collect();
+    let mut arguments: DescriptorArguments = order.iter().copied().zip(positional).collect();
     for (name, term) in named {
         let keyword = match name.as_str() {
             "intrinsic_shape" => "shape",
@@ -94,7 +99,7 @@ fn arguments<'a>(
     Ok(arguments)
 }
 
-fn plain(arguments: &Arguments) -> Result<Descriptor, Refusal> {
+fn plain(arguments: &DescriptorArguments) -> Result<Descriptor, Refusal> {
     let element = match arguments.get("dtype").ok_or(format!("a {DESCRIPTOR} needs a dtype"))? {
         Term::Class(place) => Element::Class(*place),
         other => Element::Leaf(dtype(other)?),
@@ -114,14 +119,14 @@ fn plain(arguments: &Arguments) -> Result<Descriptor, Refusal> {
     })
 }
 
-fn packed_tensor(arguments: &Arguments) -> Result<Descriptor, Refusal> {
+fn packed_tensor(arguments: &DescriptorArguments) -> Result<Descriptor, Refusal> {
     let layout = layout(arguments, arguments.get("shape").or(arguments.get("unpacked_shape")))?;
     let fill = arguments.get("fill_value").map_or(Some(Value::Int(0)), |given| fill(given, &DType::U8));
     let shape = vec![padded_bytes(&layout)];
     Ok(Descriptor { element: Element::Leaf(DType::U8), shape, bits: None, packed: Some(layout), fill })
 }
 
-fn layout(arguments: &Arguments, unpacked_shape: Option<&&Term>) -> Result<BitLayout, Refusal> {
+fn layout(arguments: &DescriptorArguments, unpacked_shape: Option<&&Term>) -> Result<BitLayout, Refusal> {
     let bits = bits(arguments.get("packed_bits").ok_or("a packed field needs packed_bits")?)?;
     let mut layout = BitLayout::new(bits, shape(unpacked_shape.ok_or("a packed field needs its unpacked shape")?)?);
     if let Some(term) = arguments.get("unpacked_dtype") {
@@ -174,11 +179,14 @@ fn fill(term: &Term, dtype: &DType) -> Option<Value> {
 }
 
 /// A class has a packed form if every leaf declares `bits` and no nested field has a shape.
-pub fn measure_aggregates(reader: &Reader, declaration: &mut Declaration) -> Result<()> {
+pub fn measure_aggregates(reader: &ClassReader, declaration: &mut Declaration) -> Result<()> {
     // Of each class so far: its bits if it could be packed, its count of fields at all depths, and its depth.
     let mut measures: HashMap<usize, (Option<u64>, u64, usize)> = HashMap::new();
     for (place, class) in declaration.classes.iter_mut().filter(|(_, class)| class.library == Library::Xtructure) {
-        let (mut bits, mut fields, mut depth, mut obstacle) = (0_u64, 0, 0, None);
+        let mut bits = 0_u64;
+        let mut fields = 0;
+        let mut depth = 0;
+        let mut obstacle = None;
         for (name, field) in &class.fields {
             let Type::Descriptor(descriptor) = &field.declared else { continue };
             let own_bits = match descriptor.element {

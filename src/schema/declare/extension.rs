@@ -3,12 +3,12 @@
 
 use indexmap::IndexMap;
 
-use super::annotation::Annotations;
-use super::{Reader, constant, gather, refuse};
+use super::annotation::AnnotationReader;
+use super::{ClassReader, constant, gather, refuse};
 use crate::Result;
 use crate::schema::check::first_fault_in_default;
-use crate::schema::fields::{Declaration, Default, Field, Library};
-use crate::schema::python::{ClassBody, Member, PYTHON, Term};
+use crate::schema::fields::{Declaration, DeclaredField, Default, Library};
+use crate::schema::python::{ClassBody, ClassMember, PYTHON, Term};
 
 const RESERVED_PREFIX: &str = "_tf_extension_type";
 const RESERVED_NAMES: [&str; 22] = [
@@ -36,9 +36,9 @@ const RESERVED_NAMES: [&str; 22] = [
     "_keras_mask",
 ];
 
-pub fn fields(reader: &Reader, lineage: &[&ClassBody]) -> Result<IndexMap<String, Field>> {
+pub fn fields(reader: &ClassReader, lineage: &[&ClassBody]) -> Result<IndexMap<String, DeclaredField>> {
     gather(lineage, |body, member, overridden| {
-        let Member { name, line, annotation, value } = member;
+        let ClassMember { name, line, annotation, value } = member;
         // A base that is no ExtensionType lends its fields, but is not held to these rules.
         let is_bound = !body.bases.is_empty();
         if is_reserved(member) && (is_bound || annotation.is_some()) {
@@ -55,17 +55,17 @@ pub fn fields(reader: &Reader, lineage: &[&ClassBody]) -> Result<IndexMap<String
             };
         };
         let default = value.as_ref().map(|value| constant::default(&value.term, &value.text));
-        Ok(Some(Field {
+        Ok(Some(DeclaredField {
             line: *line,
             annotation: annotation.text.clone(),
-            declared: Annotations::new(reader, Library::ExtensionType).read(&annotation.term)?,
+            declared: AnnotationReader::new(reader, Library::ExtensionType).read(&annotation.term)?,
             // A default is a class attribute, and so is inherited.
             default: default.or_else(|| overridden?.default.clone()),
         }))
     })
 }
 
-fn is_reserved(Member { name, value, .. }: &Member) -> bool {
+fn is_reserved(ClassMember { name, value, .. }: &ClassMember) -> bool {
     let is_own_spec =
         name == "Spec" && value.as_ref().is_some_and(|value| matches!(value.term, Term::NestedClass | Term::Class(_)));
     !is_own_spec && (RESERVED_NAMES.contains(&name.as_str()) || name.to_lowercase().starts_with(RESERVED_PREFIX))

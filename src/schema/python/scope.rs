@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use ruff_python_ast::{Expr, ExprCall, Number, Operator, StmtImport, StmtImportFrom, UnaryOp};
 
-use super::term::{ANY_PACKAGE, Call, NUMPY, PYTHON, Term};
+use super::term::{ANY_PACKAGE, CallTerm, NUMPY, PYTHON, Term};
 use crate::limits;
 use crate::model::{DType, Value};
 
@@ -30,18 +30,18 @@ const BUILTINS: [&str; 18] = [
     "tuple",
 ];
 /// Names that are defined by other names can double in size on each line. Past these bounds a term is unknown.
-const MOST_COPIED_TERMS: usize = 1_000_000;
+const MAX_COPIED_TERMS: usize = 1_000_000;
 const DEEPEST_TERM: usize = 100;
 
 #[derive(Default)]
-pub struct Scope {
+pub struct ModuleScope {
     /// Each with what a copy of it costs.
     names: HashMap<String, (Term, usize)>,
     has_star_import: bool,
     copied: Cell<usize>,
 }
 
-impl Scope {
+impl ModuleScope {
     pub fn bind(&mut self, name: &str, term: Term) {
         let (size, depth) = term.weigh();
         self.names.insert(name.to_owned(), if depth <= DEEPEST_TERM { (term, size - 1) } else { (Term::Unknown, 0) });
@@ -129,7 +129,7 @@ impl Scope {
     fn look_up(&self, name: &str) -> Option<Term> {
         Some(match self.names.get(name) {
             Some((term, size)) => {
-                self.copied.set(Some(self.copied.get() + size).filter(|copied| *copied <= MOST_COPIED_TERMS)?);
+                self.copied.set(Some(self.copied.get() + size).filter(|copied| *copied <= MAX_COPIED_TERMS)?);
                 term.clone()
             }
             None if BUILTINS.contains(&name) => Term::Imported(format!("builtins.{name}")),
@@ -151,7 +151,8 @@ impl Scope {
     }
 
     fn call(&self, call: &ExprCall) -> Option<Term> {
-        let (callee, positional) = (self.evaluate(&call.func), self.items(&call.arguments.args)?);
+        let callee = self.evaluate(&call.func);
+        let positional = self.items(&call.arguments.args)?;
         Some(match (callee.name_in(PYTHON), &positional[..]) {
             (Some("len"), [Term::Tuple(items) | Term::List(items)]) => Term::Value(Value::Int(items.len() as i128)),
             (Some("tuple"), [Term::Tuple(items) | Term::List(items)]) => Term::Tuple(items.clone()),
@@ -162,7 +163,7 @@ impl Scope {
                 let keywords = call.arguments.keywords.iter();
                 let named =
                     keywords.map(|keyword| Some((keyword.arg.as_ref()?.to_string(), self.evaluate(&keyword.value))));
-                Term::Call(Box::new(Call { named: named.collect::<Option<_>>()?, callee, positional }))
+                Term::Call(Box::new(CallTerm { named: named.collect::<Option<_>>()?, callee, positional }))
             }
         })
     }
@@ -206,7 +207,8 @@ fn arithmetic(left: Term, operator: Operator, right: Term) -> Option<Term> {
             return Some(Term::Tuple(vec![items[0].clone(); count]));
         }
         (Term::Value(a), _, Term::Value(b)) => {
-            let (a, b) = (a.as_f64()?, b.as_f64()?);
+            let a = a.as_f64()?;
+            let b = b.as_f64()?;
             Value::float(match operator {
                 Operator::Add => a + b,
                 Operator::Sub => a - b,

@@ -10,12 +10,12 @@ use crate::{Error, Result, limits};
 
 const QUOTED_CHARACTERS: usize = 120;
 
-pub struct Source<'a> {
+pub struct SourceText<'a> {
     text: &'a str,
     line_breaks: Vec<usize>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> SourceText<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { text, line_breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
     }
@@ -49,7 +49,10 @@ pub fn expression(text: &str) -> Option<Expr> {
 fn check_depth(text: &str) -> Result<()> {
     let mut tokens = lexer::lex(text, Mode::Module);
     // `floor` is the depth at which each item of the innermost brackets or block begins.
-    let (mut depth, mut floor, mut in_parameters, mut outer) = (0, 0, false, Vec::new());
+    let mut depth = 0;
+    let mut floor = 0;
+    let mut in_parameters = false;
+    let mut outer = Vec::new();
     loop {
         match tokens.next_token() {
             TokenKind::EndOfFile => return Ok(()),

@@ -33,18 +33,18 @@ pub enum Term {
     Subscript(Box<Term>, Vec<Term>),
     /// `A | B`
     Either(Vec<Term>),
-    Call(Box<Call>),
+    Call(Box<CallTerm>),
     Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Call {
+pub struct CallTerm {
     pub callee: Term,
     pub positional: Vec<Term>,
     pub named: Vec<(String, Term)>,
 }
 
-impl Call {
+impl CallTerm {
     pub fn named(&self, name: &str) -> Option<&Term> {
         self.named.iter().find(|(own, _)| own == name).map(|(_, term)| term)
     }

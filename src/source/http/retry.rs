@@ -62,8 +62,8 @@ impl Retries {
             return Some((WaitCause::Failure, pause.max(BACKOFF)));
         }
         // A stated time that keeps proving too short, as with a wrong clock, must not lead to a flood.
-        let least = Duration::from_secs(1 << self.rate_limits);
-        let pause = asked.map_or(least, |asked| if self.rate_limits == 0 { asked } else { asked.max(least / 2) });
+        let minimum = Duration::from_secs(1 << self.rate_limits);
+        let pause = asked.map_or(minimum, |asked| if self.rate_limits == 0 { asked } else { asked.max(minimum / 2) });
         self.rate_limits += 1;
         (self.rate_limits <= MAX_RATE_LIMIT_RETRIES && pause <= MAX_WAIT).then_some((WaitCause::RateLimit, pause))
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
 use super::fetched_bytes;
-use crate::source::Scope;
+use crate::source::JobScope;
 
 /// A shorter delay is ordinary.
 const MIN_SHOWN_DELAY: Duration = Duration::from_secs(2);
@@ -40,8 +40,8 @@ impl fmt::Display for Wait {
     }
 }
 
-/// Follows one request, and keeps the running job's [`Scope`] told of its wait.
-pub(super) struct Watch {
+/// Follows one request, and keeps the running job's [`JobScope`] told of its wait.
+pub(super) struct RequestWatch {
     host: String,
     cause: WaitCause,
     /// When the request last made progress, or when its rate limit ends.
@@ -50,7 +50,7 @@ pub(super) struct Watch {
     shown: Option<Rc<Wait>>,
 }
 
-impl Watch {
+impl RequestWatch {
     pub fn new(host: &str) -> Self {
         Self {
             host: host.to_owned(),
@@ -89,7 +89,7 @@ impl Watch {
             _ => (delay >= MIN_SHOWN_DELAY).then_some(delay.as_secs()),
         };
         self.shown = seconds.map(|seconds| Rc::new(Wait { cause: self.cause, seconds, host: self.host.clone() }));
-        if let Some((scope, wait)) = Scope::current().zip(self.shown.as_ref()) {
+        if let Some((scope, wait)) = JobScope::current().zip(self.shown.as_ref()) {
             scope.note_wait(wait);
         }
     }

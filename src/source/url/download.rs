@@ -13,11 +13,11 @@ use crate::source::{Access, Inputs, Source, SourceRef};
 use crate::{Error, Result};
 
 pub struct Download {
-    file: Rc<File>,
+    file: Rc<DownloadedFile>,
     recheck: Recheck,
 }
 
-struct File {
+struct DownloadedFile {
     url: String,
     bytes: Bytes,
     validator: Option<Validator>,
@@ -27,7 +27,7 @@ struct File {
 
 impl Download {
     pub fn of(url: &str, reply: Reply) -> SourceRef {
-        let file = File {
+        let file = DownloadedFile {
             url: url.to_owned(),
             bytes: content(&reply),
             validator: Validator::of(&reply),
@@ -42,7 +42,7 @@ impl Download {
     }
 }
 
-impl File {
+impl DownloadedFile {
     async fn check_unchanged(&self) -> Result<()> {
         let size = self.bytes.size();
         let ask = match &self.validator {

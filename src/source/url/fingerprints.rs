@@ -15,18 +15,18 @@ const SAMPLES: usize = 4;
 
 /// Orders the sending and the arrival of responses.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Tick(u64);
+pub struct SequenceNumber(u64);
 
 pub struct Fingerprints {
     file_size: u64,
     clock: Cell<u64>,
-    blocks: RefCell<BTreeMap<u64, Block>>,
+    blocks: RefCell<BTreeMap<u64, BlockHash>>,
 }
 
-struct Block {
+struct BlockHash {
     hash: u64,
-    first_arrived: Tick,
-    last_asked: Tick,
+    first_arrived: SequenceNumber,
+    last_asked: SequenceNumber,
 }
 
 impl Fingerprints {
@@ -34,16 +34,16 @@ impl Fingerprints {
         Self { file_size, clock: Cell::default(), blocks: RefCell::default() }
     }
 
-    pub fn tick(&self) -> Tick {
+    pub fn tick(&self) -> SequenceNumber {
         self.clock.set(self.clock.get() + 1);
-        Tick(self.clock.get())
+        SequenceNumber(self.clock.get())
     }
 
     /// Takes in the whole blocks of `bytes`, which begin a block at `start`. Fails if one differs from last time.
-    pub fn record(&self, start: u64, bytes: &[u8], asked: Tick, is_one_response: bool) -> Result<()> {
+    pub fn record(&self, start: u64, bytes: &[u8], asked: SequenceNumber, is_one_response: bool) -> Result<()> {
         let first_arrived = self.tick();
         // What came in several responses may be a mix in itself.
-        let last_asked = if is_one_response { asked } else { Tick::default() };
+        let last_asked = if is_one_response { asked } else { SequenceNumber::default() };
         let mut blocks = self.blocks.borrow_mut();
         for (index, bytes) in (start / BLOCK_BYTES..).zip(bytes.chunks(BLOCK_BYTES as usize)) {
             if (bytes.len() as u64) < BLOCK_BYTES.min(self.file_size.saturating_sub(index * BLOCK_BYTES)) {
@@ -53,9 +53,9 @@ impl Fingerprints {
             hasher.write(bytes);
             let hash = hasher.finish();
             let block = blocks.entry(index).and_modify(|block| block.last_asked = block.last_asked.max(asked));
-            let block = block.or_insert(Block { hash, first_arrived, last_asked });
+            let block = block.or_insert(BlockHash { hash, first_arrived, last_asked });
             if block.hash != hash {
-                block.last_asked = Tick::default();
+                block.last_asked = SequenceNumber::default();
                 return Err(Error::Changed);
             }
         }
@@ -90,7 +90,7 @@ impl Fingerprints {
         let arrivals = involved().map(|(_, block)| block.first_arrived);
         let second_newest = arrivals.filter(|arrived| *arrived < newest).max().unwrap_or_default();
         // The blocks of one response need not be asked for after each other.
-        let others_arrived = |block: &Block| if block.first_arrived == newest { second_newest } else { newest };
+        let others_arrived = |block: &BlockHash| if block.first_arrived == newest { second_newest } else { newest };
         involved().filter(|(_, block)| block.last_asked <= others_arrived(block)).map(|(index, _)| index).collect()
     }
 }

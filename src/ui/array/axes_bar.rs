@@ -3,9 +3,9 @@
 use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
-use super::framing::MOST_PANELS;
+use super::framing::MAX_PANELS;
 use super::labels::LabelChoice;
-use super::{Framing, Layout, Role, Scene};
+use super::{AxisLayout, AxisRole, Framing, Scene};
 use crate::model::{Selector, Slice, Span};
 use crate::ui::controls::{choose, icon_button, input_value, select, text_box};
 use crate::ui::keys;
@@ -24,7 +24,8 @@ pub struct AxesBarProps {
 #[component]
 pub fn AxesBar(AxesBarProps { scene, label_sources }: &AxesBarProps) -> Html {
     let Scene { store, framing, layers, .. } = scene;
-    let (playing, refusal) = (use_state(|| None::<usize>), use_state(|| None::<Error>));
+    let playing = use_state(|| None::<usize>);
+    let refusal = use_state(|| None::<Error>);
     let step = {
         let framing = framing.clone();
         store.setter(move |(axis, ahead): (usize, i64)| {
@@ -32,7 +33,8 @@ pub fn AxesBar(AxesBarProps { scene, label_sources }: &AxesBarProps) -> Html {
             [framing.select(axis, Selector::Index(next))]
         })
     };
-    let has_slider = |axis: &usize| framing.roles.get(*axis) == Some(&Role::Slider) && framing.info.shape[*axis] > 1;
+    let has_slider =
+        |axis: &usize| framing.roles.get(*axis) == Some(&AxisRole::Slider) && framing.info.shape[*axis] > 1;
     // Each frame waits for the last, so that playing never outruns reading.
     let is_drawn = [&layers.overview, &layers.detail].iter().any(|layer| layer.is_final) || !framing.info.has_numbers();
     use_effect_with((playing.filter(has_slider).filter(|_| is_drawn), framing.spans.clone()), {
@@ -51,7 +53,9 @@ pub fn AxesBar(AxesBarProps { scene, label_sources }: &AxesBarProps) -> Html {
     });
 
     let type_slice = {
-        let (store, framing, refusal) = (store.clone(), framing.clone(), refusal.setter());
+        let store = store.clone();
+        let framing = framing.clone();
+        let refusal = refusal.setter();
         Callback::from(move |text: String| {
             refusal.set(typed_slice(&framing, &text).map(|changes| store.set(changes)).err())
         })
@@ -67,7 +71,7 @@ pub fn AxesBar(AxesBarProps { scene, label_sources }: &AxesBarProps) -> Html {
     };
     let rank = framing.roles.len();
     let is_worth_showing =
-        |axis: &usize| framing.layout != Layout::Pooled && (rank > 1 || !label_sources[*axis].options.is_empty());
+        |axis: &usize| framing.layout != AxisLayout::Pooled && (rank > 1 || !label_sources[*axis].options.is_empty());
     html! {
         if rank > 0 {
             <div class="toolbar axes">
@@ -87,7 +91,7 @@ fn typed_slice(framing: &Framing, text: &str) -> Result<Vec<Change>> {
         return Err(Error::Request("that slice has no cells".to_owned()));
     }
     let mut changes = vec![keys::AXES.reset(), keys::ZOOM.reset(), keys::SPAN.reset(), keys::BOUNDS.reset()];
-    let is_plane = matches!(framing.layout, Layout::Heatmap | Layout::Image | Layout::Scatter);
+    let is_plane = matches!(framing.layout, AxisLayout::Heatmap | AxisLayout::Image | AxisLayout::Scatter);
     match spans.iter().filter(|span| span.keeps_axis).count() {
         0 => changes.extend([
             keys::VIEW.to("values".to_owned()),
@@ -106,26 +110,28 @@ fn axis_controls(
     play: Option<Html>,
     labels: &LabelChoice,
 ) -> Html {
-    let (role, span, length) = (framing.roles[axis], framing.spans[axis], framing.info.shape[axis]);
+    let role = framing.roles[axis];
+    let span = framing.spans[axis];
+    let length = framing.info.shape[axis];
     let own_name = framing.info.annotations.axis_name(axis).map(str::to_owned);
     let name = own_name.unwrap_or_else(|| {
         format!("{} {axis}", if axis < framing.info.annotations.batch_axes { "batch" } else { "axis" })
     });
-    let role_name = |role: Role, usual: &str| match (framing.layout, role) {
-        (Layout::Line, Role::Columns) => "Along x".to_owned(),
-        (Layout::Line, Role::Spread) => "Together".to_owned(),
-        (Layout::Scatter, Role::Rows) => "Points".to_owned(),
-        (Layout::Scatter, Role::Columns) => "x and y".to_owned(),
+    let role_name = |role: AxisRole, usual: &str| match (framing.layout, role) {
+        (AxisLayout::Line, AxisRole::Columns) => "Along x".to_owned(),
+        (AxisLayout::Line, AxisRole::Spread) => "Together".to_owned(),
+        (AxisLayout::Scatter, AxisRole::Rows) => "Points".to_owned(),
+        (AxisLayout::Scatter, AxisRole::Columns) => "x and y".to_owned(),
         _ => usual.to_owned(),
     };
-    let allowed = Role::OPTIONS.iter().filter(|(role, ..)| framing.layout.allows(*role, &framing.info, axis));
+    let allowed = AxisRole::OPTIONS.iter().filter(|(role, ..)| framing.layout.allows(*role, &framing.info, axis));
     let roles: Vec<_> = allowed.map(|(role, word, usual)| ((*word).to_owned(), role_name(*role, usual))).collect();
     let own = framing.clone();
-    let assign = store.setter(move |word: String| own.assign(axis, Role::from_text(&word).unwrap_or(role)));
+    let assign = store.setter(move |word: String| own.assign(axis, AxisRole::from_text(&word).unwrap_or(role)));
 
     // A spread that does not fit is paged by the same slider.
-    let stride = if role == Role::Spread { MOST_PANELS } else { 1 };
-    let has_slider = matches!(role, Role::Slider | Role::Spread) && length > stride;
+    let stride = if role == AxisRole::Spread { MAX_PANELS } else { 1 };
+    let has_slider = matches!(role, AxisRole::Slider | AxisRole::Spread) && length > stride;
     let own = framing.clone();
     let go = store.setter(move |text: String| {
         let at = text

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::{Framing, Layers, Layout, Scene};
-use crate::analysis::{ColourMap, Colouring, Part, Scale, Shade, Statistics};
+use super::{AxisLayout, Framing, Layers, Scene};
+use crate::analysis::{ColourMap, Colouring, ComplexPart, Scale, Shade, Statistics};
 use crate::model::DType;
 use crate::ui::controls::{choose, select, switch, text_box};
 use crate::ui::keys;
@@ -81,7 +81,7 @@ impl Layers {
     /// What colours and histograms go by: the whole array where it can, so that slices compare.
     pub fn basis(&self, state: &State, framing: &Framing) -> Option<Rc<Statistics>> {
         let fits_slice = framing.is_reduced()
-            || framing.layout == Layout::Pooled
+            || framing.layout == AxisLayout::Pooled
             || state.get(&keys::RANGE) == Some(RangeChoice::Slice);
         let whole = self.whole.ready().filter(|_| !fits_slice);
         whole.into_iter().chain(&self.overview.latest).chain(&self.detail.latest).find_map(|layer| layer.statistics())
@@ -90,9 +90,9 @@ impl Layers {
 
 #[hook]
 pub fn use_colouring(state: &State, framing: &Framing, basis: Option<Rc<Statistics>>) -> Option<Rc<Colouring>> {
-    let is_phase = framing.part == Some(Part::Phase) && !framing.is_reduced();
+    let is_phase = framing.part == Some(ComplexPart::Phase) && !framing.is_reduced();
     let default =
-        if framing.layout == Layout::Image { Some(ColourMap::Grey) } else { is_phase.then_some(ColourMap::Cyclic) };
+        if framing.layout == AxisLayout::Image { Some(ColourMap::Grey) } else { is_phase.then_some(ColourMap::Cyclic) };
     let fill = framing.marked_fill(state);
     let choices = (
         state.get(&keys::COLOURS).or(default),
@@ -101,14 +101,17 @@ pub fn use_colouring(state: &State, framing: &Framing, basis: Option<Rc<Statisti
     );
     let inputs = (basis, choices, state.get(&keys::SHADE).unwrap_or_default(), fill, framing.layout);
     let colouring = use_memo(inputs, |(basis, (map, scale, range), shade, fill, layout)| {
-        let (statistics, dtype) = (basis.as_ref()?, framing.dtype());
+        let statistics = basis.as_ref()?;
+        let dtype = framing.dtype();
         let suited = Colouring::suited(&dtype, statistics, *map, *scale, *fill);
         let values = &statistics.distribution;
         let is_unit =
             |top: f64| statistics.range().is_some_and(|(min, max)| min >= 0.0 && max <= top && max > top / 8.0);
         let chosen = match range {
-            RangeChoice::Auto if *layout == Layout::Image && dtype == DType::U8 && is_unit(255.0) => Some((0.0, 255.0)),
-            RangeChoice::Auto if *layout == Layout::Image && is_unit(1.0) => Some((0.0, 1.0)),
+            RangeChoice::Auto if *layout == AxisLayout::Image && dtype == DType::U8 && is_unit(255.0) => {
+                Some((0.0, 255.0))
+            }
+            RangeChoice::Auto if *layout == AxisLayout::Image && is_unit(1.0) => Some((0.0, 1.0)),
             RangeChoice::Auto if is_phase => Some((-PI, PI)),
             RangeChoice::Auto | RangeChoice::Slice => None,
             RangeChoice::Full => statistics.range().map(|range| suited.centred(range)),
@@ -117,7 +120,7 @@ pub fn use_colouring(state: &State, framing: &Framing, basis: Option<Rc<Statisti
             }
             RangeChoice::Custom(low, high) => Some((*low, *high)),
         };
-        let range = chosen.map_or(suited.range, |range| scale.fit(range, values.least_positive()));
+        let range = chosen.map_or(suited.range, |range| scale.fit(range, values.min_positive()));
         Some(Rc::new(Colouring { range, shade: *shade, ..suited }))
     });
     (*colouring).clone()
@@ -132,7 +135,7 @@ pub fn use_contrast(
     colouring: Option<Rc<Colouring>>,
 ) -> Option<Rc<Colouring>> {
     let is_automatic =
-        framing.layout == Layout::Heatmap && state.get(&keys::RANGE).unwrap_or_default() == RangeChoice::Auto;
+        framing.layout == AxisLayout::Heatmap && state.get(&keys::RANGE).unwrap_or_default() == RangeChoice::Auto;
     let layer = layers
         .detail
         .latest

@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use super::{Framing, Layout, RangeChoice, Scene};
-use crate::analysis::{Extreme, Part, Scale, Statistics};
+use super::{AxisLayout, Framing, RangeChoice, Scene};
+use crate::analysis::{ComplexPart, Extreme, Scale, Statistics};
 use crate::human::{self, significant};
 use crate::ui::hooks::Loaded;
 use crate::ui::keys;
@@ -17,7 +17,7 @@ pub fn figures(scene: &Scene) -> Html {
     if !framing.info.has_numbers() {
         return Html::default();
     }
-    let part = Part::OPTIONS.iter().find(|(part, ..)| Some(*part) == framing.part);
+    let part = ComplexPart::OPTIONS.iter().find(|(part, ..)| Some(*part) == framing.part);
     let slice_name = if framing.is_reduced() { "Reduced" } else { "Slice" };
     html! {
         <section class="figures" aria-label="Statistics">
@@ -57,18 +57,19 @@ fn row(scene: &Scene, name: &str, layer: &Loaded<Layer>, framing: &Framing, is_w
 }
 
 fn cells(scene: &Scene, statistics: &Statistics, framing: &Framing, is_public: bool) -> Html {
-    let (dtype, named, values) = (framing.dtype(), statistics.named(), &statistics.distribution);
+    let dtype = framing.dtype();
+    let named = statistics.named();
+    let values = &statistics.distribution;
     let cell = |name: &'static str, text: Option<String>, index: Option<&Vec<u64>>| {
         let exact = named.iter().find(|(own, _)| *own == name).map(|(_, value)| value);
         let published = exact.filter(|_| is_public).map(|value| value.to_json());
-        let (text, index) = (
-            text.unwrap_or_else(|| "–".to_owned()),
-            index.filter(|_| !framing.is_reduced()).map(|index| framing.index_of(index)),
-        );
+        let text = text.unwrap_or_else(|| "–".to_owned());
+        let index = index.filter(|_| !framing.is_reduced()).map(|index| framing.index_of(index));
         let is_alarming = matches!(name, "nan" | "inf") && text != "0";
         let content = match index {
             Some(index) => {
-                let (title, framing) = (format!("Go to {index:?}"), scene.framing.clone());
+                let title = format!("Go to {index:?}");
+                let framing = scene.framing.clone();
                 html! { <button type="button" class="link" {title} onclick={scene.store.setter(move |_| framing.go_to(&index))}>{ text }</button> }
             }
             None => text.into(),
@@ -121,14 +122,17 @@ fn cells(scene: &Scene, statistics: &Statistics, framing: &Framing, is_public: b
 fn small_histogram(Scene { store, framing, layers, colouring, .. }: &Scene) -> Option<Html> {
     let statistics = layers
         .basis(store, framing)
-        .filter(|statistics| framing.layout != Layout::Pooled && statistics.finite() > 1)?;
+        .filter(|statistics| framing.layout != AxisLayout::Pooled && statistics.finite() > 1)?;
     let (colouring, (min, max)) = (colouring.as_ref()?, statistics.range()?);
-    let (scale, range, fences) = (colouring.scale, colouring.range, colouring.fences);
+    let scale = colouring.scale;
+    let range = colouring.range;
+    let fences = colouring.fences;
     // Outliers would flatten it, unless the range takes them in.
     let domain = (min.max(fences.0.min(range.0)), max.min(fences.1.max(range.1)));
     let on_range = store
         .setter(|range: Option<(f64, f64)>| [keys::RANGE.to(range.map(|(low, high)| RangeChoice::Custom(low, high)))]);
-    let (domain, dtype) = (scale.fit(domain, statistics.distribution.least_positive()), framing.dtype());
+    let domain = scale.fit(domain, statistics.distribution.min_positive());
+    let dtype = framing.dtype();
     Some(
         html! { <Histogram {statistics} {dtype} {scale} {domain} {range} counts={Scale::Linear} is_small=true {on_range} /> },
     )

@@ -1,17 +1,17 @@
 //! Which part of an array a view shows, and what each axis does there: the link's wishes, repaired to fit the shape.
 
-use super::roles::{Layout, Role, assign_roles};
-use crate::analysis::{ArrayInfo, Lens, Part, Reduction};
+use super::roles::{AxisLayout, AxisRole, assign_roles};
+use crate::analysis::{ArrayInfo, ComplexPart, Expression, Reduction};
 use crate::model::{DType, FloatType, Region, Selector, Slice, Span};
 use crate::ui::keys;
 use crate::ui::setting::{Change, Choice, Setting};
 use crate::ui::state::State;
 
-pub const MOST_PANELS: u64 = 64;
+pub const MAX_PANELS: u64 = 64;
 /// How many cells around one are shown on going to it: along x and y of a plane, and along a line.
 const NEIGHBOURHOOD: [u64; 3] = [15, 15, 101];
 
-impl Choice for Part {
+impl Choice for ComplexPart {
     const OPTIONS: &[(Self, &str, &str)] = &[
         (Self::Magnitude, "magnitude", "Magnitude"),
         (Self::Phase, "phase", "Phase"),
@@ -23,29 +23,30 @@ impl Choice for Part {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Framing {
     pub info: ArrayInfo,
-    pub layout: Layout,
+    pub layout: AxisLayout,
     /// These three have one item for each axis of the array.
-    pub roles: Vec<Role>,
+    pub roles: Vec<AxisRole>,
     pub selectors: Vec<Selector>,
     pub spans: Vec<Span>,
-    pub part: Option<Part>,
+    pub part: Option<ComplexPart>,
     /// What the link says, with every axis spelled out.
     asked: Vec<Selector>,
-    asked_roles: Vec<Role>,
+    asked_roles: Vec<AxisRole>,
 }
 
 impl Framing {
-    pub fn from_link(info: &ArrayInfo, layout: Layout, state: &State) -> Self {
-        let (slice, roles) = (state.get(&keys::SLICE).unwrap_or_default(), state.get(&keys::AXES).unwrap_or_default());
+    pub fn from_link(info: &ArrayInfo, layout: AxisLayout, state: &State) -> Self {
+        let slice = state.get(&keys::SLICE).unwrap_or_default();
+        let roles = state.get(&keys::AXES).unwrap_or_default();
         Self::new(info, layout, &slice, roles, state.get(&keys::PART).unwrap_or_default())
     }
 
     /// All of the same array, with its axes as they are.
     pub fn whole(&self) -> Self {
-        Self::new(&self.info, Layout::Pooled, &Slice::default(), Vec::new(), self.part.unwrap_or_default())
+        Self::new(&self.info, AxisLayout::Pooled, &Slice::default(), Vec::new(), self.part.unwrap_or_default())
     }
 
-    fn new(info: &ArrayInfo, layout: Layout, slice: &Slice, asked_roles: Vec<Role>, part: Part) -> Self {
+    fn new(info: &ArrayInfo, layout: AxisLayout, slice: &Slice, asked_roles: Vec<AxisRole>, part: ComplexPart) -> Self {
         let rank = info.shape.len();
         let repair = |(selector, length): (Selector, &u64)| match (selector, selector.resolve(*length)) {
             (_, Ok(span)) if span.count > 0 => selector,
@@ -64,9 +65,11 @@ impl Framing {
         let fit = |axis: usize| {
             let own = if matches!(asked[axis], Selector::Index(_)) { Selector::ALL } else { asked[axis] };
             match (roles[axis], resolve(own, axis)) {
-                (Role::Slider, _) if info.shape[axis] > 0 => Selector::Index(resolve(asked[axis], axis).start as i64),
-                (Role::Spread, span) if span.count > MOST_PANELS => Span { count: MOST_PANELS, ..span }.into(),
-                (Role::Channels, _) => Selector::ALL,
+                (AxisRole::Slider, _) if info.shape[axis] > 0 => {
+                    Selector::Index(resolve(asked[axis], axis).start as i64)
+                }
+                (AxisRole::Spread, span) if span.count > MAX_PANELS => Span { count: MAX_PANELS, ..span }.into(),
+                (AxisRole::Channels, _) => Selector::ALL,
                 _ => own,
             }
         };
@@ -76,14 +79,17 @@ impl Framing {
         Self { info: info.clone(), layout, roles, selectors, spans, part, asked, asked_roles }
     }
 
-    pub fn axis(&self, role: Role) -> Option<usize> {
+    pub fn axis(&self, role: AxisRole) -> Option<usize> {
         self.roles.iter().position(|own| *own == role)
     }
 
     /// The array's axes that the subject has, in its order.
     pub fn shown(&self) -> Vec<usize> {
-        let with = |role: Role| (0..self.roles.len()).filter(move |axis| self.roles[*axis] == role);
-        [Role::Pooled, Role::Spread, Role::Channels, Role::Rows, Role::Columns].into_iter().flat_map(with).collect()
+        let with = |role: AxisRole| (0..self.roles.len()).filter(move |axis| self.roles[*axis] == role);
+        [AxisRole::Pooled, AxisRole::Spread, AxisRole::Channels, AxisRole::Rows, AxisRole::Columns]
+            .into_iter()
+            .flat_map(with)
+            .collect()
     }
 
     /// Of the subject.
@@ -94,7 +100,7 @@ impl Framing {
     /// Of the subject.
     pub fn dtype(&self) -> DType {
         match &self.info.dtype {
-            _ if self.axis(Role::Reduced(Reduction::Mean)).is_some() => DType::F64,
+            _ if self.axis(AxisRole::Reduced(Reduction::Mean)).is_some() => DType::F64,
             DType::Complex(float) => DType::Float(if float.size() <= 4 { FloatType::F32 } else { FloatType::F64 }),
             other => other.clone(),
         }
@@ -106,7 +112,7 @@ impl Framing {
     }
 
     pub fn is_reduced(&self) -> bool {
-        self.roles.iter().any(|role| matches!(role, Role::Reduced(_)))
+        self.roles.iter().any(|role| matches!(role, AxisRole::Reduced(_)))
     }
 
     /// Whether the subject has every cell of the array, as it is.
@@ -118,15 +124,15 @@ impl Framing {
         Slice(self.selectors.clone())
     }
 
-    pub fn lens(&self) -> Lens {
-        let kept = self.roles.iter().filter(|role| **role != Role::Slider).enumerate();
+    pub fn expression(&self) -> Expression {
+        let kept = self.roles.iter().filter(|role| **role != AxisRole::Slider).enumerate();
         let reductions =
             kept.filter_map(
-                |(place, role)| if let Role::Reduced(reduction) = role { Some((place, *reduction)) } else { None },
+                |(place, role)| if let AxisRole::Reduced(reduction) = role { Some((place, *reduction)) } else { None },
             );
         let shown = self.shown();
         let axes: Vec<usize> = shown.iter().map(|axis| shown.iter().filter(|other| *other < axis).count()).collect();
-        Lens {
+        Expression {
             slice: if self.selectors.iter().all(|selector| *selector == Selector::ALL) {
                 Slice::default()
             } else {
@@ -170,9 +176,9 @@ impl Framing {
 
     /// `[3, mean, 200]`
     pub fn name_of(&self, cell: &[u64]) -> String {
-        let name = |(at, role): (u64, &Role)| match role {
-            Role::Reduced(_) => role.to_text(),
-            Role::Channels => ":".to_owned(),
+        let name = |(at, role): (u64, &AxisRole)| match role {
+            AxisRole::Reduced(_) => role.to_text(),
+            AxisRole::Channels => ":".to_owned(),
             _ => at.to_string(),
         };
         format!("[{}]", self.index_of(cell).into_iter().zip(&self.roles).map(name).collect::<Vec<_>>().join(", "))
@@ -186,14 +192,15 @@ impl Framing {
     }
 
     /// The changes that give `axis` a role, and its old one to any axis that must give way.
-    pub fn assign(&self, axis: usize, role: Role) -> Vec<Change> {
+    pub fn assign(&self, axis: usize, role: AxisRole) -> Vec<Change> {
         let mut roles = self.roles.clone();
         if let Some(other) = self.axis(role).filter(|_| role.is_unique()) {
             roles[other] = roles[axis];
         }
         roles[axis] = role;
-        let keeps_plane =
-            [Role::Rows, Role::Columns].iter().all(|own| roles.iter().position(|role| role == own) == self.axis(*own));
+        let keeps_plane = [AxisRole::Rows, AxisRole::Columns]
+            .iter()
+            .all(|own| roles.iter().position(|role| role == own) == self.axis(*own));
         let resets = [keys::ZOOM.reset(), keys::SPAN.reset()].into_iter().filter(|_| !keeps_plane);
         resets.chain([keys::AXES.to(roles), keys::BOUNDS.reset()]).collect()
     }
@@ -201,20 +208,20 @@ impl Framing {
     /// The changes that bring the cell at `index` into view.
     pub fn go_to(&self, index: &[u64]) -> Vec<Change> {
         let reach = |axis: usize| match self.roles[axis] {
-            Role::Slider | Role::Reduced(_) => Selector::Index(index[axis] as i64),
+            AxisRole::Slider | AxisRole::Reduced(_) => Selector::Index(index[axis] as i64),
             _ if self.spans[axis].position_of(index[axis]).is_some() => self.selectors[axis],
-            Role::Spread => Span::of(index[axis] / MOST_PANELS * MOST_PANELS..self.info.shape[axis]).into(),
+            AxisRole::Spread => Span::of(index[axis] / MAX_PANELS * MAX_PANELS..self.info.shape[axis]).into(),
             _ => Selector::ALL,
         };
         let slice = Slice((0..index.len()).map(reach).collect());
         // The cell itself is wanted, not an average that it is part of.
-        let unreduced = |role: &Role| if matches!(role, Role::Reduced(_)) { Role::Slider } else { *role };
-        let roles: Vec<Role> = self.asked_roles.iter().map(unreduced).collect();
-        let there = Self::new(&self.info, self.layout, &slice, roles.clone(), Part::default());
-        let around = |role: Role, width: u64| {
+        let unreduced = |role: &AxisRole| if matches!(role, AxisRole::Reduced(_)) { AxisRole::Slider } else { *role };
+        let roles: Vec<AxisRole> = self.asked_roles.iter().map(unreduced).collect();
+        let there = Self::new(&self.info, self.layout, &slice, roles.clone(), ComplexPart::default());
+        let around = |role: AxisRole, width: u64| {
             let span = there.spans[there.axis(role)?];
-            let (at, width) =
-                (span.position_of(index[there.axis(role)?])?, if span.count > 3 * width { width } else { span.count });
+            let at = span.position_of(index[there.axis(role)?])?;
+            let width = if span.count > 3 * width { width } else { span.count };
             let start = at.saturating_sub(width / 2).min(span.count - width);
             Some((start as f64, (start + width) as f64))
         };
@@ -225,14 +232,14 @@ impl Framing {
         ];
         changes.push(keys::SLICE.to(slice.0.iter().any(|selector| *selector != Selector::ALL).then_some(slice)));
         changes.extend(match self.layout {
-            Layout::Heatmap | Layout::Image => Some(
-                keys::ZOOM.to(around(Role::Rows, NEIGHBOURHOOD[1])
-                    .zip(around(Role::Columns, NEIGHBOURHOOD[0]))
+            AxisLayout::Heatmap | AxisLayout::Image => Some(
+                keys::ZOOM.to(around(AxisRole::Rows, NEIGHBOURHOOD[1])
+                    .zip(around(AxisRole::Columns, NEIGHBOURHOOD[0]))
                     .map(|(y, x)| vec![y, x])),
             ),
-            Layout::Line => Some(keys::SPAN.to(around(Role::Columns, NEIGHBOURHOOD[2]))),
-            Layout::Scatter | Layout::Pooled => Some(keys::VIEW.to("values".to_owned())),
-            Layout::Grid => None,
+            AxisLayout::Line => Some(keys::SPAN.to(around(AxisRole::Columns, NEIGHBOURHOOD[2]))),
+            AxisLayout::Scatter | AxisLayout::Pooled => Some(keys::VIEW.to("values".to_owned())),
+            AxisLayout::Grid => None,
         });
         changes
     }
@@ -240,8 +247,11 @@ impl Framing {
 
 /// The settings that open an array, which is not the selection yet, on one of its cells.
 pub fn showing_cell(dtype: &DType, shape: &[u64], index: &[u64]) -> Vec<Change> {
-    let (order, profile, annotations) = ((0..shape.len()).collect(), Default::default(), Default::default());
+    let order = (0..shape.len()).collect();
+    let profile = Default::default();
+    let annotations = Default::default();
     let info =
         ArrayInfo { dtype: dtype.clone(), shape: shape.to_vec(), order, profile, annotations, has_checksum: false };
-    Framing::new(&info, Layout::for_shape(shape), &Slice::default(), Vec::new(), Part::default()).go_to(index)
+    Framing::new(&info, AxisLayout::for_shape(shape), &Slice::default(), Vec::new(), ComplexPart::default())
+        .go_to(index)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::Framing;
-use crate::analysis::{ArrayInfo, Lens};
+use crate::analysis::{ArrayInfo, Expression};
 use crate::engine::Place;
 use crate::engine::jobs::{FindLabels, LabelSource, ReadCells};
 use crate::model::{Cells, Slice, Span};
@@ -16,7 +16,7 @@ use crate::ui::state::State;
 use crate::web::pool;
 
 /// A longer axis has labels only at round steps.
-const MOST_LABELS: u64 = 100_000;
+const MAX_LABELS: u64 = 100_000;
 
 /// For one axis: the siblings that could label it, and the one that does.
 #[derive(Clone, PartialEq)]
@@ -73,10 +73,10 @@ pub fn use_axes(state: &State, place: &Place, framing: &Framing) -> (Vec<IndexAx
 
 /// A sibling that cannot be read leaves the axis with its indices; selecting it shows why.
 async fn read_labels(place: Place, length: u64) -> Option<Rc<Labels>> {
-    let step = 10_u64.pow((length.saturating_sub(1) / MOST_LABELS).checked_ilog10().map_or(0, |digits| digits + 1));
+    let step = 10_u64.pow((length.saturating_sub(1) / MAX_LABELS).checked_ilog10().map_or(0, |digits| digits + 1));
     let indices = Span { start: 0, count: length.div_ceil(step), step: step as i64, keeps_axis: true };
-    let lens = Lens { window: Slice(vec![indices.into()]), ..Lens::default() };
-    let (dtype, cells) = pool().run(&ReadCells(place.through(lens))).await.ok()?;
+    let expression = Expression { window: Slice(vec![indices.into()]), ..Expression::default() };
+    let (dtype, cells) = pool().run(&ReadCells(place.through(expression))).await.ok()?;
     let count =
         if let Cells::Objects(values) = &cells { values.len() } else { cells.bytes().len() / dtype.size().max(1) };
     (count as u64 == indices.count).then(|| Rc::new(Labels { indices, dtype, cells }))

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::{Framing, Layout, Role};
+use super::{AxisLayout, AxisRole, Framing};
 use crate::Error;
 use crate::analysis::Wanted;
 use crate::engine::Subject;
@@ -51,9 +51,14 @@ pub fn use_layers(state: &State, subject: &Subject, framing: &Rc<Framing>, is_ap
     let fill = framing.marked_fill(state);
     let request = |framing: &Framing, region: Option<Region>, statistics: bool| {
         let cells = region.as_ref().map_or_else(|| framing.shape(), Region::shape);
-        let picture = most_pixels(framing, &cells);
+        let picture = max_pixels(framing, &cells);
         let wanted = Wanted { statistics, fill: fill.filter(|_| picture.is_some()), picture };
-        Request { subject: Subject { lens: framing.lens(), ..subject.clone() }, region, wanted, delay_ms: 0 }
+        Request {
+            subject: Subject { expression: framing.expression(), ..subject.clone() },
+            region,
+            wanted,
+            delay_ms: 0,
+        }
     };
     let cost = |region: &Region| (info.is_costly(region) && !is_approved).then(|| info.cost(region));
     let whole_cost = cost(&info.whole()).filter(|_| info.has_numbers());
@@ -77,7 +82,8 @@ pub fn use_layers(state: &State, subject: &Subject, framing: &Rc<Framing>, is_ap
     let mut overview = if is_shared { whole.clone() } else { own_overview };
     // The last picture stays while the next is read, if it has the same geometry.
     let fits = |layer: &Layer| {
-        layer.request.subject.lens.axes == wanted.subject.lens.axes && layer.scan.array.shape == framing.shape()
+        layer.request.subject.expression.axes == wanted.subject.expression.axes
+            && layer.scan.array.shape == framing.shape()
     };
     overview.latest.take_if(|layer| {
         wanted.wanted.picture.is_some() && !(fits(layer) && layer.request.wanted.picture == wanted.wanted.picture)
@@ -102,17 +108,17 @@ fn factors(cells: &[u64], request: &Request) -> Vec<u64> {
     cells
         .iter()
         .zip(request.wanted.picture.iter().flatten())
-        .map(|(cells, most)| cells.div_ceil((*most).max(1)))
+        .map(|(cells, limit)| cells.div_ceil((*limit).max(1)))
         .collect()
 }
 
 /// For each axis of `cells`, which is the subject or a part of it.
-fn most_pixels(framing: &Framing, cells: &[u64]) -> Option<Vec<u64>> {
-    let mut most = cells.to_vec();
-    match (framing.layout, &mut most[..]) {
-        (Layout::Line, [.., x]) => *x = LINE_PIXELS,
-        (Layout::Heatmap | Layout::Image, [.., y, x]) => {
-            let across = framing.axis(Role::Spread).map_or(1, |axis| framing.spans[axis].count.isqrt().max(1));
+fn max_pixels(framing: &Framing, cells: &[u64]) -> Option<Vec<u64>> {
+    let mut limit = cells.to_vec();
+    match (framing.layout, &mut limit[..]) {
+        (AxisLayout::Line, [.., x]) => *x = LINE_PIXELS,
+        (AxisLayout::Heatmap | AxisLayout::Image, [.., y, x]) => {
+            let across = framing.axis(AxisRole::Spread).map_or(1, |axis| framing.spans[axis].count.isqrt().max(1));
             let is_small = framing.shape().iter().product::<u64>() < SMALL_CELLS;
             let plane = if is_small { SMALL_PLANE } else { LARGE_PLANE };
             // A thin array can spend on one side what it does not need on the other.
@@ -122,14 +128,14 @@ fn most_pixels(framing: &Framing, cells: &[u64]) -> Option<Vec<u64>> {
         }
         _ => return None,
     }
-    Some(most)
+    Some(limit)
 }
 
 /// The link's zoom, kept inside the slice. With no overview to show, the default is a corner that is cheap to read.
 fn window(state: &State, framing: &Framing, has_overview: bool) -> Window {
-    let axes = [Role::Columns, Role::Rows].map(|role| framing.axis(role));
+    let axes = [AxisRole::Columns, AxisRole::Rows].map(|role| framing.axis(role));
     let asked = match framing.layout {
-        Layout::Line => state.get(&keys::SPAN).map(|x| [x, (0.0, 1.0)]),
+        AxisLayout::Line => state.get(&keys::SPAN).map(|x| [x, (0.0, 1.0)]),
         _ => state.get(&keys::ZOOM).and_then(|zoom| Some([*zoom.get(1)?, zoom[0]])),
     };
     let corner = (!has_overview)
@@ -149,7 +155,7 @@ fn window(state: &State, framing: &Framing, has_overview: bool) -> Window {
 
 fn cells_in_view(framing: &Framing, window: Window) -> Region {
     let mut region = Region::whole(&framing.shape());
-    let sides = if framing.layout == Layout::Line { 1 } else { 2 };
+    let sides = if framing.layout == AxisLayout::Line { 1 } else { 2 };
     for (range, (start, end)) in region.0.iter_mut().rev().zip(window).take(sides) {
         *range = (start as u64).min(range.end)..(end.ceil() as u64).min(range.end);
     }

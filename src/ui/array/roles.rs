@@ -5,11 +5,11 @@ use crate::model::Selector;
 use crate::ui::setting::Choice;
 
 /// So few rows are plotted together unless told otherwise.
-const MOST_DEFAULT_CURVES: u64 = 8;
+const MAX_DEFAULT_CURVES: u64 = 8;
 
 /// What a view does with axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum AxisLayout {
     Heatmap,
     Image,
     Line,
@@ -20,7 +20,7 @@ pub enum Layout {
     Pooled,
 }
 
-impl Layout {
+impl AxisLayout {
     /// The plainest that shows an array of this shape.
     pub fn for_shape(shape: &[u64]) -> Self {
         if shape.iter().filter(|length| **length > 1).count() > 1 { Self::Heatmap } else { Self::Line }
@@ -28,7 +28,7 @@ impl Layout {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum AxisRole {
     Rows,
     Columns,
     Channels,
@@ -39,7 +39,7 @@ pub enum Role {
     Pooled,
 }
 
-impl Choice for Role {
+impl Choice for AxisRole {
     const OPTIONS: &[(Self, &str, &str)] = &[
         (Self::Rows, "y", "Rows"),
         (Self::Columns, "x", "Columns"),
@@ -52,63 +52,63 @@ impl Choice for Role {
     ];
 }
 
-impl Role {
+impl AxisRole {
     pub fn is_unique(self) -> bool {
         matches!(self, Self::Rows | Self::Columns | Self::Channels | Self::Spread)
     }
 }
 
-impl Layout {
-    pub fn allows(self, role: Role, info: &ArrayInfo, axis: usize) -> bool {
-        let least_shown = match self {
+impl AxisLayout {
+    pub fn allows(self, role: AxisRole, info: &ArrayInfo, axis: usize) -> bool {
+        let min_shown = match self {
             Self::Pooled => 0,
             Self::Line | Self::Grid => 1,
             Self::Heatmap | Self::Image | Self::Scatter => 2,
         };
         match role {
-            Role::Slider | Role::Spread | Role::Reduced(_) if info.shape.len() <= least_shown => false,
-            Role::Rows => !matches!(self, Self::Line | Self::Pooled),
-            Role::Columns => self != Self::Pooled && (self != Self::Scatter || info.shape[axis] >= 2),
-            Role::Channels => self == Self::Image && info.shape.len() > 2 && matches!(info.shape[axis], 3 | 4),
-            Role::Spread => matches!(self, Self::Heatmap | Self::Image | Self::Line),
-            Role::Reduced(_) => info.has_numbers(),
-            Role::Slider => self != Self::Pooled,
-            Role::Pooled => self == Self::Pooled,
+            AxisRole::Slider | AxisRole::Spread | AxisRole::Reduced(_) if info.shape.len() <= min_shown => false,
+            AxisRole::Rows => !matches!(self, Self::Line | Self::Pooled),
+            AxisRole::Columns => self != Self::Pooled && (self != Self::Scatter || info.shape[axis] >= 2),
+            AxisRole::Channels => self == Self::Image && info.shape.len() > 2 && matches!(info.shape[axis], 3 | 4),
+            AxisRole::Spread => matches!(self, Self::Heatmap | Self::Image | Self::Line),
+            AxisRole::Reduced(_) => info.has_numbers(),
+            AxisRole::Slider => self != Self::Pooled,
+            AxisRole::Pooled => self == Self::Pooled,
         }
     }
 }
 
 /// A role for every axis: the one `wished` where the layout allows it, and otherwise one that suits the shape.
-pub fn assign_roles(info: &ArrayInfo, layout: Layout, asked: &[Selector], wished: &[Role]) -> Vec<Role> {
+pub fn assign_roles(info: &ArrayInfo, layout: AxisLayout, asked: &[Selector], wished: &[AxisRole]) -> Vec<AxisRole> {
     let rank = info.shape.len();
     let is_indexed = |axis: usize| matches!(asked[axis], Selector::Index(_));
     let length = |axis: usize| asked[axis].resolve(info.shape[axis]).map_or(0, |span| span.count);
-    let mut roles: Vec<Option<Role>> = vec![None; rank];
+    let mut roles: Vec<Option<AxisRole>> = vec![None; rank];
     for (axis, role) in wished.iter().copied().enumerate() {
         let is_taken = role.is_unique() && roles.contains(&Some(role));
         roles[axis] = Some(role).filter(|_| layout.allows(role, info, axis) && !is_taken);
     }
-    if layout == Layout::Image && wished.is_empty() && rank > 2 {
+    if layout == AxisLayout::Image && wished.is_empty() && rank > 2 {
         let channels = [rank - 1, rank - 3]
             .into_iter()
-            .find(|axis| layout.allows(Role::Channels, info, *axis) && !is_indexed(*axis));
-        channels.into_iter().for_each(|axis| roles[axis] = Some(Role::Channels));
+            .find(|axis| layout.allows(AxisRole::Channels, info, *axis) && !is_indexed(*axis));
+        channels.into_iter().for_each(|axis| roles[axis] = Some(AxisRole::Channels));
     }
-    let free = (0..rank).filter(|axis| !is_indexed(*axis) && roles[*axis].is_none_or(Role::is_unique)).count();
-    let needed: &[Role] = match layout {
-        Layout::Pooled => &[],
-        Layout::Line => &[Role::Columns],
-        Layout::Grid if free < 2 => &[Role::Rows],
-        _ => &[Role::Columns, Role::Rows],
+    let free = (0..rank).filter(|axis| !is_indexed(*axis) && roles[*axis].is_none_or(AxisRole::is_unique)).count();
+    let needed: &[AxisRole] = match layout {
+        AxisLayout::Pooled => &[],
+        AxisLayout::Line => &[AxisRole::Columns],
+        AxisLayout::Grid if free < 2 => &[AxisRole::Rows],
+        _ => &[AxisRole::Columns, AxisRole::Rows],
     };
-    let missing: Vec<Role> = needed.iter().copied().filter(|role| !roles.contains(&Some(*role))).collect();
+    let missing: Vec<AxisRole> = needed.iter().copied().filter(|role| !roles.contains(&Some(*role))).collect();
     // Free axes first, then those with more than one cell, then the later ones; but a line takes the longest.
     let merit = |axis: &usize| {
         (
             roles[*axis].is_none(),
             !is_indexed(*axis),
             length(*axis) > 1,
-            if layout == Layout::Line { length(*axis) } else { 0 },
+            if layout == AxisLayout::Line { length(*axis) } else { 0 },
         )
     };
     let mut candidates: Vec<usize> =
@@ -119,16 +119,17 @@ pub fn assign_roles(info: &ArrayInfo, layout: Layout, asked: &[Selector], wished
     chosen.into_iter().rev().zip(missing).for_each(|(axis, role)| roles[axis] = Some(role));
 
     for axis in 0..rank {
-        let is_few = layout == Layout::Line && length(axis) <= MOST_DEFAULT_CURVES;
-        let suits_spread = length(axis) > 1 && (asked[axis] != Selector::ALL || is_few || layout == Layout::Image);
-        let spreads = suits_spread && layout.allows(Role::Spread, info, axis) && !roles.contains(&Some(Role::Spread));
-        let is_pooled = layout == Layout::Pooled && !is_indexed(axis);
+        let is_few = layout == AxisLayout::Line && length(axis) <= MAX_DEFAULT_CURVES;
+        let suits_spread = length(axis) > 1 && (asked[axis] != Selector::ALL || is_few || layout == AxisLayout::Image);
+        let spreads =
+            suits_spread && layout.allows(AxisRole::Spread, info, axis) && !roles.contains(&Some(AxisRole::Spread));
+        let is_pooled = layout == AxisLayout::Pooled && !is_indexed(axis);
         roles[axis].get_or_insert(if is_pooled {
-            Role::Pooled
+            AxisRole::Pooled
         } else if spreads {
-            Role::Spread
+            AxisRole::Spread
         } else {
-            Role::Slider
+            AxisRole::Slider
         });
     }
     roles.into_iter().flatten().collect()

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::axes_bar::AxesBar;
 use super::labels::use_axes;
-use super::{Framing, Layout, Role, Scene, colour_controls, range_controls, use_colouring, use_layers};
+use super::{AxisLayout, AxisRole, Framing, Scene, colour_controls, range_controls, use_colouring, use_layers};
 use crate::analysis::{ArrayInfo, ColourMap, Colouring, Scale, Statistics};
 use crate::engine::jobs::Describe;
 use crate::engine::{Place, Subject};
@@ -53,8 +53,9 @@ struct PicturesProps {
 
 #[component]
 fn Pictures(PicturesProps { places, infos: [a, b] }: &PicturesProps) -> Html {
-    let (store, is_approved) = (use_store(), use_state(|| false));
-    let layout = Layout::for_shape(&a.shape);
+    let store = use_store();
+    let is_approved = use_state(|| false);
+    let layout = AxisLayout::for_shape(&a.shape);
     let of_difference = if matches!(a.dtype, DType::Complex(_)) { DType::Complex(FloatType::F64) } else { DType::F64 };
     // All three are framed as A is, so that their axes agree.
     let framings = [a.dtype.clone(), b.dtype.clone(), of_difference]
@@ -89,7 +90,7 @@ fn Pictures(PicturesProps { places, infos: [a, b] }: &PicturesProps) -> Html {
         approve: approve.clone(),
         is_approved: *is_approved,
     });
-    let is_line = layout == Layout::Line;
+    let is_line = layout == AxisLayout::Line;
     let is_zoomed = store.get(&keys::ZOOM).is_some() || store.get(&keys::SPAN).is_some();
     let section = |title: &str, picture: Html| html! { <section aria-label={title.to_owned()}><h2>{ title }</h2>{ picture }</section> };
     let sections = match is_line {
@@ -121,9 +122,10 @@ fn colouring_of_gaps(statistics: &Statistics) -> Colouring {
 
 fn lines(scenes: &[Scene; 3], sides: std::ops::Range<usize>) -> Html {
     let Scene { store, layers, .. } = &scenes[0];
-    let Some(axis) = scenes[0].axis(Role::Columns) else { return Html::default() };
+    let Some(axis) = scenes[0].axis(AxisRole::Columns) else { return Html::default() };
     let curves_of = |side: usize| {
-        let (own, rows) = (&scenes[side].layers, scenes[side].axis(Role::Spread));
+        let own = &scenes[side].layers;
+        let rows = scenes[side].axis(AxisRole::Spread);
         let layer = own.detail.ready().or(own.overview.latest.as_ref()).or(own.detail.latest.as_ref()).cloned();
         let panels = rows.map_or_else(|| vec![Vec::new()], |rows| (0..rows.span.count).map(|row| vec![row]).collect());
         panels
@@ -135,5 +137,5 @@ fn lines(scenes: &[Scene; 3], sides: std::ops::Range<usize>) -> Html {
         scenes[2].colouring.as_ref().filter(|_| sides.contains(&2)).map(|own| (own.range.0 * 1.05, own.range.1 * 1.05));
     let curves: Vec<Curve> = sides.flat_map(curves_of).collect();
     let on_zoom = store.setter(|span: Option<(f64, f64)>| [keys::SPAN.to(span)]);
-    html! { <LinePlot {curves} {axis} window={layers.window[0]} {on_zoom} scale={Scale::Linear} {range} focus={scenes[0].focus(Role::Columns)} /> }
+    html! { <LinePlot {curves} {axis} window={layers.window[0]} {on_zoom} scale={Scale::Linear} {range} focus={scenes[0].focus(AxisRole::Columns)} /> }
 }

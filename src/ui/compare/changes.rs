@@ -2,16 +2,16 @@
 
 use yew::prelude::*;
 
-use super::Standing;
+use super::ComparisonStatus;
 use super::detail::{cell_selector, largest, name_below, unmeasured};
-use crate::analysis::diff::{Branch, Gaps, Largest, RowChanges};
+use crate::analysis::diff::{Gaps, Largest, MergedNode, RowChanges};
 use crate::human::{self, significant};
 use crate::ui::controls::link;
 use crate::ui::keys;
-use crate::ui::ledger::{cell, head, sorting_head, use_ledger};
 use crate::ui::setting::Choice;
+use crate::ui::virtual_table::{cell, head, sorting_head, use_virtual_table};
 
-const MOST_COLUMNS: usize = 24;
+const MAX_COLUMNS: usize = 24;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Ranking {
@@ -49,29 +49,36 @@ impl Ranking {
 
 #[derive(PartialEq, Properties)]
 pub struct ChangesProps {
-    pub standing: Standing,
+    pub status: ComparisonStatus,
     pub top: usize,
 }
 
 #[component]
-pub fn Changes(ChangesProps { standing, top }: &ChangesProps) -> Html {
-    let (merged, store) = (standing.merged.0.borrow(), &standing.store);
+pub fn Changes(ChangesProps { status, top }: &ChangesProps) -> Html {
+    let merged = status.merged.0.borrow();
+    let store = &status.store;
     let ranking = store.get(&keys::RANKING).unwrap_or_default();
-    let ranked = use_memo((standing.clone(), *top), |_| merged.ranked(*top, |gaps| ranking.of(gaps)));
-    let ledger = use_ledger(standing.count(ranked.len()));
+    let ranked = use_memo((status.clone(), *top), |_| merged.ranked(*top, |gaps| ranking.of(gaps)));
+    let virtual_table = use_virtual_table(status.count(ranked.len()));
     let sorting = Ranking::OPTIONS.iter().map(|&(own, _, name)| {
-        let (class, falls) = (if own == Ranking::Cells { "words" } else { "" }, own != Ranking::Cosine);
-        sorting_head(class, name, (own == ranking).then_some(falls), store.setter(move |_| [keys::RANKING.to(own)]))
+        let class = if own == Ranking::Cells { "words" } else { "" };
+        let descending = own != Ranking::Cosine;
+        sorting_head(
+            class,
+            name,
+            (own == ranking).then_some(descending),
+            store.setter(move |_| [keys::RANKING.to(own)]),
+        )
     });
     let row = |place: u64| {
-        let Branch { entry, rows, .. } = &merged.branches[ranked[place as usize]];
+        let MergedNode { entry, rows, .. } = &merged.branches[ranked[place as usize]];
         let name = format!(
             "{} {}",
             if rows.is_some() { '~' } else { entry.mark() },
             name_below(&merged.branches[*top].entry.path, &entry.path)
         );
         let open =
-            cell_selector(standing, entry, entry.gaps().filter(|gaps| gaps.differing == 1).and_then(Gaps::worst_cell));
+            cell_selector(status, entry, entry.gaps().filter(|gaps| gaps.differing == 1).and_then(Gaps::worst_cell));
         let mut cells = vec![cell("name", Some(name.clone()), link(&name, open))];
         let Some(gaps) = entry.gaps() else {
             let summary = rows.as_ref().map_or_else(|| entry.summary(), RowChanges::summary);
@@ -88,9 +95,9 @@ pub fn Changes(ChangesProps { standing, top }: &ChangesProps) -> Html {
             cell(
                 "",
                 None,
-                unmeasured(standing, entry).or_else(|| largest(standing, entry, &gaps.absolute)).unwrap_or_default(),
+                unmeasured(status, entry).or_else(|| largest(status, entry, &gaps.absolute)).unwrap_or_default(),
             ),
-            cell("", None, largest(standing, entry, &gaps.relative).unwrap_or_default()),
+            cell("", None, largest(status, entry, &gaps.relative).unwrap_or_default()),
             cell("", None, gaps.cosine().map(|cosine| format!("{cosine:.6}")).unwrap_or_default()),
             cell("", None, gaps.distance().map(|distance| significant(distance, 3)).unwrap_or_default()),
         ]);
@@ -101,22 +108,22 @@ pub fn Changes(ChangesProps { standing, top }: &ChangesProps) -> Html {
         true => ("changes", sorting.collect()),
         false => ("changed-values", vec![head("words", "Difference")]),
     };
-    ledger.render(class, "Differences", [vec![head("name", "Field")], heads].concat(), &row)
+    virtual_table.render(class, "Differences", [vec![head("name", "Field")], heads].concat(), &row)
 }
 
 #[component]
-pub fn ChangedRows(ChangesProps { standing, top }: &ChangesProps) -> Html {
-    let merged = standing.merged.0.borrow();
+pub fn ChangedRows(ChangesProps { status, top }: &ChangesProps) -> Html {
+    let merged = status.merged.0.borrow();
     let table = &merged.branches[*top];
     let is_changed_row =
         |number: &usize| merged.branches[*number].parent == Some(*top) && merged.branches[*number].differences > 0;
-    let rows = use_memo((standing.clone(), *top), |_| Vec::from_iter((*top..table.end).filter(is_changed_row)));
-    let ledger = use_ledger(standing.count(rows.len()));
-    let columns = table.rows.as_ref().map_or(&[][..], |rows| &rows.columns[..rows.columns.len().min(MOST_COLUMNS)]);
+    let rows = use_memo((status.clone(), *top), |_| Vec::from_iter((*top..table.end).filter(is_changed_row)));
+    let virtual_table = use_virtual_table(status.count(rows.len()));
+    let columns = table.rows.as_ref().map_or(&[][..], |rows| &rows.columns[..rows.columns.len().min(MAX_COLUMNS)]);
     let heads = columns.iter().map(|(name, count)| head("words", format!("{name} ({})", human::count(*count))));
     let row = |place: u64| {
         let entry = &merged.branches[rows[place as usize]].entry;
-        let name = link(entry.path.last().unwrap_or_default(), standing.selector(&entry.path, Vec::new()));
+        let name = link(entry.path.last().unwrap_or_default(), status.selector(&entry.path, Vec::new()));
         let mut cells = vec![cell("name", None, name)];
         if let Some(change) = entry.change() {
             cells.push(cell("words rest", None, format!("{change}: {}", entry.summary())));
@@ -132,9 +139,9 @@ pub fn ChangedRows(ChangesProps { standing, top }: &ChangesProps) -> Html {
                 Some(_) => format!("{} {}", branch.entry.mark(), branch.entry.summary()),
                 None => human::counted(branch.differences, "difference"),
             };
-            cell("words", Some(text.clone()), link(&text, standing.selector(&path, Vec::new())))
+            cell("words", Some(text.clone()), link(&text, status.selector(&path, Vec::new())))
         }));
         cells
     };
-    ledger.render("changed-rows", "Changed rows", [head("name", "Row")].into_iter().chain(heads).collect(), &row)
+    virtual_table.render("changed-rows", "Changed rows", [head("name", "Row")].into_iter().chain(heads).collect(), &row)
 }

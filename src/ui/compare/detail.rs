@@ -2,20 +2,21 @@
 
 use yew::prelude::*;
 
-use super::Standing;
+use super::ComparisonStatus;
 use super::changes::{ChangedRows, Changes};
 use super::setup::{SIDES, leave_for};
-use crate::analysis::diff::{Branch, Entry, Gaps, Largest, RowChanges, Verdict};
+use crate::analysis::diff::{DiffEntry, Gaps, Largest, MergedNode, RowChanges, Verdict};
 use crate::human::{self, significant};
 use crate::model::{DType, FieldPath, Kind};
 use crate::ui::array::{SideBySide, showing_cell};
 use crate::ui::controls::{breadcrumbs, button, link};
 
-const LONGEST_VALUE: usize = 100_000;
+const MAX_VALUE_LENGTH: usize = 100_000;
 
-pub fn detail(standing: &Standing, offer: Option<Html>) -> Html {
-    let (merged, path) = (standing.merged.0.borrow(), standing.selection());
-    let places = standing.comparison.places_of(&path);
+pub fn detail(status: &ComparisonStatus, offer: Option<Html>) -> Html {
+    let merged = status.merged.0.borrow();
+    let path = status.selection();
+    let places = status.comparison.places_of(&path);
     let found = merged.number_of(&path).map(|number| (number, &merged.branches[number]));
     let is_absent = |side: usize| match found.map(|(_, branch)| &branch.entry.verdict) {
         Some(Verdict::Added) => side == 0,
@@ -23,20 +24,20 @@ pub fn detail(standing: &Standing, offer: Option<Html>) -> Html {
         verdict => verdict == Some(&Verdict::UnreadDiffers),
     };
     let open =
-        |side: usize| button(&format!("Open in {}", SIDES[side]), "", leave_for(&standing.store, places[side].clone()));
+        |side: usize| button(&format!("Open in {}", SIDES[side]), "", leave_for(&status.store, places[side].clone()));
     html! {
         <>
             <div class="title">
-                { breadcrumbs("A and B", &path, &|path| standing.selector(&path, Vec::new())) }
+                { breadcrumbs("A and B", &path, &|path| status.selector(&path, Vec::new())) }
                 <div class="actions">{ offer }{ for (0..2).filter(|side| !is_absent(*side)).map(open) }</div>
-                <p class="subtitle">{ subtitle(found.map(|(_, branch)| branch), standing.is_final) }</p>
+                <p class="subtitle">{ subtitle(found.map(|(_, branch)| branch), status.is_final) }</p>
             </div>
-            <div class="view">{ found.map(|(number, branch)| body(standing, number, branch)) }</div>
+            <div class="view">{ found.map(|(number, branch)| body(status, number, branch)) }</div>
         </>
     }
 }
 
-fn subtitle(branch: Option<&Branch>, is_final: bool) -> String {
+fn subtitle(branch: Option<&MergedNode>, is_final: bool) -> String {
     let Some(branch) = branch else {
         return if is_final { "No difference is listed here".to_owned() } else { String::new() };
     };
@@ -55,15 +56,16 @@ fn subtitle(branch: Option<&Branch>, is_final: bool) -> String {
     }
 }
 
-fn body(standing: &Standing, top: usize, branch: &Branch) -> Html {
-    let (entry, standing) = (&branch.entry, standing.clone());
+fn body(status: &ComparisonStatus, top: usize, branch: &MergedNode) -> Html {
+    let entry = &branch.entry;
+    let status = status.clone();
     let is_table = |rows: &&RowChanges| !rows.columns.is_empty();
     if branch.end > top + 1 {
         let has_arrays =
-            standing.merged.0.borrow().branches[top..branch.end].iter().any(|below| below.entry.gaps().is_some());
+            status.merged.0.borrow().branches[top..branch.end].iter().any(|below| below.entry.gaps().is_some());
         return match branch.rows.as_ref().filter(is_table) {
-            Some(_) if !has_arrays => html! { <ChangedRows {standing} {top} /> },
-            _ if branch.differences > 0 => html! { <Changes {standing} {top} /> },
+            Some(_) if !has_arrays => html! { <ChangedRows {status} {top} /> },
+            _ if branch.differences > 0 => html! { <Changes {status} {top} /> },
             _ => Html::default(),
         };
     }
@@ -71,17 +73,18 @@ fn body(standing: &Standing, top: usize, branch: &Branch) -> Html {
     match &entry.verdict {
         Verdict::Unreadable(..) => html! { <div class="alert" role="alert">{ entry.summary() }</div> },
         Verdict::Same | Verdict::Cells(_) if are_arrays => {
-            let (places, key) = (standing.comparison.places_of(&entry.path), entry.path.to_string());
-            html! { <>{ entry.gaps().map(|gaps| figures(&standing, entry, gaps)) }<><SideBySide {key} {places} /></></> }
+            let places = status.comparison.places_of(&entry.path);
+            let key = entry.path.to_string();
+            html! { <>{ entry.gaps().map(|gaps| figures(&status, entry, gaps)) }<><SideBySide {key} {places} /></></> }
         }
         _ => before_and_after(entry),
     }
 }
 
-fn before_and_after(entry: &Entry) -> Html {
+fn before_and_after(entry: &DiffEntry) -> Html {
     let side = |side: usize| {
         let value = entry.sides[side].as_ref().and_then(|outline| outline.value.as_ref());
-        let text = value.map(|value| value.abbreviated(LONGEST_VALUE).to_string()).or_else(|| entry.side_text(side));
+        let text = value.map(|value| value.abbreviated(MAX_VALUE_LENGTH).to_string()).or_else(|| entry.side_text(side));
         let kind = value.map(|value| format!(" · {}", value.type_name()));
         html! { <section><h2>{ SIDES[side] }{ kind }</h2><pre>{ text.unwrap_or_else(|| "–".to_owned()) }</pre></section> }
     };
@@ -89,36 +92,37 @@ fn before_and_after(entry: &Entry) -> Html {
 }
 
 /// Selects the array, with the view moved to a cell.
-pub fn cell_selector(standing: &Standing, entry: &Entry, index: Option<&Vec<u64>>) -> Callback<MouseEvent> {
+pub fn cell_selector(status: &ComparisonStatus, entry: &DiffEntry, index: Option<&Vec<u64>>) -> Callback<MouseEvent> {
     let array = entry.sides[0].as_ref().and_then(|side| Some((side.dtype.as_ref()?, &side.shape)));
     let changes = array.zip(index).map(|((dtype, shape), index)| showing_cell(dtype, shape, index));
-    standing.selector(&entry.path, changes.unwrap_or_default())
+    status.selector(&entry.path, changes.unwrap_or_default())
 }
 
 /// The size, and a link to the cell.
-pub fn largest(standing: &Standing, entry: &Entry, largest: &Option<Largest>) -> Option<Html> {
+pub fn largest(status: &ComparisonStatus, entry: &DiffEntry, largest: &Option<Largest>) -> Option<Html> {
     let Largest { size, index } = largest.as_ref()?;
     Some(
-        html! { <>{ significant(*size, 4) }{ " at " }{ link(&format!("{index:?}"), cell_selector(standing, entry, Some(index))) }</> },
+        html! { <>{ significant(*size, 4) }{ " at " }{ link(&format!("{index:?}"), cell_selector(status, entry, Some(index))) }</> },
     )
 }
 
 /// How many cells have no finite difference, and a link to the first.
-pub fn unmeasured(standing: &Standing, entry: &Entry) -> Option<Html> {
+pub fn unmeasured(status: &ComparisonStatus, entry: &DiffEntry) -> Option<Html> {
     let gaps = entry.gaps().filter(|gaps| gaps.unmeasured > 0)?;
-    let (index, dtype) = (gaps.first.as_ref()?, entry.sides[0].as_ref()?.dtype.as_ref()?);
+    let index = gaps.first.as_ref()?;
+    let dtype = entry.sides[0].as_ref()?.dtype.as_ref()?;
     let kind = if matches!(dtype, DType::Float(_) | DType::Complex(_)) { "not finite" } else { "unequal" };
-    let first = link(&format!("{index:?}"), cell_selector(standing, entry, Some(index)));
+    let first = link(&format!("{index:?}"), cell_selector(status, entry, Some(index)));
     Some(
         html! { <>{ format!("{} {kind} {} ", human::count(gaps.unmeasured), if gaps.unmeasured > 1 { "from" } else { "at" }) }{ first }</> },
     )
 }
 
-fn figures(standing: &Standing, entry: &Entry, gaps: &Gaps) -> Html {
+fn figures(status: &ComparisonStatus, entry: &DiffEntry, gaps: &Gaps) -> Html {
     let figures = [
-        ("Cells", unmeasured(standing, entry)),
-        ("Largest absolute", largest(standing, entry, &gaps.absolute)),
-        ("Largest relative", largest(standing, entry, &gaps.relative)),
+        ("Cells", unmeasured(status, entry)),
+        ("Largest absolute", largest(status, entry, &gaps.absolute)),
+        ("Largest relative", largest(status, entry, &gaps.relative)),
         ("Cosine", gaps.cosine().map(|cosine| format!("{cosine:.6}").into())),
         ("Distance", gaps.distance().map(|distance| significant(distance, 4).into())),
     ];

@@ -11,13 +11,14 @@ use crate::ui::keys;
 use crate::ui::opening::{FilePicker, Purpose, give};
 use crate::ui::setting::{Change, Key, Setting};
 use crate::ui::state::{Action, Store};
-use crate::web::held;
+use crate::web::local_files;
 
 pub const SIDES: [&str; 2] = ["A", "B"];
 
 /// For the header. It takes a drop of the file to compare with.
 pub fn compare_button(store: &Store) -> Option<Html> {
-    let (documents, own) = (store.documents(), store.document()?);
+    let documents = store.documents();
+    let own = store.document()?;
     let running = comparison(store);
     let onclick = match running.clone() {
         Some(Comparison { places: [a, _], .. }) => leave_for(store, a),
@@ -29,7 +30,7 @@ pub fn compare_button(store: &Store) -> Option<Html> {
     let store = store.clone();
     let ondrop = move |event: DragEvent| {
         event.prevent_default();
-        let dropped = event.data_transfer().map(|transfer| held::hold_dropped(&transfer));
+        let dropped = event.data_transfer().map(|transfer| local_files::hold_dropped(&transfer));
         give(&store, dropped.unwrap_or_default(), Purpose::Compare);
     };
     Some(html! {
@@ -67,7 +68,8 @@ pub fn setup_bar(store: &Store, Comparison { places, tolerance }: &Comparison) -
         let edit = |change: fn(&mut usize, &mut FieldPath, &str)| {
             let paths = paths.clone();
             compare.reform(move |text: String| {
-                let (mut numbers, mut paths) = (numbers, paths.clone());
+                let mut numbers = numbers;
+                let mut paths = paths.clone();
                 change(&mut numbers[side], &mut paths[side], &text);
                 (numbers, paths)
             })

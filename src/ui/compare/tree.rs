@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use super::Standing;
-use crate::analysis::diff::{Branch, Merged, Verdict};
+use super::ComparisonStatus;
+use crate::analysis::diff::{Merged, MergedNode, Verdict};
 use crate::human;
 use crate::model::FieldPath;
 use crate::ui::controls::switch;
@@ -14,14 +14,14 @@ const ROW_HEIGHT: f64 = 26.0;
 
 #[derive(PartialEq, Properties)]
 pub struct MergedTreeProps {
-    pub standing: Standing,
+    pub status: ComparisonStatus,
 }
 
 /// What the user has opened or closed against its default.
 type Toggled = Vec<FieldPath>;
 
 /// A branch is open if it holds a difference or the selection, unless it is a list that holds many.
-fn is_open(branch: &Branch, selection: &FieldPath, toggled: &Toggled) -> bool {
+fn is_open(branch: &MergedNode, selection: &FieldPath, toggled: &Toggled) -> bool {
     let path = &branch.entry.path;
     let leads_to_selection = selection.starts_with(path) && selection != path;
     leads_to_selection
@@ -29,7 +29,8 @@ fn is_open(branch: &Branch, selection: &FieldPath, toggled: &Toggled) -> bool {
 }
 
 fn shown(merged: &Merged, selection: &FieldPath, toggled: &Toggled, changes_only: bool) -> Vec<usize> {
-    let (mut shown, mut number) = (Vec::new(), 0);
+    let mut shown = Vec::new();
+    let mut number = 0;
     while let Some(branch) = merged.branches.get(number) {
         let is_shown = !changes_only || number == 0 || branch.differences > 0;
         shown.extend(is_shown.then_some(number));
@@ -39,13 +40,15 @@ fn shown(merged: &Merged, selection: &FieldPath, toggled: &Toggled, changes_only
 }
 
 #[component]
-pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
-    let (scroller, toggled) = (use_node_ref(), use_state(Toggled::new));
-    let (merged, selection) = (standing.merged.0.borrow(), standing.selection());
-    let changes_only = standing.store.get(&keys::CHANGES_ONLY) == Some(true);
+pub fn MergedTree(MergedTreeProps { status }: &MergedTreeProps) -> Html {
+    let scroller = use_node_ref();
+    let toggled = use_state(Toggled::new);
+    let merged = status.merged.0.borrow();
+    let selection = status.selection();
+    let changes_only = status.store.get(&keys::CHANGES_ONLY) == Some(true);
     let numbers =
-        use_memo((standing.clone(), (*toggled).clone()), |_| shown(&merged, &selection, &toggled, changes_only));
-    let scroll = use_scroll(&scroller, Direction::Down, standing.count(numbers.len()), ROW_HEIGHT, 0.0);
+        use_memo((status.clone(), (*toggled).clone()), |_| shown(&merged, &selection, &toggled, changes_only));
+    let scroll = use_scroll(&scroller, Direction::Down, status.count(numbers.len()), ROW_HEIGHT, 0.0);
     let place_of = |number: usize| numbers.binary_search(&number).ok();
     let selected = merged.number_of(&selection).and_then(place_of);
     use_revealing(&scroll, (selection.clone(), changes_only), selected.map(|place| place as u64));
@@ -57,11 +60,15 @@ pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
         })
     };
     use_event(&scroller, "keydown", {
-        let (standing, numbers, toggle, page) =
-            (standing.clone(), numbers.clone(), toggle.clone(), scroll.page() as usize);
-        let (selection, toggled) = (selection.clone(), toggled.clone());
+        let status = status.clone();
+        let numbers = numbers.clone();
+        let toggle = toggle.clone();
+        let page = scroll.page() as usize;
+        let selection = selection.clone();
+        let toggled = toggled.clone();
         move |event: KeyboardEvent| {
-            let (merged, place) = (standing.merged.0.borrow(), selected.unwrap_or(0));
+            let merged = status.merged.0.borrow();
+            let place = selected.unwrap_or(0);
             let Some(branch) = numbers.get(place).map(|number| &merged.branches[*number]) else { return };
             let is_open = (branch.end > numbers[place] + 1).then(|| is_open(branch, &selection, &toggled));
             let at = |place: usize| Some(numbers[place.min(numbers.len() - 1)]);
@@ -78,7 +85,7 @@ pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
             };
             event.prevent_default();
             match target {
-                Some(number) => standing.selector(&merged.branches[number].entry.path, Vec::new()).emit(()),
+                Some(number) => status.selector(&merged.branches[number].entry.path, Vec::new()).emit(()),
                 None => toggle.emit(branch.entry.path.clone()),
             }
         }
@@ -87,7 +94,8 @@ pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
     let row = |place: u64| {
         let number = numbers[place as usize];
         let branch = &merged.branches[number];
-        let (path, own) = (&branch.entry.path, branch.entry.path.clone());
+        let path = &branch.entry.path;
+        let own = branch.entry.path.clone();
         let expanded = (branch.end > number + 1).then(|| is_open(branch, &selection, &toggled).to_string());
         let ontoggle = toggle.reform(move |_: MouseEvent| own.clone());
         let change = branch.entry.change().or((branch.differences > 0).then_some("within"));
@@ -96,7 +104,7 @@ pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
                 key={place} id={format!("merged-row-{place}")} class={classes!("row", path.is_root().then_some("root"))} role="treeitem"
                 aria-level={(path.keys().len() + 1).to_string()} aria-selected={(selected == Some(place as usize)).to_string()}
                 aria-expanded={expanded} data-change={change} style={format!("--depth: {}", path.keys().len())}
-                onclick={standing.selector(path, Vec::new())}
+                onclick={status.selector(path, Vec::new())}
             >
                 <span class="twisty" onclick={ontoggle} />
                 <span class="sign" role={branch.entry.change().map(|_| "img")} aria-label={branch.entry.change()}>{ branch.entry.mark() }</span>
@@ -109,7 +117,7 @@ pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
         selected.filter(|place| scroll.visible().contains(&(*place as u64))).map(|place| format!("merged-row-{place}"));
     html! {
         <nav class="sidebar" aria-label="Merged fields">
-            <div class="toolbar">{ switch(&standing.store, "Hide what is the same", keys::CHANGES_ONLY) }</div>
+            <div class="toolbar">{ switch(&status.store, "Hide what is the same", keys::CHANGES_ONLY) }</div>
             <div ref={scroller} class="scroller tree" role="tree" aria-label="Merged fields" tabindex="0" aria-activedescendant={active}>
                 { scroll.frame(None, scroll.visible().map(row).collect()) }
             </div>
@@ -117,7 +125,7 @@ pub fn MergedTree(MergedTreeProps { standing }: &MergedTreeProps) -> Html {
     }
 }
 
-fn summary(branch: &Branch) -> String {
+fn summary(branch: &MergedNode) -> String {
     match &branch.entry.verdict {
         Verdict::Pending => "not compared yet".to_owned(),
         Verdict::Same if branch.differences > 0 => human::counted(branch.differences, "difference"),

@@ -20,7 +20,8 @@ pub fn suits(description: &Description) -> bool {
 
 #[component]
 pub fn BatchRemark(ViewProps { selected: Selected { place, description } }: &ViewProps) -> Html {
-    let (store, at_any_cost) = (use_store(), use_state(|| false));
+    let store = use_store();
+    let at_any_cost = use_state(|| false);
     let counted = use_job(Some(CountUnusedSlots { place: place.clone(), at_any_cost: *at_any_cost }));
     let array = description.array.as_ref();
     let shapes = array.filter(|array| array.annotations.batch_axes > 0).map(|array| {

@@ -19,9 +19,9 @@ use crate::web::pool;
 use crate::{Result, human};
 
 /// Any more are only counted. The command line lists them all.
-const MOST_KEPT: usize = 100_000;
+const MAX_KEPT: usize = 100_000;
 const SHOWN_A_STEP: usize = 500;
-const MOST_DOCUMENTS: usize = 8;
+const MAX_DOCUMENTS: usize = 8;
 
 #[derive(Default)]
 struct Findings {
@@ -30,17 +30,17 @@ struct Findings {
     not_kept: u64,
 }
 
-type Finding = Shared<LocalBoxFuture<'static, Result<Rc<Findings>>>>;
+type PendingFindings = Shared<LocalBoxFuture<'static, Result<Rc<Findings>>>>;
 
 thread_local! {
-    static FINDINGS: RefCell<Vec<(Document, Finding)>> = const { RefCell::new(Vec::new()) };
+    static FINDINGS: RefCell<Vec<(Document, PendingFindings)>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Findings {
     async fn of(document: Document) -> Result<Rc<Self>> {
         let mut findings = Self::default();
         let keep = async |mut faults: Vec<Fault>| {
-            let surplus = faults.split_off(faults.len().min(MOST_KEPT - findings.kept.len()));
+            let surplus = faults.split_off(faults.len().min(MAX_KEPT - findings.kept.len()));
             findings.kept.extend(faults);
             findings.not_kept += surplus.len() as u64;
             Ok(())
@@ -78,7 +78,7 @@ fn use_findings(document: &Document) -> Loaded<Rc<Findings>> {
             let place = known.iter().position(|(own, _)| *own == document);
             let fresh = || (document.clone(), Findings::of(document.clone()).boxed_local().shared());
             let entry = place.map_or_else(fresh, |place| known.remove(place));
-            known.truncate(MOST_DOCUMENTS - 1);
+            known.truncate(MAX_DOCUMENTS - 1);
             known.insert(0, entry.clone());
             entry.1
         })
@@ -102,7 +102,9 @@ pub struct FaultsProps {
 
 #[component]
 pub fn Faults(FaultsProps { place, schema: Schema { location, revision, class } }: &FaultsProps) -> Html {
-    let (store, steps, findings) = (use_store(), use_state(|| 1), use_findings(&place.document));
+    let store = use_store();
+    let steps = use_state(|| 1);
+    let findings = use_findings(&place.document);
     let list = ListClasses { document: place.document.as_stored(), declaration: location.clone() };
     let classes = use_task(Some((list, *revision)), |(list, _), _| async move { pool().run(&list).await });
     use_effect_with(classes.ready().map(|classes| classes.1.clone()), {
@@ -130,7 +132,8 @@ pub fn Faults(FaultsProps { place, schema: Schema { location, revision, class } 
         let field = link(&fault.path.name(), store.selector(place.document.at(fault.node())));
         html! { <li data-fault={fault.path.to_string()}>{ field }{ " " }{ &fault.message }</li> }
     };
-    let (shown, remove) = (*steps * SHOWN_A_STEP, store.setter(|_| [keys::SCHEMA.reset(), keys::SCHEMA_FILE.reset()]));
+    let shown = *steps * SHOWN_A_STEP;
+    let remove = store.setter(|_| [keys::SCHEMA.reset(), keys::SCHEMA_FILE.reset()]);
     html! {
         <>
             <div class="actions">

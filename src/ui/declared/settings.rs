@@ -5,16 +5,18 @@ use crate::schema::{ClassChoice, Unpacking};
 use crate::ui::keys;
 use crate::ui::setting::Change;
 use crate::ui::state::{State, absolute, unnumbered};
-use crate::web::held;
+use crate::web::local_files;
 
 pub fn is_python(location: &Location) -> bool {
-    held::is_file(location) && location.name().to_ascii_lowercase().ends_with(".py")
+    local_files::is_file(location) && location.name().to_ascii_lowercase().ends_with(".py")
 }
 
 pub fn schema(state: &State) -> Option<Schema> {
-    let (held, url) = (state.get(&keys::SCHEMA_FILE), state.get(&keys::SCHEMA));
-    let (file, class) = Schema::split(held.as_ref().or(url.as_ref())?);
-    let location = if held.is_some() { held::named(unnumbered(file)).pop()? } else { Location::Url(absolute(file)) };
+    let local = state.get(&keys::SCHEMA_FILE);
+    let url = state.get(&keys::SCHEMA);
+    let (file, class) = Schema::split(local.as_ref().or(url.as_ref())?);
+    let location =
+        if local.is_some() { local_files::named(unnumbered(file)).pop()? } else { Location::Url(absolute(file)) };
     Some(Schema { revision: state.revision(&location), location, class: class.unwrap_or(ClassChoice::Likeliest) })
 }
 
@@ -41,7 +43,7 @@ pub fn keeping(state: &State, class: &str) -> Vec<Change> {
 pub fn choosing(location: &Location, class: &str) -> [Change; 1] {
     match location {
         Location::Url(url) => [keys::SCHEMA.to(format!("{url}:{class}"))],
-        held => [keys::SCHEMA_FILE.to(format!("{}:{class}", held.name()))],
+        local => [keys::SCHEMA_FILE.to(format!("{}:{class}", local.name()))],
     }
 }
 

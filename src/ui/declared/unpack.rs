@@ -36,7 +36,7 @@ pub fn controls(store: &Store, path: &FieldPath) -> Option<Html> {
         all[place].shape =
             text.split(|sign: char| !sign.is_ascii_digit()).filter_map(|length| length.parse().ok()).collect();
     });
-    let undo = editor(|all, place, _| drop(all.remove(place)));
+    let undo = editor(|all, place, _| _ = all.remove(place));
     let widths: Vec<_> = (1..=32).map(|bits| (bits.to_string(), human::counted(bits, "bit"))).collect();
     Some(html! {
         <div class="actions">

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::IN_VIEW;
 use crate::engine::Place;
-use crate::engine::jobs::Recipe;
+use crate::engine::jobs::WritePython;
 use crate::ui::controls::button;
 use crate::ui::hooks::use_job;
 use crate::web::clipboard;
@@ -19,7 +19,8 @@ pub struct CopyAsPythonProps {
 
 #[component]
 pub fn CopyAsPython(CopyAsPythonProps { place }: &CopyAsPythonProps) -> Html {
-    let (script, is_copied) = (use_job(Some(Recipe(place.clone()))).latest, use_state(|| false));
+    let script = use_job(Some(WritePython(place.clone()))).latest;
+    let is_copied = use_state(|| false);
     let text = if *is_copied { "Copied" } else { "Copy as Python" };
     let copy = move |_| {
         let Some(script) = script.as_deref().cloned() else { return };

@@ -15,7 +15,7 @@ use yew::prelude::*;
 use super::{use_event, use_size};
 
 /// Well under Firefox's cap of 17 million pixels, the lowest, even when the page is zoomed.
-const LONGEST_EXTENT: f64 = 4e6;
+const MAX_EXTENT: f64 = 4e6;
 const WHEEL_LINE: f64 = 24.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -137,7 +137,8 @@ pub fn use_revealing<R: PartialEq + 'static>(scroll: &Scroll, reason: R, index: 
 /// For a scroller with no cursor of its own. Past the cap, the browser's own steps would leap over items.
 #[hook]
 pub fn use_scroll_keys(scroll: &Scroll) {
-    let (node, scroll) = (&scroll.node, scroll.clone());
+    let node = &scroll.node;
+    let scroll = scroll.clone();
     use_event(node, "keydown", move |event: KeyboardEvent| {
         let items = match event.key().as_str() {
             _ if !scroll.is_scaled() || event.target_dyn_into::<HtmlInputElement>().is_some() => return,
@@ -156,7 +157,8 @@ impl Scroll {
     /// An extent to scroll over, and a window that sticks to the view and holds the `items`. They are to be shifted by
     /// the CSS variable `--down`, and by `--across` if they scroll that way too.
     pub fn frame(&self, across: Option<&Self>, items: Html) -> Html {
-        let (mut extent, mut window) = (String::new(), String::new());
+        let mut extent = String::new();
+        let mut window = String::new();
         for scroll in across.into_iter().chain([self]) {
             let (side, way) = [("width", "across"), ("height", "down")][scroll.direction as usize];
             extent += &format!("{side}: {}px;", scroll.extent());
@@ -175,7 +177,7 @@ impl Scroll {
     }
 
     fn extent(&self) -> f64 {
-        (self.count as f64 * self.item + self.header).min(LONGEST_EXTENT)
+        (self.count as f64 * self.item + self.header).min(MAX_EXTENT)
     }
 
     /// How many whole items a page key moves by.
@@ -185,7 +187,9 @@ impl Scroll {
 
     /// Scrolls no more than it must to show the item, unless that is far away: then it goes to the middle.
     pub fn reveal(&self, index: u64) {
-        let (index, first, in_view) = (index as f64, self.first(), self.in_view());
+        let index = index as f64;
+        let first = self.first();
+        let in_view = self.in_view();
         if in_view == 0.0 {
             return;
         }
@@ -240,7 +244,7 @@ impl Scroll {
     }
 
     fn is_scaled(&self) -> bool {
-        self.extent() == LONGEST_EXTENT
+        self.extent() == MAX_EXTENT
     }
 
     fn offset(&self) -> i32 {

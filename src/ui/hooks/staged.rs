@@ -16,15 +16,15 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(120);
 type Redraw = Box<dyn Fn()>;
 
 /// What the first stage found, which is equal only to itself.
-pub struct Found<T>(pub Rc<T>);
+pub struct Discovered<T>(pub Rc<T>);
 
-impl<T> Clone for Found<T> {
+impl<T> Clone for Discovered<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
 }
 
-impl<T> PartialEq for Found<T> {
+impl<T> PartialEq for Discovered<T> {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
@@ -32,17 +32,18 @@ impl<T> PartialEq for Found<T> {
 
 /// Asks for a redraw now and then, for a result that changes in place.
 pub fn redrawing(publisher: Publisher<u64>) -> impl Fn() {
-    let (throttle, edition) = (Throttle::new(Duration::ZERO, REDRAW_INTERVAL), std::cell::Cell::new(0));
+    let throttle = Throttle::new(Duration::ZERO, REDRAW_INTERVAL);
+    let revision = std::cell::Cell::new(0);
     move || {
         if throttle.is_due() {
-            publisher.publish(edition.replace(edition.get() + 1));
+            publisher.publish(revision.replace(revision.get() + 1));
         }
     }
 }
 
 pub struct Reading {
     /// Changes whenever more has been read.
-    pub edition: Option<u64>,
+    pub revision: Option<u64>,
     pub is_final: bool,
     pub error: Option<Error>,
     /// The button that starts it, while it waits for that.
@@ -57,9 +58,9 @@ where
     F: Future<Output = Result<()>> + 'static,
 {
     let approved = use_state(|| None);
-    let (found, load) = found.map(|(found, load)| (Found(found), load)).unzip();
+    let (found, load) = found.map(|(found, load)| (Discovered(found), load)).unzip();
     let cost = load.filter(|load| load.is_costly && *approved != found);
-    let loaded = use_task(found.clone().filter(|_| cost.is_none()), |Found(found), publisher| async move {
+    let loaded = use_task(found.clone().filter(|_| cost.is_none()), |Discovered(found), publisher| async move {
         read(found, Box::new(redrawing(publisher))).await.map(|()| u64::MAX)
     });
     let offer = cost.map(|load| {
@@ -71,7 +72,7 @@ where
         button(&text, "", Callback::from(move |_| approved.set(found.clone())))
     });
     Reading {
-        edition: loaded.current().map(|edition| **edition),
+        revision: loaded.current().map(|revision| **revision),
         is_final: loaded.is_final,
         error: loaded.error,
         offer,

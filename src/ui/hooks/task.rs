@@ -132,9 +132,9 @@ struct Slot {
     redraw: UseForceUpdateHandle,
 }
 
-struct Running(Option<AbortHandle>);
+struct AbortGuard(Option<AbortHandle>);
 
-impl Drop for Running {
+impl Drop for AbortGuard {
     fn drop(&mut self) {
         self.0.iter().for_each(AbortHandle::abort);
     }
@@ -153,11 +153,12 @@ impl Slot {
         self: &Rc<Self>,
         work: Option<LocalBoxFuture<'static, Result<Rc<dyn Any>>>>,
         activity: Option<Rc<Activity>>,
-    ) -> Running {
+    ) -> AbortGuard {
         let latest = self.loaded.take().latest.filter(|_| work.is_some());
         *self.loaded.borrow_mut() = Loaded { latest, is_stale: true, ..Loaded::default() };
-        let Some(work) = work else { return Running(None) };
-        let (slot, busy) = (self.clone(), activity.map(Busy::begin).map(Rc::new));
+        let Some(work) = work else { return AbortGuard(None) };
+        let slot = self.clone();
+        let busy = activity.map(Busy::begin).map(Rc::new);
         let (work, abort) = abortable(async move {
             let reporter = busy.clone();
             let listener =
@@ -166,7 +167,7 @@ impl Slot {
             drop(busy);
         });
         wasm_bindgen_futures::spawn_local(async move { _ = work.await });
-        Running(Some(abort))
+        AbortGuard(Some(abort))
     }
 }
 

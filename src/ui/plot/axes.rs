@@ -7,7 +7,7 @@ use super::ticks::{Tick, round_step};
 use crate::human::significant;
 use crate::model::{Cells, DType, Span, Value};
 
-const LONGEST_LABEL: usize = 24;
+const MAX_LABEL_LENGTH: usize = 24;
 const TICK_LENGTH: f64 = 4.0;
 const NAME_ROOM: f64 = 16.0;
 
@@ -33,7 +33,7 @@ impl IndexAxis {
         let Labels { indices, dtype, cells } = &**self.labels.as_ref()?;
         Some(match cells.value(dtype, indices.position_of(self.span.place(position))? as usize) {
             Value::Float(number, _) => significant(number, 6),
-            other => other.abbreviated(LONGEST_LABEL).to_string(),
+            other => other.abbreviated(MAX_LABEL_LENGTH).to_string(),
         })
     }
 
@@ -65,13 +65,13 @@ impl IndexAxis {
 
 /// One side's ticks and name. A y axis has its share 0 at the top.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Ruler {
+pub struct AxisTicks {
     pub ticks: Vec<Tick>,
     pub name: String,
     pub is_upright: bool,
 }
 
-impl Ruler {
+impl AxisTicks {
     pub fn new(ticks: Vec<Tick>, name: &str) -> Self {
         Self { ticks, name: name.to_owned(), is_upright: false }
     }
@@ -100,7 +100,7 @@ impl Ruler {
 }
 
 /// With `grid`, lines run across the plot from each tick.
-pub fn draw_rulers(surface: &Surface, rect: Rect, [x, y]: &[Ruler; 2], grid: bool) {
+pub fn draw_rulers(surface: &Surface, rect: Rect, [x, y]: &[AxisTicks; 2], grid: bool) {
     let ([left, top], [_, bottom], [width, height]) = (rect.corner, rect.end(), rect.size);
     let reach = |length: f64| TICK_LENGTH + if grid { length } else { 0.0 };
     for Tick { share, text } in &x.ticks {

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{HtmlCanvasElement, ImageData};
 
-use super::gestures::Lookout;
+use super::gestures::Viewport;
 use super::layer::Layer;
 use super::surface::{Rect, Surface, context_of, css_colour};
 use crate::analysis::{Colouring, Mark, Picture, Rgba, Shade};
 
 /// With more such pixels than this, they show well enough without rings.
-const MOST_RINGS: usize = 24;
+const MAX_RINGS: usize = 24;
 const RING_RADIUS: f64 = 7.0;
 
 #[derive(Clone, PartialEq)]
@@ -54,21 +54,22 @@ impl Bitmap {
         })
     }
 
-    fn project(&self, lookout: &Lookout, rect: Rect, pixel: [f64; 2]) -> [f64; 2] {
+    fn project(&self, viewport: &Viewport, rect: Rect, pixel: [f64; 2]) -> [f64; 2] {
         let cell = |side: usize| self.cells[side].0 + pixel[side] * self.cells_per_pixel[side];
-        lookout.project(rect, [0, 1].map(cell))
+        viewport.project(rect, [0, 1].map(cell))
     }
 
-    pub fn draw(&self, surface: &Surface, lookout: &Lookout, rect: Rect) {
+    pub fn draw(&self, surface: &Surface, viewport: &Viewport, rect: Rect) {
         // Only the pixels in view are drawn: all of them could be billions of screen pixels wide.
         let size = [self.canvas.width(), self.canvas.height()].map(f64::from);
         let pixel =
             |side: usize, cell: f64| ((cell - self.cells[side].0) / self.cells_per_pixel[side]).clamp(0.0, size[side]);
-        let first = [0, 1].map(|side| pixel(side, lookout.window[side].0).floor());
-        let last = [0, 1].map(|side| pixel(side, lookout.window[side].1).ceil());
-        let (from, to) = (self.project(lookout, rect, first), self.project(lookout, rect, last));
+        let first = [0, 1].map(|side| pixel(side, viewport.window[side].0).floor());
+        let last = [0, 1].map(|side| pixel(side, viewport.window[side].1).ceil());
+        let from = self.project(viewport, rect, first);
+        let to = self.project(viewport, rect, last);
         // The last pixel may have fewer cells than the others.
-        let end = lookout.project(rect, self.cells.map(|(_, end)| end));
+        let end = viewport.project(rect, self.cells.map(|(_, end)| end));
         let own =
             Rect { corner: rect.corner, size: [0, 1].map(|side| end[side].min(rect.end()[side]) - rect.corner[side]) };
         if (0..2).all(|side| first[side] < last[side]) {
@@ -88,13 +89,14 @@ impl Bitmap {
         }
     }
 
-    pub fn draw_rings(&self, surface: &Surface, lookout: &Lookout, rect: Rect) {
-        let (corner, next) = (self.project(lookout, rect, [0.0, 0.0]), self.project(lookout, rect, [1.0, 1.0]));
+    pub fn draw_rings(&self, surface: &Surface, viewport: &Viewport, rect: Rect) {
+        let corner = self.project(viewport, rect, [0.0, 0.0]);
+        let next = self.project(viewport, rect, [1.0, 1.0]);
         if (next[0] - corner[0]).min(next[1] - corner[1]) > RING_RADIUS {
             return;
         }
         for (pixel, colour) in &self.rings {
-            let centre = self.project(lookout, rect, *pixel);
+            let centre = self.project(viewport, rect, *pixel);
             if rect.contains(centre) {
                 surface.stroke(&surface.ink, 3.5, &mut || surface.circle(centre, RING_RADIUS));
                 surface.stroke(&css_colour(*colour), 2.0, &mut || surface.circle(centre, RING_RADIUS));
@@ -106,8 +108,11 @@ impl Bitmap {
 /// The colours, and the places of the few pixels that hold a NaN, an infinity or an outlier.
 fn colour(picture: &Picture, panel: &[u64], merged: [u64; 2], colouring: &Colouring) -> (Vec<Rgba>, Vec<usize>) {
     let (painter, [height, width]) = (colouring.painter(), picture.plane_shape(merged));
-    let (mut colours, mut marked, mut outliers) = (vec![[0; 4]; width * height], Vec::new(), Vec::new());
-    let (all, mut at) = (&mut colours[..], 0);
+    let mut colours = vec![[0; 4]; width * height];
+    let mut marked = Vec::new();
+    let mut outliers = Vec::new();
+    let all = &mut colours[..];
+    let mut at = 0;
     picture.for_each_in_plane(panel, merged, |pixel| {
         match (pixel.mark(), colouring.shade) {
             (None | Some(Mark::Fill), Shade::Auto) if colouring.is_outlier(pixel) => outliers.push(at),
@@ -117,5 +122,5 @@ fn colour(picture: &Picture, panel: &[u64], merged: [u64; 2], colouring: &Colour
         all[at] = painter.colour(pixel);
         at += 1;
     });
-    (colours, [marked, outliers].into_iter().filter(|places| places.len() <= MOST_RINGS).flatten().collect())
+    (colours, [marked, outliers].into_iter().filter(|places| places.len() <= MAX_RINGS).flatten().collect())
 }

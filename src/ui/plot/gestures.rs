@@ -18,19 +18,19 @@ pub type Window = [(f64, f64); 2];
 
 /// Where a plot is, and how far it can be zoomed.
 #[derive(Clone, PartialEq)]
-pub struct Lookout {
+pub struct Viewport {
     /// Each shows the same window.
     pub rects: Vec<Rect>,
     pub window: Window,
     pub bounds: Window,
     /// The least that must stay in view. An axis that cannot be zoomed has all of its bounds here.
-    pub least: [f64; 2],
+    pub minimum: [f64; 2],
     /// Whether zooming in should first make the units of x and y the same size.
     pub squares_up: bool,
     pub rises_upwards: bool,
 }
 
-impl Lookout {
+impl Viewport {
     fn rect_at(&self, point: [f64; 2]) -> Rect {
         self.rects.iter().find(|rect| rect.contains(point)).or(self.rects.first()).copied().unwrap_or_default()
     }
@@ -54,13 +54,15 @@ impl Lookout {
     /// Magnifies by `factor` and carries what was at the point `from` to the point `to`. `None` is everything.
     fn moved(&self, from: [f64; 2], to: [f64; 2], factor: f64) -> Option<Window> {
         let rect = self.rect_at(from);
-        let (from, to) = (self.upright(rect.shares(from)), self.upright(rect.shares(to)));
+        let from = self.upright(rect.shares(from));
+        let to = self.upright(rect.shares(to));
         let unit = |side: usize| rect.size[side] / extent(self.window[side]);
         let window = [0, 1].map(|side| {
             let finest = unit(0).min(unit(1)) * factor;
             let factor = if self.squares_up && factor > 1.0 { (finest / unit(side)).max(1.0) } else { factor };
-            let (own, bounds) = (self.window[side], self.bounds[side]);
-            let length = (extent(own) / factor).max(self.least[side].min(extent(own))).min(extent(bounds));
+            let own = self.window[side];
+            let bounds = self.bounds[side];
+            let length = (extent(own) / factor).max(self.minimum[side].min(extent(own))).min(extent(bounds));
             let start = (own.0 + from[side] * extent(own) - to[side] * length).min(bounds.1 - length).max(bounds.0);
             // A link needs no more digits than a screen can tell apart.
             let round = |end: f64| f64::from_text(&number_text(&DType::F64, end, length / 2000.0)).unwrap_or(end);
@@ -82,16 +84,21 @@ pub fn point_of(node: &NodeRef, event: &MouseEvent) -> [f64; 2] {
 
 /// Reports each new window, and returns where the pointer is.
 #[hook]
-pub fn use_gestures(node: &NodeRef, lookout: &Lookout, on_zoom: &Callback<Option<Window>>) -> Option<[f64; 2]> {
-    let (pointer, held) = (use_state_eq(|| None), use_mut_ref(Vec::<(i32, [f64; 2])>::new));
+pub fn use_gestures(node: &NodeRef, viewport: &Viewport, on_zoom: &Callback<Option<Window>>) -> Option<[f64; 2]> {
+    let pointer = use_state_eq(|| None);
+    let pointers = use_mut_ref(Vec::<(i32, [f64; 2])>::new);
     let handle = {
-        let (node, lookout, on_zoom, pointer) = (node.clone(), lookout.clone(), on_zoom.clone(), pointer.setter());
+        let node = node.clone();
+        let viewport = viewport.clone();
+        let on_zoom = on_zoom.clone();
+        let pointer = pointer.setter();
         Callback::from(move |event: Event| {
             let kind = event.type_();
             if kind == "keydown" {
-                return press(event.unchecked_ref(), &lookout, &on_zoom);
+                return press(event.unchecked_ref(), &viewport, &on_zoom);
             }
-            let (point, held) = (point_of(&node, event.unchecked_ref()), &mut *held.borrow_mut());
+            let point = point_of(&node, event.unchecked_ref());
+            let pointers = &mut *pointers.borrow_mut();
             let id = || event.unchecked_ref::<PointerEvent>().pointer_id();
             match kind.as_str() {
                 "wheel" => {
@@ -105,27 +112,27 @@ pub fn use_gestures(node: &NodeRef, lookout: &Lookout, on_zoom: &Callback<Option
                         0.003
                     };
                     event.prevent_default();
-                    on_zoom.emit(lookout.moved(point, point, (-wheel.delta_y() * weight).clamp(-2.0, 2.0).exp()));
+                    on_zoom.emit(viewport.moved(point, point, (-wheel.delta_y() * weight).clamp(-2.0, 2.0).exp()));
                 }
                 "dblclick" => on_zoom.emit(None),
                 "pointerdown" if event.unchecked_ref::<MouseEvent>().button() == 0 => {
                     let _ = node.cast::<Element>().map(|element| element.set_pointer_capture(id()));
-                    held.push((id(), point));
+                    pointers.push((id(), point));
                     pointer.set(Some(point));
                 }
-                "pointermove" => match held.iter().position(|(own, _)| *own == id()) {
+                "pointermove" => match pointers.iter().position(|(own, _)| *own == id()) {
                     Some(moving) => {
-                        let (from, spread) = grip(held);
-                        held[moving].1 = point;
-                        let (to, new_spread) = grip(held);
+                        let (from, spread) = grip(pointers);
+                        pointers[moving].1 = point;
+                        let (to, new_spread) = grip(pointers);
                         pointer.set(None);
-                        on_zoom.emit(lookout.moved(from, to, new_spread / spread));
+                        on_zoom.emit(viewport.moved(from, to, new_spread / spread));
                     }
                     None => pointer.set(Some(point)),
                 },
                 // A finger leaves as soon as it lifts, and what it touched should stay on show.
                 "pointerleave" if event.unchecked_ref::<PointerEvent>().pointer_type() != "touch" => pointer.set(None),
-                _ => held.retain(|(own, _)| *own != id()),
+                _ => pointers.retain(|(own, _)| *own != id()),
             }
         })
     };
@@ -138,13 +145,14 @@ pub fn use_gestures(node: &NodeRef, lookout: &Lookout, on_zoom: &Callback<Option
 }
 
 /// The middle of the first two pointers, and how far apart they are.
-fn grip(held: &[(i32, [f64; 2])]) -> ([f64; 2], f64) {
-    let (a, b) = (held[0].1, held[held.len().min(2) - 1].1);
+fn grip(pointers: &[(i32, [f64; 2])]) -> ([f64; 2], f64) {
+    let a = pointers[0].1;
+    let b = pointers[pointers.len().min(2) - 1].1;
     ([a[0].midpoint(b[0]), a[1].midpoint(b[1])], (a[0] - b[0]).hypot(a[1] - b[1]).max(1.0))
 }
 
-fn press(event: &KeyboardEvent, lookout: &Lookout, on_zoom: &Callback<Option<Window>>) {
-    let Some(rect) = lookout.rects.first().filter(|_| !event.ctrl_key() && !event.meta_key() && !event.alt_key())
+fn press(event: &KeyboardEvent, viewport: &Viewport, on_zoom: &Callback<Option<Window>>) {
+    let Some(rect) = viewport.rects.first().filter(|_| !event.ctrl_key() && !event.meta_key() && !event.alt_key())
     else {
         return;
     };
@@ -159,5 +167,5 @@ fn press(event: &KeyboardEvent, lookout: &Lookout, on_zoom: &Callback<Option<Win
         _ => return,
     };
     event.prevent_default();
-    on_zoom.emit(lookout.moved(rect.point([0.5, 0.5]), rect.point(towards.map(|share| 0.5 + share)), factor));
+    on_zoom.emit(viewport.moved(rect.point([0.5, 0.5]), rect.point(towards.map(|share| 0.5 + share)), factor));
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::axes::{Ruler, draw_rulers};
+use super::axes::{AxisTicks, draw_rulers};
 use super::gestures::point_of;
 use super::readout::{plot_box, readout};
 use super::surface::{Rect, Surface};
@@ -17,8 +17,8 @@ use crate::ui::hooks::{use_event, use_size};
 use crate::ui::theme::Theme;
 
 const BAR_WIDTH: f64 = 3.0;
-const MOST_BARS: f64 = 120.0;
-const LEAST_DRAG: f64 = 4.0;
+const MAX_BARS: f64 = 120.0;
+const MIN_DRAG: f64 = 4.0;
 
 #[derive(Clone, PartialEq, Properties)]
 pub struct HistogramProps {
@@ -42,11 +42,8 @@ struct Bars {
 
 impl Bars {
     fn new(HistogramProps { statistics, dtype, scale, domain, .. }: &HistogramProps, width: f64) -> Self {
-        let mut count = (width / BAR_WIDTH)
-            .min(MOST_BARS)
-            .min((statistics.finite() as f64).sqrt().max(10.0) * 2.0)
-            .max(1.0)
-            .floor();
+        let mut count =
+            (width / BAR_WIDTH).min(MAX_BARS).min((statistics.finite() as f64).sqrt().max(10.0) * 2.0).max(1.0).floor();
         let mut domain = *domain;
         if !matches!(dtype, DType::Float(_))
             && *scale == Scale::Linear
@@ -65,14 +62,18 @@ impl Bars {
 
 #[component]
 pub fn Histogram(props: &HistogramProps) -> Html {
-    let (node, canvas, theme) = (use_node_ref(), use_node_ref(), use_context::<Theme>());
+    let node = use_node_ref();
+    let canvas = use_node_ref();
+    let theme = use_context::<Theme>();
     let size = use_size(&node);
     let rect = Rect::inside(size, if props.is_small { [10.0, 3.0, 10.0, 20.0] } else { [72.0, 12.0, 24.0, 28.0] });
     let bars =
         use_memo((props.statistics.clone(), props.scale, props.domain, size), |_| Bars::new(props, rect.size[0]));
     let share = move |x: f64| rect.shares([x, 0.0])[0].clamp(0.0, 1.0);
     let value = {
-        let (scale, domain, dtype) = (props.scale, bars.domain, props.dtype.clone());
+        let scale = props.scale;
+        let domain = bars.domain;
+        let dtype = props.dtype.clone();
         move |share: f64| {
             let [value, next] = [share, share + 0.002].map(|share| scale.value_at(share, domain));
             (
@@ -85,9 +86,13 @@ pub fn Histogram(props: &HistogramProps) -> Html {
     // Where the pointer is, and where along x it went down.
     let pointer = use_state_eq(|| None::<([f64; 2], Option<f64>)>);
     use_event(&node, "pointerdown pointermove pointerup pointercancel pointerleave dblclick", {
-        let (node, pointer, on_range, value) = (node.clone(), pointer.clone(), props.on_range.clone(), value.clone());
+        let node = node.clone();
+        let pointer = pointer.clone();
+        let on_range = props.on_range.clone();
+        let value = value.clone();
         move |event: PointerEvent| {
-            let (point, anchor) = (point_of(&node, &event), pointer.and_then(|(_, anchor)| anchor));
+            let point = point_of(&node, &event);
+            let anchor = pointer.and_then(|(_, anchor)| anchor);
             match (event.type_().as_str(), anchor) {
                 ("dblclick", _) => on_range.emit(None),
                 ("pointerdown", _) => {
@@ -95,7 +100,7 @@ pub fn Histogram(props: &HistogramProps) -> Html {
                     pointer.set(Some((point, Some(point[0]))));
                 }
                 ("pointermove", _) => pointer.set(Some((point, anchor))),
-                ("pointerup", Some(anchor)) if (anchor - point[0]).abs() >= LEAST_DRAG => {
+                ("pointerup", Some(anchor)) if (anchor - point[0]).abs() >= MIN_DRAG => {
                     on_range.emit(Some((value(share(anchor.min(point[0]))).0, value(share(anchor.max(point[0]))).0)));
                     pointer.set(None);
                 }
@@ -107,7 +112,8 @@ pub fn Histogram(props: &HistogramProps) -> Html {
     let dragged = pointer
         .and_then(|(point, anchor)| anchor.map(|anchor| (share(anchor.min(point[0])), share(anchor.max(point[0])))));
     use_effect_with((props.clone(), size, theme, dragged), {
-        let (canvas, bars) = (canvas.clone(), bars.clone());
+        let canvas = canvas.clone();
+        let bars = bars.clone();
         move |(props, size, _, dragged)| {
             Surface::of(&canvas, *size).inspect(|surface| draw(surface, props, rect, &bars, *dragged));
         }
@@ -135,7 +141,7 @@ fn draw(
 ) {
     let tallest = counts.iter().copied().fold(1.0, f64::max);
     let heights = (if props.counts == Scale::Log { 0.5 } else { 0.0 }, tallest);
-    let x = Ruler::new(
+    let x = AxisTicks::new(
         value_ticks(
             &props.dtype,
             props.scale,
@@ -144,8 +150,8 @@ fn draw(
         ),
         "",
     );
-    let y = Ruler::new(value_ticks(&DType::I64, props.counts, heights, rect.size[1] / 50.0), "").flipped();
-    draw_rulers(surface, rect, &[x, if props.is_small { Ruler::default() } else { y }], !props.is_small);
+    let y = AxisTicks::new(value_ticks(&DType::I64, props.counts, heights, rect.size[1] / 50.0), "").flipped();
+    draw_rulers(surface, rect, &[x, if props.is_small { AxisTicks::default() } else { y }], !props.is_small);
 
     let (low, high) =
         dragged.unwrap_or((props.scale.share(props.range.0, *domain), props.scale.share(props.range.1, *domain)));

@@ -34,7 +34,7 @@ impl Request {
     /// The subject, narrowed to `region`.
     pub fn within(&self, region: &Region) -> Subject {
         let mut subject = self.subject.clone();
-        subject.lens.window = Slice::from(region);
+        subject.expression.window = Slice::from(region);
         subject
     }
 }

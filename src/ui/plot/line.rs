@@ -5,9 +5,9 @@ use std::rc::Rc;
 use futures::future::try_join_all;
 use yew::prelude::*;
 
-use super::axes::{IndexAxis, Ruler, draw_rulers};
+use super::axes::{AxisTicks, IndexAxis, draw_rulers};
 use super::colour_bar::swatch;
-use super::gestures::{Lookout, extent, use_gestures};
+use super::gestures::{Viewport, extent, use_gestures};
 use super::layer::Layer;
 use super::readout::{plot_box, readout};
 use super::surface::{Rect, Surface, css_colour};
@@ -21,7 +21,7 @@ use crate::web::pool;
 
 /// Points are dotted when they are this many pixels apart.
 const DOTTED_SPACING: f64 = 9.0;
-const MOST_NAMED: usize = 16;
+const MAX_NAMED: usize = 16;
 const HEADROOM: f64 = 0.04;
 
 #[derive(Clone, PartialEq)]
@@ -54,7 +54,8 @@ impl Curve {
         let Some(picture) = self.layer.scan.picture.as_ref().map(|picture| picture.borrow()) else {
             return Vec::new();
         };
-        let (cells, factor) = (self.layer.cells_along(0), self.layer.factors()[0]);
+        let cells = self.layer.cells_along(0);
+        let factor = self.layer.factors()[0];
         let pixel_of = |cell: f64| (cell as u64).saturating_sub(cells.start) / factor;
         let pixels =
             pixel_of(start).saturating_sub(1)..(pixel_of(end) + 2).min((cells.end - cells.start).div_ceil(factor));
@@ -71,25 +72,28 @@ impl Curve {
 
 #[component]
 pub fn LinePlot(props: &LinePlotProps) -> Html {
-    let (node, canvas, theme) = (use_node_ref(), use_node_ref(), use_context::<Theme>());
+    let node = use_node_ref();
+    let canvas = use_node_ref();
+    let theme = use_context::<Theme>();
     let size = use_size(&node);
     let points = use_memo((props.curves.clone(), props.window), |(curves, window)| {
         curves.iter().map(|curve| curve.points(*window)).collect::<Vec<_>>()
     });
     let range = props.range.map_or_else(|| fitted_range(&points, props.scale), |range| props.scale.fit(range, None));
     let dtype = props.curves.first().map_or(DType::F64, |curve| curve.layer.scan.array.dtype.clone());
-    let y = Ruler::new(value_ticks(&dtype, props.scale, range, size[1] / 50.0), "").flipped();
-    let x = Ruler::of_indices(&props.axis, props.window, size[0] - 90.0, true);
+    let y = AxisTicks::new(value_ticks(&dtype, props.scale, range, size[1] / 50.0), "").flipped();
+    let x = AxisTicks::of_indices(&props.axis, props.window, size[0] - 90.0, true);
     let rect = Rect::inside(size, [y.depth(false).max(56.0) + 4.0, 12.0, 22.0, x.depth(true) + 2.0]);
     let [window, bounds] = [props.window, (0.0, props.axis.span.count as f64)].map(|along| [along, (0.0, 1.0)]);
-    let lookout =
-        Lookout { rects: vec![rect], window, bounds, least: [4.0, 1.0], squares_up: false, rises_upwards: true };
+    let viewport =
+        Viewport { rects: vec![rect], window, bounds, minimum: [4.0, 1.0], squares_up: false, rises_upwards: true };
     let pointer =
-        use_gestures(&node, &lookout, &props.on_zoom.reform(|window: Option<[_; 2]>| window.map(|[along, _]| along)));
+        use_gestures(&node, &viewport, &props.on_zoom.reform(|window: Option<[_; 2]>| window.map(|[along, _]| along)));
 
-    let pointed = pointer.and_then(|point| lookout.locate(point)).map(|(_, [at, _])| at as u64);
+    let pointed = pointer.and_then(|point| viewport.locate(point)).map(|(_, [at, _])| at as u64);
     use_effect_with((props.clone(), size, theme, pointed), {
-        let (canvas, points) = (canvas.clone(), points.clone());
+        let canvas = canvas.clone();
+        let points = points.clone();
         move |(props, size, _, pointed)| {
             let Some(surface) = Surface::of(&canvas, *size).filter(|_| !props.curves.is_empty()) else { return };
             draw_rulers(&surface, rect, &[x, y], true);
@@ -97,7 +101,7 @@ pub fn LinePlot(props: &LinePlotProps) -> Html {
                 for (at, colour) in [(props.focus, &surface.ink), (*pointed, &surface.muted)] {
                     at.inspect(|at| {
                         surface.fill(
-                            Rect { corner: lookout.project(rect, [*at as f64 + 0.5, 1.0]), size: [1.0, rect.size[1]] },
+                            Rect { corner: viewport.project(rect, [*at as f64 + 0.5, 1.0]), size: [1.0, rect.size[1]] },
                             colour,
                         )
                     });
@@ -108,13 +112,13 @@ pub fn LinePlot(props: &LinePlotProps) -> Html {
                     } else {
                         css_colour(curve_colour(number, props.curves.len()))
                     };
-                    draw_curve(&surface, &lookout, points, &colour, props.scale, range);
+                    draw_curve(&surface, &viewport, points, &colour, props.scale, range);
                 }
             });
         }
     });
 
-    let named = &props.curves[..props.curves.len().min(MOST_NAMED)];
+    let named = &props.curves[..props.curves.len().min(MAX_NAMED)];
     let values = use_task(pointed.map(|at| (at, named.to_vec())), |(at, curves), _| async move {
         let read = async |curve: &Curve| {
             let subject = curve.layer.request.within(&Region::cell(&[&curve.panel[..], &[at]].concat()));
@@ -159,27 +163,29 @@ fn mark_of(pixel: &Pixel, scale: Scale) -> Option<Mark> {
 }
 
 fn fitted_range(points: &[Vec<(f64, Pixel)>], scale: Scale) -> (f64, f64) {
-    let (mut all, mut least_positive) = (Pixel::UNREAD, f64::INFINITY);
+    let mut all = Pixel::UNREAD;
+    let mut min_positive = f64::INFINITY;
     for (_, pixel) in points.iter().flatten() {
         all.merge(pixel);
-        least_positive = [pixel.min, pixel.max].into_iter().filter(|end| *end > 0.0).fold(least_positive, f64::min);
+        min_positive = [pixel.min, pixel.max].into_iter().filter(|end| *end > 0.0).fold(min_positive, f64::min);
     }
-    let range = scale.fit(all.mean().map_or((0.0, 1.0), |_| (all.min, all.max)), Some(least_positive));
+    let range = scale.fit(all.mean().map_or((0.0, 1.0), |_| (all.min, all.max)), Some(min_positive));
     (scale.value_at(-HEADROOM, range).max(f64::MIN), scale.value_at(1.0 + HEADROOM, range).min(f64::MAX))
 }
 
 fn draw_curve(
     surface: &Surface,
-    lookout: &Lookout,
+    viewport: &Viewport,
     points: &[(f64, Pixel)],
     colour: &str,
     scale: Scale,
     range: (f64, f64),
 ) {
-    let (rect, context) = (lookout.rects[0], &surface.context);
+    let rect = viewport.rects[0];
+    let context = &surface.context;
     // What a log scale cannot show sinks out of sight.
     let height = |value: f64| Some(scale.share(value, range)).filter(|share| *share > -10.0).unwrap_or(-10.0).min(10.0);
-    let project = |x: f64, value: f64| lookout.project(rect, [x, height(value)]);
+    let project = |x: f64, value: f64| viewport.project(rect, [x, height(value)]);
     let is_drawn = |pixel: &Pixel| pixel.count() > 0 && (scale != Scale::Log || pixel.max > 0.0);
     let is_dense = points.iter().any(|(_, pixel)| pixel.count() > 1);
     context.set_fill_style_str(colour);
@@ -187,17 +193,15 @@ fn draw_curve(
         let trace = |points: &mut dyn Iterator<Item = [f64; 2]>| points.for_each(|[x, y]| context.line_to(x, y));
         if is_dense {
             context.set_global_alpha(0.35);
-            let (upper, lower) = (
-                run.iter().map(|(x, pixel)| project(*x, pixel.max)),
-                run.iter().map(|(x, pixel)| project(*x, pixel.min)),
-            );
+            let upper = run.iter().map(|(x, pixel)| project(*x, pixel.max));
+            let lower = run.iter().map(|(x, pixel)| project(*x, pixel.min));
             surface.stroke(colour, 1.0, &mut || trace(&mut upper.clone().chain(lower.clone().rev())));
             context.fill();
             context.set_global_alpha(1.0);
         }
         let means = || run.iter().map(|(x, pixel)| project(*x, pixel.mean().unwrap_or_default()));
         surface.stroke(colour, if points.len() > 600 { 1.0 } else { 1.5 }, &mut || trace(&mut means()));
-        if run.len() == 1 || (!is_dense && rect.size[0] / extent(lookout.window[0]) >= DOTTED_SPACING) {
+        if run.len() == 1 || (!is_dense && rect.size[0] / extent(viewport.window[0]) >= DOTTED_SPACING) {
             context.begin_path();
             means().for_each(|point| surface.circle(point, 2.5));
             context.fill();
@@ -205,7 +209,7 @@ fn draw_curve(
     }
     for (x, mark) in points.iter().filter_map(|(x, pixel)| Some((*x, mark_of(pixel, scale)?))) {
         let is_low = matches!(mark, Mark::NegativeInfinity | Mark::NotPositive);
-        let [x, y] = lookout.project(rect, [x, if is_low { 0.0 } else { 1.0 }]);
+        let [x, y] = viewport.project(rect, [x, if is_low { 0.0 } else { 1.0 }]);
         surface.fill(Rect { corner: [x - 1.5, y - 10.0], size: [3.0, 20.0] }, &css_colour(mark.colour()));
     }
 }

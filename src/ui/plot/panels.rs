@@ -7,13 +7,14 @@ const GAP: f64 = 8.0;
 /// A tiny array is not blown up past this many pixels a cell.
 const LARGEST_CELL: [f64; 2] = [96.0, 96.0];
 /// Cells are stretched if square ones would leave more of a side than this unused.
-const MOST_UNUSED: f64 = 0.62;
+const MAX_UNUSED: f64 = 0.62;
 
 /// Rectangles for `count` planes of `cells` along x and y, as large as `area` allows.
 pub fn arrange(area: Rect, count: u64, cells: [f64; 2], must_be_square: bool) -> Vec<Rect> {
     let title = if count > 1 { TITLE_HEIGHT } else { 0.0 };
     let size_with = |columns: u64| {
-        let (across, down) = (columns as f64, count.div_ceil(columns) as f64);
+        let across = columns as f64;
+        let down = count.div_ceil(columns) as f64;
         let room = [(area.size[0] + GAP) / across - GAP, (area.size[1] + GAP) / down - GAP - title];
         fitted(room.map(|side| side.max(1.0)), cells, must_be_square)
     };
@@ -26,7 +27,8 @@ pub fn arrange(area: Rect, count: u64, cells: [f64; 2], must_be_square: bool) ->
     let size = size_with(columns);
     let left = area.corner[0] + ((area.size[0] + GAP - columns as f64 * (size[0] + GAP)) / 2.0).floor();
     let rect = |number: u64| {
-        let (column, row) = ((number % columns) as f64, (number / columns) as f64);
+        let column = (number % columns) as f64;
+        let row = (number / columns) as f64;
         Rect { corner: [left + column * (size[0] + GAP), area.corner[1] + title + row * (size[1] + GAP + title)], size }
     };
     (0..count).map(rect).collect()
@@ -35,7 +37,7 @@ pub fn arrange(area: Rect, count: u64, cells: [f64; 2], must_be_square: bool) ->
 fn fitted(room: [f64; 2], cells: [f64; 2], must_be_square: bool) -> [f64; 2] {
     let stretched = [0, 1].map(|side| room[side].min(cells[side] * LARGEST_CELL[side]));
     let cell = (stretched[0] / cells[0]).min(stretched[1] / cells[1]);
-    let is_wasteful = (0..2).any(|side| cells[side] * cell < stretched[side] * (1.0 - MOST_UNUSED));
+    let is_wasteful = (0..2).any(|side| cells[side] * cell < stretched[side] * (1.0 - MAX_UNUSED));
     let size = if is_wasteful && !must_be_square && cells[0] != cells[1] {
         stretched
     } else {

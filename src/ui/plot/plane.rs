@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use super::axes::{IndexAxis, Ruler, draw_rulers};
+use super::axes::{AxisTicks, IndexAxis, draw_rulers};
 use super::bitmap::{Bitmap, Paint};
-use super::gestures::{Lookout, Window, extent, use_gestures};
+use super::gestures::{Viewport, Window, extent, use_gestures};
 use super::layer::Layer;
 use super::panels::{TITLE_HEIGHT, arrange};
 use super::readout::{plot_box, readout};
@@ -71,11 +71,11 @@ impl PlaneProps {
         Some(region)
     }
 
-    fn lay_out(&self, size: [f64; 2]) -> (Lookout, Option<[Ruler; 2]>) {
+    fn lay_out(&self, size: [f64; 2]) -> (Viewport, Option<[AxisTicks; 2]>) {
         let cells = [0, 1].map(|side| self.axes[side].span.count as f64);
         let bounds = cells.map(|count| (0.0, count));
         let rulers = |window: Window, size: [f64; 2]| {
-            [0, 1].map(|side| Ruler::of_indices(&self.axes[side], window[side], size[side], side == 0))
+            [0, 1].map(|side| AxisTicks::of_indices(&self.axes[side], window[side], size[side], side == 0))
         };
         // By the whole array's rulers and its last index, so that the plot stays put while zooming.
         let whole = rulers(bounds, [size[1].min(size[0]) * 0.7, size[1] * 0.8]);
@@ -84,19 +84,21 @@ impl PlaneProps {
             if self.panel_count() > 1 { [8.0, 4.0, 8.0, 8.0] } else { [left, 10.0, 14.0, whole[0].depth(true) + 2.0] };
         let rects = arrange(Rect::inside(size, margins), self.panel_count(), cells, self.is_image);
         let plot = rects.first().map_or([1.0; 2], |rect| rect.size);
-        let least = plot.map(|side| (side / LARGEST_ZOOMED_CELL).max(1.0));
-        let lookout = Lookout { rects, window: self.window, bounds, least, squares_up: true, rises_upwards: false };
-        (lookout, (self.panel_count() == 1).then(|| rulers(self.window, plot)))
+        let minimum = plot.map(|side| (side / LARGEST_ZOOMED_CELL).max(1.0));
+        let viewport = Viewport { rects, window: self.window, bounds, minimum, squares_up: true, rises_upwards: false };
+        (viewport, (self.panel_count() == 1).then(|| rulers(self.window, plot)))
     }
 }
 
 #[component]
 pub fn Plane(props: &PlaneProps) -> Html {
-    let (node, canvas, theme) = (use_node_ref(), use_node_ref(), use_context::<Theme>());
+    let node = use_node_ref();
+    let canvas = use_node_ref();
+    let theme = use_context::<Theme>();
     let size = use_size(&node);
-    let (lookout, rulers) = props.lay_out(size);
-    let pointer = use_gestures(&node, &lookout, &props.on_zoom);
-    let plot = lookout.rects.first().copied().unwrap_or_default();
+    let (viewport, rulers) = props.lay_out(size);
+    let pointer = use_gestures(&node, &viewport, &props.on_zoom);
+    let plot = viewport.rects.first().copied().unwrap_or_default();
     let cell_size = [0, 1].map(|side| plot.size[side] / extent(props.window[side]));
     let overview = use_bitmaps(props, props.overview.clone().filter(|_| size[0] > 0.0), cell_size);
     let detail = use_bitmaps(props, props.detail.clone().filter(|_| size[0] > 0.0), cell_size);
@@ -109,28 +111,29 @@ pub fn Plane(props: &PlaneProps) -> Html {
         numbered.map(|(region, layer)| (layer.request.within(&region), region)),
         |(subject, region), _| async move {
             let (dtype, cells) = pool().run(&ReadCells(subject)).await?;
-            Ok(Numbers { region, dtype, cells })
+            Ok(CellNumbers { region, dtype, cells })
         },
     );
 
     use_effect_with((props.clone(), size, theme, numbers.ready().cloned()), {
-        let (canvas, lookout) = (canvas.clone(), lookout.clone());
+        let canvas = canvas.clone();
+        let viewport = viewport.clone();
         move |(props, size, _, numbers)| {
             let Some(surface) = Surface::of(&canvas, *size).filter(|_| props.any_layer().is_some()) else { return };
-            for (number, rect) in lookout.rects.iter().copied().enumerate() {
+            for (number, rect) in viewport.rects.iter().copied().enumerate() {
                 let bitmaps = || [&overview, &detail].into_iter().filter_map(|bitmaps| bitmaps.get(number));
-                bitmaps().for_each(|bitmap| bitmap.draw(&surface, &lookout, rect));
-                surface.clipped(rect, &mut || draw_over(&surface, props, &lookout, number, numbers.as_deref()));
+                bitmaps().for_each(|bitmap| bitmap.draw(&surface, &viewport, rect));
+                surface.clipped(rect, &mut || draw_over(&surface, props, &viewport, number, numbers.as_deref()));
                 match &rulers {
                     Some(rulers) => draw_rulers(&surface, rect, rulers, false),
                     None => draw_title(&surface, props, rect, number),
                 }
-                bitmaps().next_back().inspect(|bitmap| bitmap.draw_rings(&surface, &lookout, rect));
+                bitmaps().next_back().inspect(|bitmap| bitmap.draw_rings(&surface, &viewport, rect));
             }
         }
     });
 
-    let pointed = pointer.and_then(|point| lookout.locate(point));
+    let pointed = pointer.and_then(|point| viewport.locate(point));
     let pointed = pointed.and_then(|(panel, place)| {
         props.region(panel as u64..panel as u64 + 1, place.map(|at| at as u64..at as u64 + 1))
     });
@@ -157,7 +160,7 @@ fn use_bitmaps(props: &PlaneProps, layer: Option<Rc<Layer>>, cell_size: [f64; 2]
 }
 
 #[derive(PartialEq)]
-struct Numbers {
+struct CellNumbers {
     region: Region,
     dtype: DType,
     cells: Cells,
@@ -171,15 +174,15 @@ fn draw_title(surface: &Surface, props: &PlaneProps, rect: Rect, number: usize) 
 }
 
 /// The chunk grid, the cells' numbers and the outline of the cell in focus.
-fn draw_over(surface: &Surface, props: &PlaneProps, lookout: &Lookout, panel: usize, numbers: Option<&Numbers>) {
-    let rect = lookout.rects[panel];
-    let cell_size = [0, 1].map(|side| rect.size[side] / extent(lookout.window[side]));
+fn draw_over(surface: &Surface, props: &PlaneProps, viewport: &Viewport, panel: usize, numbers: Option<&CellNumbers>) {
+    let rect = viewport.rects[panel];
+    let cell_size = [0, 1].map(|side| rect.size[side] / extent(viewport.window[side]));
     for (side, (length, offset)) in props.chunks.into_iter().flatten().enumerate() {
-        let ((start, end), length, offset) = (lookout.window[side], length as f64, offset as f64);
+        let ((start, end), length, offset) = (viewport.window[side], length as f64, offset as f64);
         let edges = (1..).map(|count| (((start + offset) / length).floor() + f64::from(count)) * length - offset);
         for edge in edges.take_while(|edge| *edge < end && length * cell_size[side] >= SMALLEST_DRAWN_CHUNK) {
             let mut line = rect;
-            (line.corner[side], line.size[side]) = (lookout.project(rect, [edge; 2])[side].floor(), 1.0);
+            (line.corner[side], line.size[side]) = (viewport.project(rect, [edge; 2])[side].floor(), 1.0);
             surface.context.set_global_alpha(0.3);
             surface.fill(line, &surface.ink);
             surface.context.set_global_alpha(1.0);
@@ -188,7 +191,7 @@ fn draw_over(surface: &Surface, props: &PlaneProps, lookout: &Lookout, panel: us
     if let (Some(numbers), Some(Paint::Colours(colouring))) = (numbers, &props.paint) {
         draw_numbers(
             surface,
-            lookout,
+            viewport,
             panel,
             numbers,
             colouring,
@@ -196,25 +199,26 @@ fn draw_over(surface: &Surface, props: &PlaneProps, lookout: &Lookout, panel: us
         );
     }
     if let Some((_, cell)) = props.focus.filter(|(own, _)| *own == panel as u64) {
-        let (size, centre) =
-            (cell_size.map(|side| side.max(6.0)), lookout.project(rect, cell.map(|at| at as f64 + 0.5)));
+        let size = cell_size.map(|side| side.max(6.0));
+        let centre = viewport.project(rect, cell.map(|at| at as f64 + 0.5));
         surface.outline(Rect { corner: [0, 1].map(|side| centre[side] - size[side] / 2.0), size }, &surface.ink, 2.5);
     }
 }
 
 fn draw_numbers(
     surface: &Surface,
-    lookout: &Lookout,
+    viewport: &Viewport,
     panel: usize,
-    numbers: &Numbers,
+    numbers: &CellNumbers,
     colouring: &Colouring,
     fill: Option<f64>,
 ) {
-    let (rect, painter, Numbers { region, dtype, cells }) = (lookout.rects[panel], colouring.painter(), numbers);
-    let room = ((rect.size[0] / extent(lookout.window[0]) - 2.0) / CHARACTER_WIDTH) as usize;
-    let each_panel = region.cell_count() as usize / lookout.rects.len();
+    let (rect, painter, CellNumbers { region, dtype, cells }) = (viewport.rects[panel], colouring.painter(), numbers);
+    let room = ((rect.size[0] / extent(viewport.window[0]) - 2.0) / CHARACTER_WIDTH) as usize;
+    let each_panel = region.cell_count() as usize / viewport.rects.len();
     for at in panel * each_panel..(panel + 1) * each_panel {
-        let (value, index) = (cells.value(dtype, at), region.index_of(at as u64));
+        let value = cells.value(dtype, at);
+        let index = region.index_of(at as u64);
         let number = value.as_f64().unwrap_or(f64::NAN);
         let rounded =
             (1..=6).rev().filter(|_| matches!(value, Value::Float(..))).map(|digits| significant(number, digits));
@@ -224,7 +228,7 @@ fn draw_numbers(
         let [red, green, blue, _] = painter.colour(&Pixel::repeated(number, 1, fill)).map(f64::from);
         let ink = if 0.3 * red + 0.59 * green + 0.11 * blue > 140.0 { "black" } else { "white" };
         let centre = [1, 2].map(|back| index[index.len() - back] as f64 + 0.5);
-        surface.text(&text, lookout.project(rect, centre), "center", ink);
+        surface.text(&text, viewport.project(rect, centre), "center", ink);
     }
 }
 

@@ -3,8 +3,8 @@
 use gloo::timers::future::TimeoutFuture;
 use yew::prelude::*;
 
-use super::axes::{Ruler, draw_rulers};
-use super::gestures::{Lookout, Window, extent, use_gestures};
+use super::axes::{AxisTicks, draw_rulers};
+use super::gestures::{Viewport, Window, extent, use_gestures};
 use super::readout::{plot_box, readout};
 use super::surface::{Rect, Surface};
 use super::ticks::{number_text, value_ticks};
@@ -20,7 +20,7 @@ use crate::web::pool;
 
 /// Of the grid on which points are counted. A small square is drawn for each that has any.
 const SIDE: usize = 600;
-const MOST_ROUND_DOTS: usize = 5000;
+const MAX_ROUND_DOTS: usize = 5000;
 const DETAIL_DELAY_MS: u32 = 60;
 
 #[derive(Clone, PartialEq, Properties)]
@@ -40,7 +40,9 @@ pub struct ScatterPlotProps {
 
 #[component]
 pub fn ScatterPlot(props: &ScatterPlotProps) -> Html {
-    let (node, canvas, theme) = (use_node_ref(), use_node_ref(), use_context::<Theme>());
+    let node = use_node_ref();
+    let canvas = use_node_ref();
+    let theme = use_context::<Theme>();
     let size = use_size(&node);
     let [x, y] = props.subjects.clone();
     let job = PlotPoints { x, y, bounds: None, side: SIDE, is_logarithmic: props.is_logarithmic };
@@ -57,13 +59,13 @@ pub fn ScatterPlot(props: &ScatterPlotProps) -> Html {
         true => (Scale::Log, (10_f64.powf(window[1].0), 10_f64.powf(window[1].1))),
         false => (Scale::Linear, window[1]),
     };
-    let x = Ruler::new(value_ticks(&DType::F64, Scale::Linear, window[0], size[0] / 110.0), &props.names[0]);
-    let y = Ruler::new(value_ticks(&DType::F64, scale, range, size[1] / 50.0), &props.names[1]).flipped();
+    let x = AxisTicks::new(value_ticks(&DType::F64, Scale::Linear, window[0], size[0] / 110.0), &props.names[0]);
+    let y = AxisTicks::new(value_ticks(&DType::F64, scale, range, size[1] / 50.0), &props.names[1]).flipped();
     let rect = Rect::inside(size, [y.depth(false).max(64.0) + 4.0, 12.0, 22.0, x.depth(true) + 2.0]);
-    let least = bounds.map(|bounds| extent(bounds) * 1e-9);
-    let lookout = Lookout { rects: vec![rect], window, bounds, least, squares_up: false, rises_upwards: true };
-    let pointer = use_gestures(&node, &lookout, &props.on_zoom);
-    let overlay = pointer.zip(pointer.and_then(|point| lookout.locate(point))).map(|(point, (_, [x, y]))| {
+    let minimum = bounds.map(|bounds| extent(bounds) * 1e-9);
+    let viewport = Viewport { rects: vec![rect], window, bounds, minimum, squares_up: false, rises_upwards: true };
+    let pointer = use_gestures(&node, &viewport, &props.on_zoom);
+    let overlay = pointer.zip(pointer.and_then(|point| viewport.locate(point))).map(|(point, (_, [x, y]))| {
         let y = if props.is_logarithmic {
             number_text(&DType::F64, 10_f64.powf(y), 0.0)
         } else {
@@ -84,7 +86,7 @@ pub fn ScatterPlot(props: &ScatterPlotProps) -> Html {
         move |(props, size, _, shown)| {
             let Some((surface, scatter)) = Surface::of(&canvas, *size).zip(shown.as_ref()) else { return };
             draw_rulers(&surface, rect, &[x, y], true);
-            surface.clipped(rect, &mut || draw_points(&surface, &lookout, scatter, props.is_joined));
+            surface.clipped(rect, &mut || draw_points(&surface, &viewport, scatter, props.is_joined));
         }
     });
     let left_out = whole.ready().map(|whole| whole.undrawable).filter(|count| *count > 0);
@@ -99,13 +101,18 @@ pub fn ScatterPlot(props: &ScatterPlotProps) -> Html {
     }
 }
 
-fn draw_points(surface: &Surface, lookout: &Lookout, Scatter { bounds, side, squares, .. }: &Scatter, is_joined: bool) {
+fn draw_points(
+    surface: &Surface,
+    viewport: &Viewport,
+    Scatter { bounds, side, squares, .. }: &Scatter,
+    is_joined: bool,
+) {
     let context = &surface.context;
     let centre = |square: u32| {
         let steps = [square as usize % side, square as usize / side];
         let place =
             [0, 1].map(|axis| bounds[axis].0 + (steps[axis] as f64 + 0.5) / *side as f64 * extent(bounds[axis]));
-        lookout.project(lookout.rects[0], place)
+        viewport.project(viewport.rects[0], place)
     };
     if is_joined {
         // For each column of the grid, the sum of its points' heights and their count.
@@ -120,8 +127,8 @@ fn draw_points(surface: &Surface, lookout: &Lookout, Scatter { bounds, side, squ
             filled().for_each(|([x, sum], count)| context.line_to(*x, sum / count))
         });
     }
-    let (fullest, is_sparse) =
-        (squares.iter().map(|(_, count)| *count).max().unwrap_or(1), squares.len() <= MOST_ROUND_DOTS);
+    let fullest = squares.iter().map(|(_, count)| *count).max().unwrap_or(1);
+    let is_sparse = squares.len() <= MAX_ROUND_DOTS;
     context.set_fill_style_str(&surface.accent);
     for (square, count) in squares {
         let ([x, y], crowding) = (centre(*square), f64::from(*count).ln() / f64::from(fullest.max(2)).ln());

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::axes::{IndexAxis, Ruler, draw_rulers};
+use super::axes::{AxisTicks, IndexAxis, draw_rulers};
 use super::colour_bar::swatch;
 use super::gestures::point_of;
 use super::readout::{plot_box, readout};
@@ -19,7 +19,7 @@ const REACH: f64 = 24.0;
 const HEADROOM: f64 = 0.06;
 
 #[derive(Clone, PartialEq)]
-pub struct Series {
+pub struct PointSeries {
     pub name: String,
     /// Each with its name, and NaN where it has no value.
     pub points: Vec<(String, f64, FieldPath)>,
@@ -27,7 +27,7 @@ pub struct Series {
 
 #[derive(PartialEq, Properties)]
 pub struct SeriesPlotProps {
-    pub series: Vec<Series>,
+    pub series: Vec<PointSeries>,
     /// What x counts.
     pub axis: &'static str,
     pub scale: Scale,
@@ -36,8 +36,10 @@ pub struct SeriesPlotProps {
 
 #[component]
 pub fn SeriesPlot(SeriesPlotProps { series, axis, scale, on_pick }: &SeriesPlotProps) -> Html {
-    let (node, canvas, pointer, _theme) =
-        (use_node_ref(), use_node_ref(), use_state_eq(|| None), use_context::<Theme>());
+    let node = use_node_ref();
+    let canvas = use_node_ref();
+    let pointer = use_state_eq(|| None);
+    let _theme = use_context::<Theme>();
     let size = use_size(&node);
     let values =
         || series.iter().flat_map(|series| &series.points).map(|point| point.1).filter(|value| value.is_finite());
@@ -46,8 +48,8 @@ pub fn SeriesPlot(SeriesPlotProps { series, axis, scale, on_pick }: &SeriesPlotP
     let range = (scale.value_at(-HEADROOM, range).max(f64::MIN), scale.value_at(1.0 + HEADROOM, range).min(f64::MAX));
     let count = series.iter().map(|series| series.points.len() as u64).fold(1, u64::max);
     let along = IndexAxis { name: (*axis).to_owned(), span: Span::of(0..count), labels: None };
-    let x = Ruler::of_indices(&along, (0.0, count as f64), size[0] - 90.0, true);
-    let y = Ruler::new(value_ticks(&DType::F64, *scale, range, size[1] / 36.0), "").flipped();
+    let x = AxisTicks::of_indices(&along, (0.0, count as f64), size[0] - 90.0, true);
+    let y = AxisTicks::new(value_ticks(&DType::F64, *scale, range, size[1] / 36.0), "").flipped();
     let rect = Rect::inside(size, [y.depth(false).max(56.0) + 4.0, 8.0, 22.0, x.depth(true) + 2.0]);
     let project = |(at, (_, value, _)): (usize, &(String, f64, FieldPath))| {
         Some(rect.point([(at as f64 + 0.5) / count as f64, 1.0 - scale.share(*value, range)]))
@@ -65,7 +67,9 @@ pub fn SeriesPlot(SeriesPlotProps { series, axis, scale, on_pick }: &SeriesPlotP
         }
     }
     use_event(&node, "pointermove pointerdown pointerleave click", {
-        let (node, pointer, on_pick) = (node.clone(), pointer.setter(), on_pick.clone());
+        let node = node.clone();
+        let pointer = pointer.setter();
+        let on_pick = on_pick.clone();
         let picked = nearest.1.map(|point| point.2.clone());
         move |event: MouseEvent| match event.type_().as_str() {
             "click" => picked.iter().for_each(|path| on_pick.emit(path.clone())),
@@ -92,7 +96,7 @@ pub fn SeriesPlot(SeriesPlotProps { series, axis, scale, on_pick }: &SeriesPlotP
     }
 }
 
-fn draw(surface: &Surface, rect: Rect, rulers: &[Ruler; 2], lines: &[Vec<Option<[f64; 2]>>]) {
+fn draw(surface: &Surface, rect: Rect, rulers: &[AxisTicks; 2], lines: &[Vec<Option<[f64; 2]>>]) {
     draw_rulers(surface, rect, rulers, true);
     for (number, line) in lines.iter().enumerate() {
         let colour = css_colour(ColourMap::nth(number));

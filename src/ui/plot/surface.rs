@@ -73,7 +73,8 @@ pub fn context_of(canvas: &HtmlCanvasElement) -> Option<CanvasRenderingContext2d
 impl Surface {
     /// Cleared, and sized to match the screen's own pixels.
     pub fn of(canvas: &NodeRef, size: [f64; 2]) -> Option<Self> {
-        let (canvas, ratio) = (canvas.cast::<HtmlCanvasElement>().filter(|_| size[0] > 0.0)?, pixel_ratio());
+        let canvas = canvas.cast::<HtmlCanvasElement>().filter(|_| size[0] > 0.0)?;
+        let ratio = pixel_ratio();
         let [width, height] = size.map(|side| (side * ratio).round() as u32);
         if (canvas.width(), canvas.height()) != (width, height) {
             canvas.set_width(width);

@@ -23,15 +23,15 @@ pub fn number_text(dtype: &DType, value: f64, resolution: f64) -> String {
     }
 }
 
-/// The least of 1, 2 or 5 times a power of ten that is at least `least`.
-pub fn round_step(least: f64) -> f64 {
-    let power = 10_f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= least).unwrap_or(10.0 * power)
+/// The least of 1, 2 or 5 times a power of ten that is at least `minimum`.
+pub fn round_step(minimum: f64) -> f64 {
+    let power = 10_f64.powf(minimum.log10().floor());
+    [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|step| *step >= minimum).unwrap_or(10.0 * power)
 }
 
-/// At most about `most` ticks within `range`.
-pub fn value_ticks(dtype: &DType, scale: Scale, range: (f64, f64), most: f64) -> Vec<Tick> {
-    let most = most.clamp(2.0, 40.0);
+/// At most about `limit` ticks within `range`.
+pub fn value_ticks(dtype: &DType, scale: Scale, range: (f64, f64), limit: f64) -> Vec<Tick> {
+    let limit = limit.clamp(2.0, 40.0);
     let tick =
         |value: f64, resolution| Tick { share: scale.share(value, range), text: number_text(dtype, value, resolution) };
     let mut ticks: Vec<Tick> = Vec::new();
@@ -42,15 +42,15 @@ pub fn value_ticks(dtype: &DType, scale: Scale, range: (f64, f64), most: f64) ->
         values.retain(|value| (range.0..=range.1).contains(value));
         values.sort_unstable_by(f64::total_cmp);
         for next in values.into_iter().map(|value| tick(value, 0.0)) {
-            if ticks.last().is_none_or(|last| next.share - last.share >= 0.6 / most) {
+            if ticks.last().is_none_or(|last| next.share - last.share >= 0.6 / limit) {
                 ticks.push(next);
             }
         }
     }
     if ticks.len() < 2 {
-        let least = range.1 / most - range.0 / most;
-        let step = round_step(if matches!(dtype, DType::Float(_)) { least } else { least.max(1.0) });
-        let values = (0..=most as u32).map(|count| ((range.0 / step).ceil() + f64::from(count)) * step);
+        let minimum = range.1 / limit - range.0 / limit;
+        let step = round_step(if matches!(dtype, DType::Float(_)) { minimum } else { minimum.max(1.0) });
+        let values = (0..=limit as u32).map(|count| ((range.0 / step).ceil() + f64::from(count)) * step);
         ticks = values.filter(|value| *value <= range.1).map(|value| tick(value, step)).collect();
     }
     ticks

@@ -1,16 +1,17 @@
 //! What one choice of data comes to, in each form of sharing.
 
-use crate::engine::{Bundle, Document, Location};
+use crate::client::Bundle;
+use crate::engine::{Document, Location};
 use crate::link::{self, Pairs};
 use crate::model::FieldPath;
 use crate::schema::ClassChoice;
 use crate::ui::reload::served_url;
 use crate::ui::state::{State, fingerprints_pair};
-use crate::web::{carried, download, held, pool};
+use crate::web::{download, embedded, local_files, pool};
 use crate::{Result, human};
 
 #[derive(Clone, PartialEq)]
-pub struct Plan {
+pub struct SharePlan {
     /// The files that the view shows. Others that are open are left out.
     documents: Vec<Document>,
     /// The subtree to include.
@@ -19,7 +20,7 @@ pub struct Plan {
     settings: Pairs,
 }
 
-impl Plan {
+impl SharePlan {
     pub fn new(state: &State, scope: FieldPath) -> Self {
         let mut settings = state.pairs();
         let is_across =
@@ -64,7 +65,7 @@ impl Plan {
         let locations = || self.documents.iter().map(|document| &document.location);
         let fingerprint = |location: &Location| {
             let has_namesake = locations().any(|other| other != location && other.name() == location.name());
-            held::fingerprint(location).filter(|_| has_namesake)
+            local_files::fingerprint(location).filter(|_| has_namesake)
         };
         let fingerprints: Vec<_> =
             locations().filter(|location| public_url(location).is_none()).map(fingerprint).collect();
@@ -78,7 +79,7 @@ impl Plan {
 
     /// Gives the size of the page, as `on_growth` does on the way.
     pub async fn save_page(self, on_growth: impl Fn(u64)) -> Result<u64> {
-        let job = self.bundle().await?.into_page(&pool(), carried::site_file).await?;
+        let job = self.bundle().await?.into_page(&pool(), embedded::site_file).await?;
         let name = job.files.first().map_or("view", |(name, _)| name.rsplit_once('.').map_or(name, |(stem, _)| stem));
         download::save(&job, &format!("{name}.html"), &on_growth).await
     }

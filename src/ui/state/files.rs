@@ -7,14 +7,14 @@ use super::absolute;
 use crate::engine::Location;
 use crate::link::{self, Pairs};
 use crate::ui::declared::is_python;
-use crate::web::carried;
-use crate::web::held::{self, Fingerprint};
+use crate::web::embedded;
+use crate::web::local_files::{self, Fingerprint};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Files(Vec<File>);
+pub struct LinkedFiles(Vec<LinkedFile>);
 
 #[derive(Clone, Debug, PartialEq)]
-struct File {
+struct LinkedFile {
     name: String,
     /// The link's, which tells it from others of its name.
     fingerprint: Option<Fingerprint>,
@@ -22,7 +22,7 @@ struct File {
     location: Option<Location>,
 }
 
-impl File {
+impl LinkedFile {
     fn at(location: Location) -> Self {
         Self { name: location.name(), fingerprint: None, location: Some(location) }
     }
@@ -32,20 +32,22 @@ impl File {
     }
 
     fn likeness(&self, location: &Location) -> u8 {
-        self.fingerprint.zip(held::fingerprint(location)).map_or(0, |(wanted, own)| wanted.likeness(own))
+        self.fingerprint.zip(local_files::fingerprint(location)).map_or(0, |(wanted, own)| wanted.likeness(own))
     }
 }
 
-impl Files {
+impl LinkedFiles {
     /// Those of a link that is followed while these are open.
     pub fn following(&self, pairs: &Pairs) -> Self {
         let fingerprints = pairs.iter().find(|(key, _)| key == link::key::FINGERPRINTS).map_or("", |(_, text)| text);
         let mut fingerprints = fingerprints.split(',').map(Fingerprint::parse);
         let file = |(key, text): &(String, String)| match key.as_str() {
-            link::key::SRC => Some(File::at(Location::Url(absolute(text)))),
-            link::key::DATA => Some(carried::hold_data(text)).filter(|location| !is_python(location)).map(File::at),
+            link::key::SRC => Some(LinkedFile::at(Location::Url(absolute(text)))),
+            link::key::DATA => {
+                Some(embedded::hold_data(text)).filter(|location| !is_python(location)).map(LinkedFile::at)
+            }
             link::key::FILE => {
-                Some(File { name: text.clone(), fingerprint: fingerprints.next().flatten(), location: None })
+                Some(LinkedFile { name: text.clone(), fingerprint: fingerprints.next().flatten(), location: None })
             }
             _ => None,
         };
@@ -53,7 +55,7 @@ impl Files {
         for number in 0..files.0.len() {
             let file = &files.0[number];
             if file.location.is_none() {
-                let unused = held::named(&file.name).into_iter().filter(|own| files.number_of(own).is_none());
+                let unused = local_files::named(&file.name).into_iter().filter(|own| files.number_of(own).is_none());
                 let best = unused.min_by_key(|own| (Reverse(file.likeness(own)), self.number_of(own).is_none()));
                 files.0[number].location = best;
             }
@@ -64,13 +66,14 @@ impl Files {
 
     pub fn pairs(&self) -> Pairs {
         let mut fingerprints = Vec::new();
-        let mut pair = |file: &File| match &file.location {
+        let mut pair = |file: &LinkedFile| match &file.location {
             Some(Location::Url(url)) => (link::key::SRC, url.clone()),
-            Some(location) if let Some(data) = carried::data_of(location) => (link::key::DATA, data),
+            Some(location) if let Some(data) = embedded::data_of(location) => (link::key::DATA, data),
             location => {
                 let awaits_namesake = self.awaited().contains(&file.name.as_str());
-                let has_namesakes = held::named(&file.name).len() > 1;
-                let own = location.as_ref().filter(|_| has_namesakes && !awaits_namesake).and_then(held::fingerprint);
+                let has_namesakes = local_files::named(&file.name).len() > 1;
+                let own =
+                    location.as_ref().filter(|_| has_namesakes && !awaits_namesake).and_then(local_files::fingerprint);
                 fingerprints.push(own.or(file.fingerprint));
                 (link::key::FILE, location.as_ref().map_or_else(|| file.name.clone(), Location::name))
             }
@@ -97,17 +100,19 @@ impl Files {
     }
 
     pub fn number_of(&self, location: &Location) -> Option<usize> {
-        let is_it = |own: &Location| own == location || held::id(own).is_some_and(|id| Some(id) == held::id(location));
+        let is_it = |own: &Location| {
+            own == location || local_files::id(own).is_some_and(|id| Some(id) == local_files::id(location))
+        };
         self.0.iter().position(|file| file.location.as_ref().is_some_and(is_it))
     }
 
     /// Puts a file in the place of its earlier version, or in the one that awaits it, or else last. Gives its number.
     pub fn add(&mut self, location: &Location) -> usize {
         for own in self.0.iter_mut().filter_map(|file| file.location.as_mut()) {
-            *own = held::newest(own);
+            *own = local_files::newest(own);
         }
         let number = self.number_of(location).or_else(|| self.fill(location)).unwrap_or_else(|| {
-            self.0.push(File::at(location.clone()));
+            self.0.push(LinkedFile::at(location.clone()));
             self.0.len() - 1
         });
         self.number_namesakes();
@@ -142,7 +147,7 @@ impl Files {
     fn number_namesakes(&mut self) {
         let mut names = Vec::new();
         for location in self.0.iter_mut().filter_map(|file| file.location.as_mut()) {
-            if let Location::Held { name, namesakes, .. } = location {
+            if let Location::Local { name, namesakes, .. } = location {
                 *namesakes = names.iter().filter(|earlier| *earlier == name).count() as u32;
             }
             names.push(location.name());

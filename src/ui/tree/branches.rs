@@ -1,16 +1,16 @@
 //! Which branches of the tree are open. The link is the only record of that.
 
 use crate::engine::Place;
-use crate::engine::jobs::{Opening, Row, leads_through};
+use crate::engine::jobs::{OpenBranches, Row, leads_through};
 use crate::model::FieldPath;
 use crate::ui::keys;
 use crate::ui::setting::{Change, Key, Setting};
 use crate::ui::state::State;
 
 /// A branch as the link has it: the number of its file, unless that is the first, then its path.
-pub struct Branch(usize, FieldPath);
+pub struct BranchKey(usize, FieldPath);
 
-impl Setting for Branch {
+impl Setting for BranchKey {
     fn from_text(text: &str) -> Option<Self> {
         let (file, path) = text.split_at(text.find('/')?);
         Some(Self(if file.is_empty() { 0 } else { file.parse().ok()? }, path.replace("~2", ",").parse().ok()?))
@@ -22,20 +22,21 @@ impl Setting for Branch {
     }
 }
 
-pub fn opening(state: &State) -> Opening {
+pub fn opening(state: &State) -> OpenBranches {
     let documents = state.documents();
-    let places = |key: Key<Vec<Branch>>| {
+    let places = |key: Key<Vec<BranchKey>>| {
         let branches = state.get(&key).into_iter().flatten();
-        branches.filter_map(|Branch(file, path)| Some(documents.get(file)?.at(path))).collect()
+        branches.filter_map(|BranchKey(file, path)| Some(documents.get(file)?.at(path))).collect()
     };
     let folds_names = state.get(&keys::FOLD_NAMES).unwrap_or(true);
-    Opening { open: places(keys::OPEN), closed: places(keys::CLOSED), selection: state.place(), folds_names }
+    OpenBranches { open: places(keys::OPEN), closed: places(keys::CLOSED), selection: state.place(), folds_names }
 }
 
-fn changes(state: &State, Opening { open, closed, .. }: Opening) -> Vec<Change> {
+fn changes(state: &State, OpenBranches { open, closed, .. }: OpenBranches) -> Vec<Change> {
     let documents = state.documents();
-    let change = |key: Key<Vec<Branch>>, places: Vec<Place>| {
-        let branch = |place: Place| Some(Branch(documents.iter().position(|own| *own == place.document)?, place.path));
+    let change = |key: Key<Vec<BranchKey>>, places: Vec<Place>| {
+        let branch =
+            |place: Place| Some(BranchKey(documents.iter().position(|own| *own == place.document)?, place.path));
         key.to((!places.is_empty()).then(|| places.into_iter().filter_map(branch).collect()))
     };
     vec![change(keys::OPEN, open), change(keys::CLOSED, closed)]
@@ -51,7 +52,8 @@ fn add(open: &mut Vec<Place>, branch: Place) {
 
 /// The changes that open or close `row`.
 pub fn toggled(state: &State, row: &Row) -> Vec<Change> {
-    let (mut opening, branch) = (opening(state), row.branch());
+    let mut opening = opening(state);
+    let branch = row.branch();
     let stays_open = row.opens_itself || opening.selection.as_ref().is_some_and(|place| leads_through(place, &branch));
     opening.closed.retain(|other| *other != branch);
     if row.is_open {

@@ -14,7 +14,7 @@ use crate::web::pool;
 const MARGIN_ROWS: u64 = 16;
 
 #[derive(Clone)]
-pub struct Listed {
+pub struct LoadedRows {
     pub loaded: Loaded<Rows>,
     /// The latest, which may be those of an earlier listing.
     pub rows: Rc<Rows>,
@@ -23,7 +23,7 @@ pub struct Listed {
 
 /// The heights are in pixels.
 #[hook]
-pub fn use_listing(listing: Listing, scroller: &NodeRef, row_height: f64, header_height: f64) -> Listed {
+pub fn use_listing(listing: Listing, scroller: &NodeRef, row_height: f64, header_height: f64) -> LoadedRows {
     let range = use_state_eq(|| 0..3 * MARGIN_ROWS);
     let shown = use_mut_ref(Rc::<Rows>::default);
     let loaded = use_task(Some(ListRows { listing, range: (*range).clone() }), |job, publisher| {
@@ -48,7 +48,7 @@ pub fn use_listing(listing: Listing, scroller: &NodeRef, row_height: f64, header
     let count = Count { items: rows.count, is_final: loaded.current().is_some_and(|rows| rows.unread_branches == 0) };
     let scroll = use_scroll(scroller, Direction::Down, count, row_height, header_height);
     use_effect_with(around(scroll.visible()), move |wanted| range.set(wanted.clone()));
-    Listed { loaded, rows, scroll }
+    LoadedRows { loaded, rows, scroll }
 }
 
 /// Whether branches that were open are being read again, as by a new worker or from a rewritten file.
@@ -57,11 +57,12 @@ fn has_collapsed(rows: &Rows, shown: &Rows) -> bool {
 }
 
 fn around(visible: Range<u64>) -> Range<u64> {
-    let (first, last) = (visible.start / MARGIN_ROWS, visible.end / MARGIN_ROWS);
+    let first = visible.start / MARGIN_ROWS;
+    let last = visible.end / MARGIN_ROWS;
     first.saturating_sub(1) * MARGIN_ROWS..(last + 2).max(3) * MARGIN_ROWS
 }
 
-impl Listed {
+impl LoadedRows {
     /// Those that have arrived, each with its number.
     pub fn visible(&self) -> Vec<(u64, &Row)> {
         self.scroll.visible().filter_map(|number| Some((number, self.rows.get(number)?))).collect()

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::branches::toggled;
-use super::glances::outline;
-use super::listing::Listed;
+use super::listing::LoadedRows;
+use super::previews::outline;
 use super::row::Click;
 use crate::engine::Place;
 use crate::engine::jobs::{Row, leads_through};
@@ -15,11 +15,11 @@ use crate::model::Kind;
 use crate::ui::state::Store;
 
 /// A longer list opens only by its twisty, since it would push everything after it out of reach.
-const LONGEST_OPENED_LIST: u64 = 100;
+const MAX_OPENED_LIST_ITEMS: u64 = 100;
 
 /// Where the keyboard is, when that is not on the selection.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Cursor {
+enum TreeCursor {
     /// Folds cannot be selected.
     OnFold(u64),
     /// To be selected as soon as it has arrived.
@@ -29,7 +29,7 @@ enum Cursor {
 /// What the tree knows before the state and the rows do.
 #[derive(Default)]
 pub struct Position {
-    cursor: Cell<Option<Cursor>>,
+    cursor: Cell<Option<TreeCursor>>,
     /// The row that the tree has last selected, and its number at the time.
     chosen: RefCell<Option<(Place, u64)>>,
 }
@@ -46,15 +46,15 @@ impl Position {
 }
 
 #[derive(Clone)]
-pub struct Mover {
+pub struct TreeNavigator {
     pub store: Store,
-    pub listed: Listed,
+    pub listed: LoadedRows,
     pub is_search: bool,
     pub position: Rc<Position>,
     pub redraw: UseForceUpdateHandle,
 }
 
-impl Mover {
+impl TreeNavigator {
     /// The number of the selection's row.
     pub fn selected(&self) -> Option<u64> {
         let place = self.store.place()?;
@@ -74,7 +74,7 @@ impl Mover {
     }
 
     pub fn active(&self) -> Option<u64> {
-        if let Some(Cursor::OnFold(number) | Cursor::Awaiting(number)) = self.position.cursor.get() {
+        if let Some(TreeCursor::OnFold(number) | TreeCursor::Awaiting(number)) = self.position.cursor.get() {
             return Some(number);
         }
         let listed = || self.selected().or_else(|| self.hiding_selection());
@@ -90,7 +90,7 @@ impl Mover {
         let Some(row) = self.listed.rows.get(number) else { return };
         let is_short = outline(row).and_then(Result::ok).is_some_and(|outline| match outline.kind {
             Kind::Group => true,
-            _ => outline.len.is_some_and(|len| len <= LONGEST_OPENED_LIST),
+            _ => outline.len.is_some_and(|len| len <= MAX_OPENED_LIST_ITEMS),
         });
         // An open group closes only on its second click, so that it can be selected without losing it.
         let toggles = if row.is_open { row.is_fold || self.selected() == Some(number) } else { is_short };
@@ -104,7 +104,8 @@ impl Mover {
 
     /// `None` for a key that means nothing here.
     pub fn press(&self, key: &str) -> Option<()> {
-        let (active, page) = (self.active(), self.listed.scroll.page());
+        let active = self.active();
+        let page = self.listed.scroll.page();
         let (number, row) = (active.unwrap_or(0), active.and_then(|number| self.listed.rows.get(number)));
         let toggles =
             |row: &&Row| matches!((key, row.is_open), ("ArrowRight", false) | ("ArrowLeft", true) | ("Enter" | " ", _));
@@ -133,21 +134,21 @@ impl Mover {
     pub fn go_to(&self, number: u64) {
         let number = number.min(self.listed.rows.count.saturating_sub(1));
         self.listed.scroll.reveal(number);
-        self.position.cursor.set(Some(Cursor::Awaiting(number)));
+        self.position.cursor.set(Some(TreeCursor::Awaiting(number)));
         self.arrive();
     }
 
     pub fn is_moving(&self) -> bool {
-        matches!(self.position.cursor.get(), Some(Cursor::Awaiting(_)))
+        matches!(self.position.cursor.get(), Some(TreeCursor::Awaiting(_)))
     }
 
     /// Selects the awaited row, if it is there.
     pub fn arrive(&self) {
-        let Some(Cursor::Awaiting(number)) = self.position.cursor.get() else { return };
+        let Some(TreeCursor::Awaiting(number)) = self.position.cursor.get() else { return };
         // A search's rows of a moment ago are not what Enter was pressed for.
         let is_stale = self.is_search && self.listed.loaded.is_stale;
         let Some(row) = self.listed.rows.get(number).filter(|_| !is_stale) else { return };
-        self.position.cursor.set(row.is_fold.then_some(Cursor::OnFold(number)));
+        self.position.cursor.set(row.is_fold.then_some(TreeCursor::OnFold(number)));
         if !row.is_fold {
             self.position.chosen.replace(Some((row.place.clone(), number)));
             self.store.select(row.place.clone());

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::glances::{glance, outline, remarks, thumbnail};
+use super::previews::{outline, preview, remarks, thumbnail};
 use crate::engine::jobs::Row;
 use crate::model::Outline;
 use crate::ui::controls::icon_button;
@@ -24,9 +24,10 @@ pub fn row_id(number: u64) -> String {
 
 /// A row that was `found` by a search stands alone, and says where it is.
 pub fn tree_row(store: &Store, number: u64, row: &Row, is_active: bool, found: bool, click: Callback<Click>) -> Html {
-    let (read, glance) = (outline(row), glance(row));
+    let read = outline(row);
+    let preview = preview(row);
     let outline = read.as_ref().and_then(|outline| outline.as_ref().ok());
-    let note: Vec<&str> = [&*glance.note, &glance.bytes].into_iter().filter(|part| !part.is_empty()).collect();
+    let note: Vec<&str> = [&*preview.note, &preview.bytes].into_iter().filter(|part| !part.is_empty()).collect();
     let has_children = !found && outline.is_some_and(Outline::has_children);
     let is_root = row.place.path.is_root();
     let is_selected = !row.is_fold && store.place().is_some_and(|place| place.is_same_field(&row.place));
@@ -59,8 +60,8 @@ pub fn tree_row(store: &Store, number: u64, row: &Row, is_active: bool, found: b
             <span class="label">{ outline.and_then(|outline| outline.label.as_deref()) }</span>
             if !row.is_fold { { declared::marks(&row.place, outline) } }
             <span class={classes!("summary", kind)} title={summary.clone()}>{ summary }</span>
-            { remarks(&glance.alarm, &note.join(" · ")) }
-            if glance.thumbnail.is_some() { { thumbnail(&glance) } }
+            { remarks(&preview.alarm, &note.join(" · ")) }
+            if preview.thumbnail.is_some() { { thumbnail(&preview) } }
             if is_root { { icon_button("×", "Close this file", close) } }
         </div>
     }

@@ -7,7 +7,7 @@ use crate::engine::Subject;
 use crate::engine::jobs::CountCategories;
 use crate::human::{self, significant};
 use crate::model::{DType, Value, cell_count};
-use crate::ui::array::{Layout, Scene, array_view};
+use crate::ui::array::{AxisLayout, Scene, array_view};
 use crate::ui::controls::alert;
 use crate::ui::hooks::use_job;
 
@@ -20,7 +20,7 @@ pub const VIEW: View = View {
             matches!(array.dtype, DType::Bool | DType::Int(_) | DType::Unicode(_) | DType::Bytes(_) | DType::Object)
         }))
     },
-    render: |selected| array_view(selected, Layout::Pooled, body),
+    render: |selected| array_view(selected, AxisLayout::Pooled, body),
 };
 
 fn body(scene: &Scene) -> Html {
@@ -42,14 +42,15 @@ fn Counts(CountsProps { subject, verify }: &CountsProps) -> Html {
         return html! { <div class="spacer">{ counted.error.map(|error| alert(&subject.place, &error)) }</div> };
     };
     let counts = || categories.listed.iter().map(|(_, count)| *count).chain([categories.others]);
-    let (total, most) = (counts().sum::<u64>() as f64, counts().max().unwrap_or(1) as f64);
+    let total = counts().sum::<u64>() as f64;
+    let limit = counts().max().unwrap_or(1) as f64;
     let row = |name: String, count: u64| {
         html! {
             <tr>
                 <th scope="row">{ name }</th>
                 <td>{ human::count(count) }</td>
                 <td>{ significant(100.0 * count as f64 / total, 3) }{ "%" }</td>
-                <td><div style={format!("width: {}%", 100.0 * count as f64 / most)} /></td>
+                <td><div style={format!("width: {}%", 100.0 * count as f64 / limit)} /></td>
             </tr>
         }
     };

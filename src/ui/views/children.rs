@@ -10,11 +10,11 @@ use crate::model::Kind;
 use crate::ui::controls::{alert, link};
 use crate::ui::hooks::use_scroll_keys;
 use crate::ui::keys;
-use crate::ui::ledger::{self, Ledger, cell, head, sorting_head};
 use crate::ui::setting::Choice;
 use crate::ui::state::{Store, use_store};
-use crate::ui::tree::glances::{glance, outline, remarks, thumbnail, use_glances};
 use crate::ui::tree::listing::use_listing;
+use crate::ui::tree::previews::{outline, preview, remarks, thumbnail, use_previews};
+use crate::ui::virtual_table::{self, VirtualTable, cell, head, sorting_head};
 
 const ROW_HEIGHT: f64 = 40.0;
 
@@ -40,19 +40,20 @@ impl Choice for Column {
 
 #[component]
 fn Children(ViewProps { selected: Selected { place, .. } }: &ViewProps) -> Html {
-    let (store, scroller) = (use_store(), use_node_ref());
+    let store = use_store();
+    let scroller = use_node_ref();
     let order = store.get(&keys::CHILDREN_ORDER);
-    let listed = use_listing(Listing::Children(place.clone(), order), &scroller, ROW_HEIGHT, ledger::ROW_HEIGHT);
-    use_glances(&listed.visible());
+    let listed = use_listing(Listing::Children(place.clone(), order), &scroller, ROW_HEIGHT, virtual_table::ROW_HEIGHT);
+    use_previews(&listed.visible());
     use_scroll_keys(&listed.scroll);
 
     let heading = |&(column, _, name): &(Column, &str, &'static str)| {
         // Sizes begin with the largest, and a third click goes back to the file's order.
-        let falls = order.filter(|(own, _)| *own == column).map(|(_, falls)| falls);
+        let descending = order.filter(|(own, _)| *own == column).map(|(_, descending)| descending);
         let at_first = matches!(column, Column::Size | Column::Bytes);
-        let next = falls.map_or(Some(at_first), |falls| (falls == at_first).then_some(!falls));
-        let sort = store.setter(move |_| [keys::CHILDREN_ORDER.to(next.map(|falls| (column, falls)))]);
-        sorting_head(if column == Column::Bytes { "" } else { "words" }, name, falls, sort)
+        let next = descending.map_or(Some(at_first), |descending| (descending == at_first).then_some(!descending));
+        let sort = store.setter(move |_| [keys::CHILDREN_ORDER.to(next.map(|descending| (column, descending)))]);
+        sorting_head(if column == Column::Bytes { "" } else { "words" }, name, descending, sort)
     };
     let mut heads = vec![head("", html! { <span class="unseen">{ "Picture" }</span> })];
     heads.extend(Column::OPTIONS.iter().map(heading).chain([head("words", "Values")]));
@@ -66,15 +67,17 @@ fn Children(ViewProps { selected: Selected { place, .. } }: &ViewProps) -> Html 
         <>
             if let Some(error) = &listed.loaded.error { { alert(place, error) } }
             if !note.is_empty() { <p class="note">{ note }</p> }
-            { Ledger(listed.scroll.clone()).render("children", "Contents", heads, &row) }
+            { VirtualTable(listed.scroll.clone()).render("children", "Contents", heads, &row) }
         </>
     }
 }
 
 fn cells(store: &Store, row: &Row) -> Vec<Html> {
-    let glance = glance(row);
-    let (mut kind, mut size, mut bytes, mut values) =
-        (String::new(), String::new(), glance.bytes.clone(), remarks(&glance.alarm, &glance.note));
+    let preview = preview(row);
+    let mut kind = String::new();
+    let mut size = String::new();
+    let mut bytes = preview.bytes.clone();
+    let mut values = remarks(&preview.alarm, &preview.note);
     match &outline(row) {
         Some(Ok(outline)) => {
             let own = outline.value.as_ref().map_or(outline.kind.name(), |value| value.type_name());
@@ -92,7 +95,7 @@ fn cells(store: &Store, row: &Row) -> Vec<Html> {
         None => {}
     }
     vec![
-        cell("", None, thumbnail(&glance)),
+        cell("", None, thumbnail(&preview)),
         cell("name", Some(row.name.clone()), link(&row.name, store.selector(row.place.clone()))),
         cell("words", None, kind),
         cell("words", None, size),

@@ -24,9 +24,11 @@ fn Document(ViewProps { selected: Selected { place, description } }: &ViewProps)
         store.setter(move |_| [keys::FOLDED_LINES.to((!folded.is_empty()).then(|| folded.clone()))])
     };
 
-    let (mut shown, mut number) = (Vec::new(), 0);
+    let mut shown = Vec::new();
+    let mut number = 0;
     while let Some(line) = lines.get(number) {
-        let (is_folded, key) = (folded.contains(&number), line.path.last().unwrap_or_default());
+        let is_folded = folded.contains(&number);
+        let key = line.path.last().unwrap_or_default();
         let others = folded.iter().copied().filter(|other| *other != number);
         let onclick = fold(others.chain((!is_folded).then_some(number)).collect());
         let field = place.document.at(place.path.join(&line.path));

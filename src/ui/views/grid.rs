@@ -9,10 +9,10 @@ use yew::prelude::*;
 
 use self::selection::Selection;
 use super::{Fit, View};
-use crate::analysis::Lens;
+use crate::analysis::Expression;
 use crate::engine::jobs::ReadCells;
 use crate::model::{Cells, DType, Kind, Region, Slice, Value};
-use crate::ui::array::{Layout, Role, Scene, array_view};
+use crate::ui::array::{AxisLayout, AxisRole, Scene, array_view};
 use crate::ui::controls::{alert, button, text_box};
 use crate::ui::hooks::{Direction, use_event, use_scroll, use_task};
 use crate::ui::keys;
@@ -26,7 +26,7 @@ const CHARACTER_WIDTH: f64 = 7.3;
 const CELL_PADDING: f64 = 18.0;
 /// Cells are fetched in blocks of this many columns and rows, so that a small scroll needs no new ones.
 const BLOCK: [u64; 2] = [8, 32];
-const LONGEST_CELL: usize = 300;
+const MAX_CELL_LENGTH: usize = 300;
 
 pub const VIEW: View = View {
     id: "values",
@@ -36,7 +36,7 @@ pub const VIEW: View = View {
         (Some(array), Kind::Array) if !matches!(array.dtype, DType::Record(_)) => Fit::Good,
         _ => Fit::Possible,
     },
-    render: |selected| array_view(selected, Layout::Grid, |scene| html! { <Grid scene={scene.clone()} /> }),
+    render: |selected| array_view(selected, AxisLayout::Grid, |scene| html! { <Grid scene={scene.clone()} /> }),
 };
 
 #[derive(PartialEq, Properties)]
@@ -45,21 +45,22 @@ struct GridProps {
 }
 
 /// A box of the grid's cells. Pairs are (column, row).
-struct Fetched {
+struct FetchedCells {
     ranges: [Range<u64>; 2],
     dtype: DType,
     cells: Cells,
 }
 
-impl Fetched {
+impl FetchedCells {
     /// Complex numbers are shown whole, unless they have been reduced.
     fn job(scene: &Scene, [columns, rows]: [Range<u64>; 2]) -> ReadCells {
-        let (mut subject, framing) = (scene.subject(), &scene.framing);
-        let present = [(Role::Rows, rows), (Role::Columns, columns)]
+        let mut subject = scene.subject();
+        let framing = &scene.framing;
+        let present = [(AxisRole::Rows, rows), (AxisRole::Columns, columns)]
             .into_iter()
             .filter(|(role, _)| framing.axis(*role).is_some());
-        subject.lens.window = Slice::from(&Region(present.map(|(_, range)| range).collect()));
-        subject.lens.part.take_if(|_| !framing.is_reduced());
+        subject.expression.window = Slice::from(&Region(present.map(|(_, range)| range).collect()));
+        subject.expression.part.take_if(|_| !framing.is_reduced());
         ReadCells(subject)
     }
 
@@ -77,8 +78,10 @@ impl Fetched {
 
 #[component]
 fn Grid(GridProps { scene }: &GridProps) -> Html {
-    let (store, framing, scroller) = (&scene.store, &scene.framing, use_node_ref());
-    let axes = [Role::Columns, Role::Rows].map(|role| scene.axis(role));
+    let store = &scene.store;
+    let framing = &scene.framing;
+    let scroller = use_node_ref();
+    let axes = [AxisRole::Columns, AxisRole::Rows].map(|role| scene.axis(role));
     let counts = [0, 1].map(|side| axes[side].as_ref().map_or(1, |axis| axis.span.count));
     let heading = |side: usize, position: u64| {
         axes[side].as_ref().map(|axis: &IndexAxis| axis.text(position)).unwrap_or_default()
@@ -96,26 +99,29 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
         visible[side].start / BLOCK[side] * BLOCK[side]
             ..(visible[side].end + 1).next_multiple_of(BLOCK[side]).min(counts[side])
     });
-    let job = Fetched::job(scene, ranges.clone());
-    let lens = Lens { window: Slice::default(), ..job.0.lens.clone() };
-    let fetched =
-        use_task((down.view > 0.0).then_some((job, ranges, lens.clone())), |(job, ranges, lens), _| async move {
-            Ok((lens, Fetched::read(job, ranges).await?))
-        });
-    let cells = fetched.latest.as_ref().filter(|fetched| fetched.0 == lens).map(|fetched| &fetched.1);
+    let job = FetchedCells::job(scene, ranges.clone());
+    let expression = Expression { window: Slice::default(), ..job.0.expression.clone() };
+    let fetched = use_task(
+        (down.view > 0.0).then_some((job, ranges, expression.clone())),
+        |(job, ranges, expression), _| async move { Ok((expression, FetchedCells::read(job, ranges).await?)) },
+    );
+    let cells = fetched.latest.as_ref().filter(|fetched| fetched.0 == expression).map(|fetched| &fetched.1);
 
     let selection = Selection::of(scene, counts);
     use_effect_with((selection.head(), down.view > 0.0), {
         let scrolls = [across.clone(), down.clone()];
         move |(head, _)| head.iter().flatten().zip(&scrolls).for_each(|(at, scroll)| scroll.reveal(*at))
     });
-    let (refusal, copied) = (use_state(|| None::<Error>), selection.clone());
+    let refusal = use_state(|| None::<Error>);
+    let copied = selection.clone();
     let copy = {
         let refusal = refusal.setter();
         Callback::from(move |()| copied.copy(refusal.clone()))
     };
     use_event(&scroller, "keydown pointerdown pointerover", {
-        let (selection, copy, page) = (selection.clone(), copy.clone(), down.page());
+        let selection = selection.clone();
+        let copy = copy.clone();
+        let page = down.page();
         move |event: Event| {
             selection.handle(
                 &event,
@@ -126,7 +132,8 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
         }
     });
     let go = {
-        let (scene, refusal) = (scene.clone(), refusal.setter());
+        let scene = scene.clone();
+        let refusal = refusal.setter();
         Callback::from(move |text: String| {
             refusal.set(typed_index(&scene, &text).map(|index| scene.store.set(scene.framing.go_to(&index))).err())
         })
@@ -135,7 +142,7 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
     let cell = |place: [u64; 2]| {
         let value = cells.and_then(|cells| cells.value(place));
         let is_odd = value.as_ref().and_then(Value::as_f64).is_some_and(|number| !number.is_finite());
-        let text = value.map(|value| value.abbreviated(LONGEST_CELL).to_string());
+        let text = value.map(|value| value.abbreviated(MAX_CELL_LENGTH).to_string());
         html! {
             <div
                 role="gridcell" class={classes!(is_odd.then_some("alarming"))} aria-selected={selection.contains(place).to_string()}
@@ -148,7 +155,7 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
     let focused = selection
         .head()
         .and_then(|head| cells?.value(head))
-        .map(|value| value.abbreviated(10 * LONGEST_CELL).to_string());
+        .map(|value| value.abbreviated(10 * MAX_CELL_LENGTH).to_string());
     let heads = visible[0].clone().map(|column| html! { <div role="columnheader">{ heading(0, column) }</div> });
     let row = |row| line(heading(1, row), visible[0].clone().map(|column| cell([column, row])).collect());
     let lines = std::iter::once(line(String::new(), heads.collect())).chain(visible[1].clone().map(row)).collect();

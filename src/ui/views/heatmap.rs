@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::{Fit, View, long_axes};
 use crate::engine::jobs::Description;
 use crate::model::DType;
-use crate::ui::array::{Layout, Role, Scene, array_view, colour_controls, range_controls};
+use crate::ui::array::{AxisLayout, AxisRole, Scene, array_view, colour_controls, range_controls};
 use crate::ui::controls::button;
 use crate::ui::keys;
 use crate::ui::plot::{Paint, Plane, Window, colour_bar};
@@ -21,7 +21,7 @@ pub const HEATMAP: View = View {
         (Some(_), 2..) => Fit::Possible,
         _ => Fit::None,
     },
-    render: |selected| array_view(selected, Layout::Heatmap, body),
+    render: |selected| array_view(selected, AxisLayout::Heatmap, body),
 };
 
 pub const IMAGE: View = View {
@@ -45,7 +45,7 @@ pub const IMAGE: View = View {
             _ => Fit::Possible,
         }
     },
-    render: |selected| array_view(selected, Layout::Image, body),
+    render: |selected| array_view(selected, AxisLayout::Image, body),
 };
 
 fn rank(description: &Description) -> usize {
@@ -54,7 +54,7 @@ fn rank(description: &Description) -> usize {
 
 fn body(scene: &Scene) -> Html {
     let Scene { store, framing, layers, colouring, .. } = scene;
-    let has_channels = framing.axis(Role::Channels).is_some();
+    let has_channels = framing.axis(AxisRole::Channels).is_some();
     html! {
         <>
             <div class="toolbar">
@@ -74,9 +74,12 @@ fn body(scene: &Scene) -> Html {
 
 pub fn picture(scene: &Scene, has_key: bool) -> Html {
     let Scene { store, framing, layers, colouring, .. } = scene;
-    let (Some(x), Some(y)) = (scene.axis(Role::Columns), scene.axis(Role::Rows)) else { return Html::default() };
-    let (overview, detail) = (layers.overview.latest.clone(), layers.detail.latest.clone());
-    let has_channels = framing.axis(Role::Channels).is_some();
+    let (Some(x), Some(y)) = (scene.axis(AxisRole::Columns), scene.axis(AxisRole::Rows)) else {
+        return Html::default();
+    };
+    let overview = layers.overview.latest.clone();
+    let detail = layers.detail.latest.clone();
+    let has_channels = framing.axis(AxisRole::Channels).is_some();
     let paint = colouring
         .clone()
         .map(|colouring| if has_channels { Paint::Channels(colouring.range) } else { Paint::Colours(colouring) });
@@ -88,9 +91,9 @@ pub fn picture(scene: &Scene, has_key: bool) -> Html {
         .map(|(colouring, seen)| colour_bar(colouring, &framing.dtype(), &seen));
 
     let focus = scene
-        .focus(Role::Columns)
-        .zip(scene.focus(Role::Rows))
-        .map(|(x, y)| (scene.focus(Role::Spread).unwrap_or(0), [x, y]));
+        .focus(AxisRole::Columns)
+        .zip(scene.focus(AxisRole::Rows))
+        .map(|(x, y)| (scene.focus(AxisRole::Spread).unwrap_or(0), [x, y]));
     let everything = [x.span.count, y.span.count].map(|count| (0.0, count as f64));
     // With no overview the default is a corner, so showing everything has to be said.
     let has_overview = scene.gate("").is_none();
@@ -101,8 +104,8 @@ pub fn picture(scene: &Scene, has_key: bool) -> Html {
     html! {
         <div class="picture">
             <Plane
-                {overview} {detail} {paint} axes={[x, y]} panels={scene.axis(Role::Spread)} window={layers.window} {on_zoom}
-                is_image={framing.layout == Layout::Image} {focus} chunks={chunks(scene)}
+                {overview} {detail} {paint} axes={[x, y]} panels={scene.axis(AxisRole::Spread)} window={layers.window} {on_zoom}
+                is_image={framing.layout == AxisLayout::Image} {focus} chunks={chunks(scene)}
                 name_cell={Callback::from(move |cell: Vec<u64>| own.name_of(&cell))}
             />
             if has_key && !has_channels { <div class="key">{ bar }</div> }
@@ -112,10 +115,10 @@ pub fn picture(scene: &Scene, has_key: bool) -> Html {
 
 fn chunks(Scene { store, framing, .. }: &Scene) -> Option<[(u64, u64); 2]> {
     let grid = framing.info.profile.chunks.as_ref().filter(|_| store.get(&keys::CHUNKS) == Some(true))?;
-    let along = |role: Role| {
+    let along = |role: AxisRole| {
         let axis = framing.axis(role).filter(|axis| framing.spans[*axis].step == 1)?;
         let stored = framing.info.order.iter().position(|own| *own == axis)?;
         Some((grid.0[stored].length, grid.0[stored].offset + framing.spans[axis].start))
     };
-    Some([along(Role::Columns)?, along(Role::Rows)?])
+    Some([along(AxisRole::Columns)?, along(AxisRole::Rows)?])
 }

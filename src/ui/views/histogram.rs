@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::{Fit, View, long_axes};
 use crate::analysis::Scale;
-use crate::ui::array::{Layout, RangeChoice, Scene, array_view, range_controls};
+use crate::ui::array::{AxisLayout, RangeChoice, Scene, array_view, range_controls};
 use crate::ui::controls::switch;
 use crate::ui::keys;
 use crate::ui::plot::{Histogram, number_text};
@@ -15,7 +15,7 @@ pub const VIEW: View = View {
     id: "histogram",
     title: "Histogram",
     fit: |description| Fit::Possible.when(long_axes(description).is_some_and(|long| !long.is_empty())),
-    render: |selected| array_view(selected, Layout::Pooled, body),
+    render: |selected| array_view(selected, AxisLayout::Pooled, body),
 };
 
 fn body(scene: &Scene) -> Html {
@@ -23,7 +23,10 @@ fn body(scene: &Scene) -> Html {
     let Some((statistics, colouring)) = layers.basis(store, framing).zip(colouring.as_ref()) else {
         return scene.gate("Draw the histogram").unwrap_or_else(|| html! { <div class="spacer" /> });
     };
-    let (dtype, scale, range, values) = (framing.dtype(), colouring.scale, colouring.range, &statistics.distribution);
+    let dtype = framing.dtype();
+    let scale = colouring.scale;
+    let range = colouring.range;
+    let values = &statistics.distribution;
     let about = if values.is_exact() { "" } else { "≈ " };
     let percentile = |percent: &f64| {
         let value = number_text(&dtype, values.quantile(percent / 100.0)?, statistics.std()? / 100.0);

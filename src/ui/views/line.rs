@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::{Fit, View, long_axes};
 use crate::model::Kind;
-use crate::ui::array::{Layout, RangeChoice, Role, Scene, array_view, range_controls};
+use crate::ui::array::{AxisLayout, AxisRole, RangeChoice, Scene, array_view, range_controls};
 use crate::ui::controls::button;
 use crate::ui::keys;
 use crate::ui::plot::{Curve, LinePlot};
@@ -20,14 +20,14 @@ pub const VIEW: View = View {
         Some([length]) if description.outline.kind == Kind::Array || *length >= SHORTEST_SERIES => Fit::Best,
         Some(_) => Fit::Possible,
     },
-    render: |selected| array_view(selected, Layout::Line, body),
+    render: |selected| array_view(selected, AxisLayout::Line, body),
 };
 
 fn body(scene: &Scene) -> Html {
     let Scene { store, layers, colouring, .. } = scene;
-    let Some(axis) = scene.axis(Role::Columns) else { return Html::default() };
+    let Some(axis) = scene.axis(AxisRole::Columns) else { return Html::default() };
     let layer = layers.detail.ready().or(layers.overview.latest.as_ref()).or(layers.detail.latest.as_ref());
-    let curves: Vec<Curve> = match (layer.cloned(), scene.axis(Role::Spread)) {
+    let curves: Vec<Curve> = match (layer.cloned(), scene.axis(AxisRole::Spread)) {
         (None, _) => Vec::new(),
         (Some(layer), None) => vec![Curve { name: "value".to_owned(), layer, panel: Vec::new() }],
         (Some(layer), Some(rows)) => (0..rows.span.count)
@@ -47,7 +47,7 @@ fn body(scene: &Scene) -> Html {
                 if store.get(&keys::SPAN).is_some() { { button("Reset zoom", "", store.setter(|_| [keys::SPAN.reset()])) } }
                 if let Some(bytes) = layers.view_cost { { scene.offer("Draw this view", bytes) } }
             </div>
-            <LinePlot {curves} {axis} window={layers.window[0]} {on_zoom} {scale} {range} focus={scene.focus(Role::Columns)} />
+            <LinePlot {curves} {axis} window={layers.window[0]} {on_zoom} {scale} {range} focus={scene.focus(AxisRole::Columns)} />
         </>
     }
 }

@@ -16,11 +16,11 @@ use crate::client::Overview;
 use crate::engine::Place;
 use crate::model::Kind;
 use crate::ui::controls::{alert, link};
-use crate::ui::hooks::{Count, Found, use_following_end, use_reading, use_task};
+use crate::ui::hooks::{Count, Discovered, use_following_end, use_reading, use_task};
 use crate::ui::keys;
-use crate::ui::ledger::{cell, head, sorting_head, use_ledger};
 use crate::ui::setting::{Choice, Setting};
 use crate::ui::state::{Store, use_store};
+use crate::ui::virtual_table::{cell, head, sorting_head, use_virtual_table};
 use crate::web::pool;
 use crate::{Result, human};
 
@@ -51,25 +51,27 @@ impl Choice for Measure {
 
 #[component]
 fn OverviewView(ViewProps { selected }: &ViewProps) -> Html {
-    let (store, place) = (use_store(), &selected.place);
+    let store = use_store();
+    let place = &selected.place;
     let listed = use_task(Some(place.clone()), |place, _| list(place));
     // That of a file's last revision stays until the next is listed.
     let overview = listed.latest.as_deref().cloned();
-    let with_load =
-        use_memo(overview.clone().map(Found), |found| found.clone().map(|Found(own)| (own.clone(), own.load())));
+    let with_load = use_memo(overview.clone().map(Discovered), |found| {
+        found.clone().map(|Discovered(own)| (own.clone(), own.load()))
+    });
     let reading = use_reading("Read the arrays", (*with_load).clone(), |overview: Rc<Overview>, redraw| async move {
         overview.read(&pool(), &*redraw).await
     });
     let order = store.get(&keys::ORDER);
     let kin =
-        use_memo(overview.clone().map(Found), |found| found.as_ref().map(|own| families(&own.0.inventory().rows)));
-    let digest = use_memo((overview.clone().map(Found), reading.edition, order), |(found, ..)| {
+        use_memo(overview.clone().map(Discovered), |found| found.as_ref().map(|own| families(&own.0.inventory().rows)));
+    let digest = use_memo((overview.clone().map(Discovered), reading.revision, order), |(found, ..)| {
         let inventory = found.as_ref()?.0.inventory();
         Some((findings(&inventory, kin.as_deref()?), inventory.sorted(order)))
     });
     let items = overview.as_ref().map_or(0, |overview| overview.inventory().rows.len() as u64);
-    let ledger = use_ledger(Count { items, is_final: listed.is_final });
-    use_following_end(&ledger.0, order, order.is_none());
+    let virtual_table = use_virtual_table(Count { items, is_final: listed.is_final });
+    use_following_end(&virtual_table.0, order, order.is_none());
 
     let inventory = overview.as_ref().map(|overview| overview.inventory());
     let rows = inventory.as_ref().map_or(&[][..], |inventory| &inventory.rows);
@@ -84,7 +86,7 @@ fn OverviewView(ViewProps { selected }: &ViewProps) -> Html {
                 { reading.offer.unwrap_or_default() }
             </section>
             <div class="across">{ (rows.len() > 1).then(|| across_layers(&store, place, rows, kin.as_deref().unwrap_or_default())) }</div>
-            { ledger.render("arrays", "Arrays", heads(&store, order), &|at| cells(&store, place, &rows[sorted[at as usize]])) }
+            { virtual_table.render("arrays", "Arrays", heads(&store, order), &|at| cells(&store, place, &rows[sorted[at as usize]])) }
         </>
     }
 }
@@ -111,18 +113,16 @@ fn heads(store: &Store, order: Option<(Measure, bool)>) -> Vec<Html> {
     let sort_by = |order: Option<(Measure, bool)>| store.setter(move |_| [keys::ORDER.to(order)]);
     let mut heads = vec![sorting_head("name", "Array", None, sort_by(None)), head("words", "Type and shape")];
     heads.extend(Measure::OPTIONS.iter().map(|(measure, _, name)| {
-        let falls = order.filter(|(own, _)| own == measure).map(|(_, falls)| falls);
-        sorting_head("", name, falls, sort_by(Some((*measure, falls != Some(true)))))
+        let descending = order.filter(|(own, _)| own == measure).map(|(_, descending)| descending);
+        sorting_head("", name, descending, sort_by(Some((*measure, descending != Some(true)))))
     }));
     heads.push(head("words", "Histogram"));
     heads
 }
 
 fn cells(store: &Store, top: &Place, row: &ArrayRow) -> Vec<Html> {
-    let (name, kind) = (
-        short_name(top, &row.path),
-        format!("{} {}", row.dtype.short_name(), human::shape(&row.shape).replace(' ', "")),
-    );
+    let name = short_name(top, &row.path);
+    let kind = format!("{} {}", row.dtype.short_name(), human::shape(&row.shape).replace(' ', ""));
     let open = store.selector(top.document.at(row.path.clone()));
     let mut cells = vec![cell("name", Some(name.clone()), link(&name, open)), cell("words", Some(kind.clone()), kind)];
     cells.extend(Measure::ALL.map(|measure| {

@@ -4,7 +4,7 @@ use futures::future::{join_all, try_join_all};
 use yew::prelude::*;
 
 use super::{Fit, View, ViewProps};
-use crate::analysis::{ArrayInfo, Lens, Part, Wanted};
+use crate::analysis::{ArrayInfo, ComplexPart, Expression, Wanted};
 use crate::client::scan;
 use crate::engine::Place;
 use crate::engine::jobs::Describe;
@@ -50,10 +50,8 @@ fn Runs(ViewProps { selected }: &ViewProps) -> Html {
     let left_out = lengths()
         .filter_map(|(place, length)| Some(format!("{}: {}", place.document.location.label(), length.as_ref().err()?)));
     let left_out = left_out.collect::<Vec<_>>().join("; ");
-    let (axis, scale) = (
-        IndexAxis { name: String::new(), span: Span::of(0..longest), labels: None },
-        store.get(&keys::SCALE).unwrap_or_default(),
-    );
+    let axis = IndexAxis { name: String::new(), span: Span::of(0..longest), labels: None };
+    let scale = store.get(&keys::SCALE).unwrap_or_default();
     let on_zoom = store.setter(|span: Option<(f64, f64)>| [keys::SPAN.to(span)]);
     html! {
         <>
@@ -81,7 +79,7 @@ async fn length_at(place: &Place) -> Result<u64> {
 async fn curve(place: Place, length: u64, (start, end): (f64, f64)) -> Result<Curve> {
     let cells = (start as u64).saturating_sub(1).min(length - 1)..(end.ceil() as u64 + 1).min(length);
     let region = Region(vec![cells]);
-    let subject = place.through(Lens { part: Some(Part::Magnitude), ..Lens::default() });
+    let subject = place.through(Expression { part: Some(ComplexPart::Magnitude), ..Expression::default() });
     let wanted = Wanted { picture: Some(vec![PIXELS]), ..Wanted::default() };
     let request = Request { subject, region: Some(region.clone()), wanted, delay_ms: 0 };
     // Only a pass over all of it verifies its checksum.

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::{Fit, View, long_axes};
 use crate::model::{DType, Selector, Slice};
-use crate::ui::array::{Layout, Role, Scene, array_view};
+use crate::ui::array::{AxisLayout, AxisRole, Scene, array_view};
 use crate::ui::controls::button;
 use crate::ui::keys;
 use crate::ui::plot::{ScatterPlot, Window};
@@ -20,18 +20,18 @@ pub const VIEW: View = View {
         (Some([_, 2..=4] | [_, .., _, 2]), _) => Fit::Possible,
         _ => Fit::None,
     },
-    render: |selected| array_view(selected, Layout::Scatter, body),
+    render: |selected| array_view(selected, AxisLayout::Scatter, body),
 };
 
 fn body(scene: &Scene) -> Html {
-    let (store, Some(coordinates)) = (&scene.store, scene.axis(Role::Columns)) else { return Html::default() };
+    let (store, Some(coordinates)) = (&scene.store, scene.axis(AxisRole::Columns)) else { return Html::default() };
     if let Some(gate) = scene.gate("Draw the points") {
         return gate;
     }
     let columns = [0, 1.min(coordinates.span.count - 1)];
     let subjects = columns.map(|column| {
         let mut subject = scene.subject();
-        subject.lens.window = Slice(vec![Selector::ALL, Selector::Index(column as i64)]);
+        subject.expression.window = Slice(vec![Selector::ALL, Selector::Index(column as i64)]);
         subject
     });
     let names = columns

@@ -56,7 +56,9 @@ struct Sheet {
 
 #[component]
 fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps) -> Html {
-    let (store, scroller, is_approved) = (use_store(), use_node_ref(), use_state(|| false));
+    let store = use_store();
+    let scroller = use_node_ref();
+    let is_approved = use_state(|| false);
     let query = settings::query(&store);
     let previewed = use_job(Some(PreviewTable(place.clone())));
     // What was read of a file's last revision stays until the next replaces it, and so the view keeps its place.
@@ -109,7 +111,8 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
 
     let sheet =
         Sheet { store, place: place.clone(), query, summary: summary.latest.clone(), is_summarised: summary.is_final };
-    let (shown, rows_are_nodes) = (in_view(&across.visible()), description.outline.kind != Kind::Array);
+    let shown = in_view(&across.visible());
+    let rows_are_nodes = description.outline.kind != Kind::Array;
     let line = |position: u64| {
         let page = page.latest.as_deref().filter(|(_, job)| job.query == sheet.query);
         let found =

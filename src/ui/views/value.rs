@@ -27,7 +27,8 @@ fn ValueView(ViewProps { selected: Selected { description, .. } }: &ViewProps) -
     };
     let edge = |step: usize| whole.floor_char_boundary(step * STEP_BYTES);
     let hidden = (whole.len() - edge(*steps)) as u64;
-    let (copied, more) = (text.clone(), steps.clone());
+    let copied = text.clone();
+    let more = steps.clone();
     html! {
         <div class="value-view" tabindex="0">
             for step in 0..*steps { <pre class={classes!((whole.len() < 60).then_some("short"))}>{ &whole[edge(step)..edge(step + 1)] }</pre> }

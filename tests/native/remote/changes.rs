@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use futures::executor::block_on;
 use futures::future::{join, try_join_all};
 use ndpeek::Error;
-use ndpeek::source::Scope;
+use ndpeek::source::JobScope;
 use ndpeek::task::Started;
 
 use super::{MIB, hosting, hosting_folder, open, open_folder, pattern, text_of};
@@ -66,7 +66,7 @@ fn checks_share_a_request_but_never_one_sent_before_them() {
 fn an_absence_is_believed_only_by_the_job_that_met_it() {
     let (_root, host) = hosting_folder(&[Vanished]);
     let folder = open_folder(&host.url("bucket/my run/"));
-    let job = Rc::<Scope>::default();
+    let job = Rc::<JobScope>::default();
     let asks_twice = async { Ok([folder.contains("c:d").await?, folder.contains("c:d").await?]) };
     assert_eq!(block_on(job.run(asks_twice)), Ok([false, false]));
     assert_eq!(host.log().len(), 1);
@@ -84,7 +84,7 @@ fn a_replaced_file_is_never_mixed_with_the_old() {
             let (folder, host) = hosting(&pattern(MIB, 0), habits);
             let source = open(&host.url("data")).unwrap();
             replace(&folder.path().join("data"), &replacement);
-            let read = block_on(Rc::<Scope>::default().run(source.read(MIB / 2..MIB / 2 + 9)));
+            let read = block_on(Rc::<JobScope>::default().run(source.read(MIB / 2..MIB / 2 + 9)));
             assert_eq!(read, Err(Error::Changed), "{habits:?}, {}", replacement.len());
         }
     }

@@ -171,7 +171,7 @@ fn a_comparison_takes_one_pass_over_each_side() {
     let tables = [0, 1].map(|_| wide_table(|number| number.to_string(), &rows_read));
     let records = [0, 8].map(|padding| wide_records(&[ROWS], padding, &rows_read));
     for sides in [tables, records] {
-        let mut walk = TreeDiff::new(sides, Tolerance::default(), Detail { most_same: 0, most_in_a_list: 9 });
+        let mut walk = TreeDiff::new(sides, Tolerance::default(), Detail { max_same: 0, max_in_a_list: 9 });
         assert!(block_on(walk.next()).is_none(), "they differ");
         assert_eq!(rows_read.take(), 2 * ROWS);
     }

@@ -4,7 +4,7 @@ use std::fs;
 
 use futures::StreamExt;
 use futures::executor::block_on;
-use ndpeek::model::{DType, Filling, IntType, Region, Value};
+use ndpeek::model::{BlockData, DType, IntType, Region, Value};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
@@ -76,7 +76,9 @@ fn axes_after(level: &Level, axes: &[u64]) -> Vec<u64> {
 }
 
 fn codecs(levels: &[Level], axes: &[u64]) -> Vec<Json> {
-    let (level, inner, axes) = (&levels[0], &levels[1..], axes_after(&levels[0], axes));
+    let level = &levels[0];
+    let inner = &levels[1..];
+    let axes = axes_after(&levels[0], axes);
     let bytes = |endian| json!({ "name": "bytes", "configuration": { "endian": endian } });
     let last = match inner {
         [] => bytes(if level.flag { "big" } else { "little" }),
@@ -90,7 +92,9 @@ fn codecs(levels: &[Level], axes: &[u64]) -> Vec<Json> {
 }
 
 fn encode(unit: Tensor, levels: &[Level], axes: &[u64]) -> Vec<u8> {
-    let (level, inner, axes) = (&levels[0], &levels[1..], axes_after(&levels[0], axes));
+    let level = &levels[0];
+    let inner = &levels[1..];
+    let axes = axes_after(&levels[0], axes);
     let unit = level.transposes.iter().fold(unit, |unit, order| unit.transposed(order));
     if inner.is_empty() {
         let bytes = if level.flag { i32::to_be_bytes } else { i32::to_le_bytes };
@@ -98,7 +102,8 @@ fn encode(unit: Tensor, levels: &[Level], axes: &[u64]) -> Vec<u8> {
     }
     let places = indices(&unit_shape(&levels[..1], &axes));
     let start = if level.flag { 16 * places.len() } else { 0 };
-    let (mut index, mut data) = (Vec::new(), Vec::new());
+    let mut index = Vec::new();
+    let mut data = Vec::new();
     for place in places {
         let part = unit.part(&place, &unit_shape(inner, &axes)).map(|part| encode(part, inner, &axes));
         let entry = part.as_ref().map_or([u64::MAX; 2], |part| [(start + data.len()) as u64, part.len() as u64]);
@@ -150,9 +155,9 @@ proptest! {
         let mut passed = 0;
         for block in block_on(array.blocks(0..array.tiling().count()).map(Result::unwrap).collect::<Vec<_>>()) {
             for position in 0..block.region.cell_count() {
-                let found = match &block.filling {
-                    Filling::Dense(cells) => cells.value(&DType::Int(IntType::I32), position as usize),
-                    Filling::Sparse { fill, .. } => fill.value(&DType::Int(IntType::I32), 0),
+                let found = match &block.block_data {
+                    BlockData::Dense(cells) => cells.value(&DType::Int(IntType::I32), position as usize),
+                    BlockData::Sparse { fill, .. } => fill.value(&DType::Int(IntType::I32), 0),
                 };
                 prop_assert_eq!(found, written(block.index_of(position)));
                 passed += 1;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiter::JsonValue;
 
 use super::{entry, report_page};
-use crate::container::Entry;
+use crate::container::FolderEntry;
 use crate::container::web::folder::WebFolder;
 use crate::container::web::hugging_face::Repository;
 use crate::container::web::service::Service;
@@ -22,7 +22,7 @@ enum Api {
 }
 
 /// `None` if the folder's URL is of no such API, or the API does not list it.
-pub async fn entries(host: &WebFolder, folder: &Address) -> Result<Option<Vec<Entry>>> {
+pub async fn entries(host: &WebFolder, folder: &Address) -> Result<Option<Vec<FolderEntry>>> {
     let Some((api, first, prefix)) = first_page(folder) else { return Ok(None) };
     let mut entries = Vec::new();
     let mut visited = HashSet::new();

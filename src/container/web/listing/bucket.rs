@@ -6,7 +6,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::Event;
 
 use super::{entry, report_page};
-use crate::container::Entry;
+use crate::container::FolderEntry;
 use crate::container::web::folder::WebFolder;
 use crate::source::Address;
 use crate::source::address::{decode, encode};
@@ -23,7 +23,7 @@ struct BucketPage {
 }
 
 /// `None` if the path up to `bucket_end` is no bucket that may be listed.
-pub async fn entries(host: &WebFolder, folder: &Address, bucket_end: usize) -> Result<Option<Vec<Entry>>> {
+pub async fn entries(host: &WebFolder, folder: &Address, bucket_end: usize) -> Result<Option<Vec<FolderEntry>>> {
     let (bucket, prefix) = folder.path.split_at(bucket_end);
     let prefix = decode(prefix);
     let mut entries = Vec::new();

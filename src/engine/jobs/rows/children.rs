@@ -19,7 +19,7 @@ pub async fn list(
     let node = engine.node(place).await?;
     let count = node.child_count().await.map_err(|error| place.blame(error))?;
     let sorted = match order {
-        Some((column, falls)) => Some(sorted(engine, (place.clone(), column, falls)).await?),
+        Some((column, descending)) => Some(sorted(engine, (place.clone(), column, descending)).await?),
         None => None,
     };
     let row = |number: u64| {
@@ -36,7 +36,7 @@ async fn sorted(engine: &Engine, sorting: Sorting) -> Result<Rc<[u64]>> {
     if let Some((_, sorted)) = engine.browsing.last_sorted.borrow().as_ref().filter(|(last, _)| *last == sorting) {
         return Ok(sorted.clone());
     }
-    let (place, column, falls) = &sorting;
+    let (place, column, descending) = &sorting;
     let catalogue = engine.catalogue(place).await?;
     let mut catalogue = catalogue.lock().await;
     while !catalogue.can_sort(*column) {
@@ -44,7 +44,7 @@ async fn sorted(engine: &Engine, sorting: Sorting) -> Result<Rc<[u64]>> {
         let (done, total) = catalogue.progress();
         task::report("Sorting", done, total);
     }
-    let sorted: Rc<[u64]> = catalogue.sorted(*column, *falls).into();
+    let sorted: Rc<[u64]> = catalogue.sorted(*column, *descending).into();
     engine.browsing.last_sorted.replace(Some((sorting, sorted.clone())));
     Ok(sorted)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Row, Rows};
 use crate::Result;
 use crate::analysis::UNASKED_DOWNLOAD_BYTES;
-use crate::analysis::browse::Query;
+use crate::analysis::browse::SearchQuery;
 use crate::engine::allowance::Allowance;
 use crate::engine::{Document, Engine, Updates};
 use crate::model::FieldPath;
@@ -21,10 +21,11 @@ pub async fn list(
     text: &str,
     range: Range<u64>,
 ) -> Result<Rows> {
-    let query = Query::new(text);
+    let query = SearchQuery::new(text);
     // Each keystroke and each scroll is a search of its own, so one may use only a part of what can be downloaded.
     let allowance = Allowance::new(UNASKED_DOWNLOAD_BYTES / 8);
-    let (mut typed_out, mut catalogues) = (Vec::new(), Vec::new());
+    let mut typed_out = Vec::new();
+    let mut catalogues = Vec::new();
     for document in documents {
         let catalogue = engine.catalogue(&document.at(FieldPath::default())).await;
         catalogues.extend(catalogue.map(|catalogue| (document, catalogue)));
@@ -55,7 +56,8 @@ pub async fn list(
         let found = found.outlined(engine, updates).await?;
         let Some(shared) = unfinished.filter(|_| !allowance.is_overspent()) else { return Ok(found) };
         updates.send(&found).await?;
-        let (mut catalogue, throttle) = (shared.lock().await, Throttle::new(UPDATE_INTERVAL, UPDATE_INTERVAL));
+        let mut catalogue = shared.lock().await;
+        let throttle = Throttle::new(UPDATE_INTERVAL, UPDATE_INTERVAL);
         while !(catalogue.is_complete() || throttle.is_due() || allowance.is_overspent()) {
             catalogue.step().await?;
         }

@@ -9,7 +9,7 @@ use futures::future::select_all;
 use serde::{Deserialize, Serialize};
 
 use super::{Row, Rows};
-use crate::analysis::browse::{Entry, Level};
+use crate::analysis::browse::{FoldEntry, Level};
 use crate::engine::{Document, Engine, Place, Updates};
 use crate::model::{Content, FieldPath, Kind, Node, Outline};
 use crate::{Result, limits};
@@ -17,7 +17,7 @@ use crate::{Result, limits};
 /// Which branches are open. A branch is named as a place whose last key is the prefix of its children's keys: the
 /// group `/a` is `/a/`, and a fold in it is `/a/blocks.0.`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Opening {
+pub struct OpenBranches {
     /// These are open, and so is every branch on the way to them and to the selection.
     pub open: Vec<Place>,
     /// These are closed even so.
@@ -38,12 +38,12 @@ pub async fn list(
     engine: &Engine,
     updates: &Updates<Rows>,
     documents: &[Document],
-    opening: &Opening,
+    opening: &OpenBranches,
     range: Range<u64>,
 ) -> Result<Rows> {
     let wanted: Vec<&Place> = opening.open.iter().chain(&opening.selection).collect();
     let (nodes, counts, awaited, rows) = Default::default();
-    let mut layout = Layout { engine, opening, range, nodes, counts, awaited, rows };
+    let mut layout = TreeLayout { engine, opening, range, nodes, counts, awaited, rows };
     loop {
         layout.rows = Rows { first: layout.range.start, ..Rows::default() };
         documents.iter().for_each(|document| layout.add_root(document.at(FieldPath::default()), &wanted));
@@ -58,9 +58,9 @@ pub async fn list(
 }
 
 /// It never waits: what is not at hand yet is left closed, or has its length guessed, and is laid out again later.
-struct Layout<'a> {
+struct TreeLayout<'a> {
     engine: &'a Engine,
-    opening: &'a Opening,
+    opening: &'a OpenBranches,
     range: Range<u64>,
     nodes: HashMap<Place, Result<Node>>,
     /// Of the lists that had to be counted, unless that failed.
@@ -81,9 +81,10 @@ struct Siblings {
     number: u64,
 }
 
-impl Layout<'_> {
+impl TreeLayout<'_> {
     async fn wait(&mut self) {
-        let (engine, nodes) = (self.engine, &self.nodes);
+        let engine = self.engine;
+        let nodes = &self.nodes;
         let read = async |place: Place| match nodes.get(&place) {
             Some(Ok(list)) => (Ok(list.clone()), Some(list.child_count().await.ok()), place),
             _ => (engine.node(&place).await, None, place),
@@ -115,7 +116,8 @@ impl Layout<'_> {
 
     /// Adds a row, and whatever is open under it.
     fn add(&mut self, mut row: Row, wanted: &[&Place]) {
-        let (number, branch) = (self.rows.count, row.branch());
+        let number = self.rows.count;
+        let branch = row.branch();
         let wanted: Vec<&Place> = wanted.iter().copied().filter(|place| leads_through(place, &branch)).collect();
         let is_wanted = (row.opens_itself || !wanted.is_empty()) && !self.opening.closed.contains(&branch);
         let place = branch.parent().filter(|_| is_wanted && row.depth <= limits::NESTING);
@@ -142,7 +144,8 @@ impl Layout<'_> {
     fn add_siblings(&mut self, siblings: &Siblings, wanted: &[&Place]) {
         let at = siblings.place.path.keys().len();
         let keys: HashSet<&str> = wanted.iter().map(|place| place.path.keys()[at].as_str()).collect();
-        let (count, mut notable) = (self.count(siblings, &keys), Vec::new());
+        let count = self.count(siblings, &keys);
+        let mut notable = Vec::new();
         if let Content::List(_) | Content::Table(_) = siblings.node.content {
             notable.extend(keys.iter().filter_map(|key| key.parse::<u64>().ok()).filter(|index| *index < count));
             notable.sort_unstable();
@@ -153,7 +156,8 @@ impl Layout<'_> {
         let mut next = 0;
         for index in notable.into_iter().chain([count]) {
             // Of the plain rows before it, only those in view are made.
-            let (first, end) = (self.rows.count, self.rows.count + index - next);
+            let first = self.rows.count;
+            let end = self.rows.count + index - next;
             let in_view = first.max(self.range.start)..end.min(self.range.end);
             self.rows.rows.extend(in_view.map(|number| siblings.row(next + number - first)));
             self.rows.count = end;
@@ -178,30 +182,32 @@ impl Layout<'_> {
 }
 
 impl Siblings {
-    fn entry(&self, index: u64) -> Option<&Entry> {
+    fn entry(&self, index: u64) -> Option<&FoldEntry> {
         self.level.as_ref()?.entries.get(index as usize)
     }
 
     fn child_index(&self, index: u64) -> u64 {
-        if let Some(Entry::Member(member)) = self.entry(index) { *member as u64 } else { index }
+        if let Some(FoldEntry::Member(member)) = self.entry(index) { *member as u64 } else { index }
     }
 
     /// A fold that is all there is to see opens by itself.
     fn is_lone_fold(&self) -> bool {
-        self.level.as_ref().is_some_and(|level| matches!(level.entries[..], [Entry::Fold { .. }]))
+        self.level.as_ref().is_some_and(|level| matches!(level.entries[..], [FoldEntry::Fold { .. }]))
     }
 
     /// Whether the row may be open or selected, given the `keys` that are wanted here.
     fn is_notable(&self, index: u64, keys: &HashSet<&str>) -> bool {
         match self.entry(index) {
-            Some(Entry::Fold { prefix, .. }) => self.is_lone_fold() || keys.iter().any(|key| key.starts_with(prefix)),
+            Some(FoldEntry::Fold { prefix, .. }) => {
+                self.is_lone_fold() || keys.iter().any(|key| key.starts_with(prefix))
+            }
             _ => !keys.is_empty() && keys.contains(self.node.key_at(self.child_index(index)).as_str()),
         }
     }
 
     fn row(&self, index: u64) -> Row {
         let mut row = match self.entry(index) {
-            Some(Entry::Fold { prefix, members }) => Row {
+            Some(FoldEntry::Fold { prefix, members }) => Row {
                 is_fold: true,
                 opens_itself: self.is_lone_fold(),
                 outline: Some(Ok(Outline { len: Some(*members as u64), ..Outline::default() })),

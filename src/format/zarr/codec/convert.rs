@@ -8,7 +8,7 @@ use crate::codec::Codec;
 use crate::format::numpy::Descr;
 use crate::format::zarr::data_type;
 use crate::format::zarr::metadata::unsupported;
-use crate::format::zarr::settings::Settings;
+use crate::format::zarr::settings::CodecSettings;
 use crate::model::{ByteOrder, DType, FloatType, IntType};
 use crate::{Result, limits};
 
@@ -30,7 +30,7 @@ enum Operation {
 
 impl Convert {
     /// `None` if these are not the settings of such a filter. `dtype` is the array's.
-    pub fn new(settings: &Settings, dtype: &DType) -> Result<Option<Self>> {
+    pub fn new(settings: &CodecSettings, dtype: &DType) -> Result<Option<Self>> {
         let name = settings.owner;
         let (operation, plain_key, stored_key) = match name {
             "astype" => (Operation::Cast, "decode_dtype", "encode_dtype"),
@@ -71,14 +71,16 @@ impl Codec for Convert {
 fn convert(bytes: &[u8], stored: Number, plain: Number, operation: &Operation) -> Result<Vec<u8>> {
     let size = (bytes.len() / stored.size()) as u64 * plain.size() as u64;
     let mut cells = Vec::with_capacity(limits::check_whole("a chunk", size)?);
-    let (mut words, mut sum) = (Vec::with_capacity(BATCH), None);
+    let mut words = Vec::with_capacity(BATCH);
+    let mut sum = None;
     for batch in bytes.chunks(BATCH * stored.size()) {
         stored.read(batch, &mut words);
         match *operation {
             Operation::ScaleAndOffset { scale, offset } => {
                 // A Python number takes the type of a float array, and makes an integer array float64.
-                let float = if let Kind::Float(float) = stored.kind { float } else { FloatType::F64 };
-                let (scale, offset) = (round(float, scale), round(float, offset));
+                let float = if let NumberKind::Float(float) = stored.kind { float } else { FloatType::F64 };
+                let scale = round(float, scale);
+                let offset = round(float, offset);
                 for word in &mut words {
                     *word = plain.word_of(round(float, round(float, stored.to_float(*word) / scale) + offset));
                 }
@@ -110,12 +112,12 @@ fn round(float: FloatType, value: f64) -> f64 {
 /// A type of number. Each is handled as a 64-bit word: a float's own bits, or an integer extended by its sign.
 #[derive(Clone, Copy)]
 struct Number {
-    kind: Kind,
+    kind: NumberKind,
     byte_order: ByteOrder,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum NumberKind {
     Int(IntType),
     Float(FloatType),
 }
@@ -123,10 +125,10 @@ enum Kind {
 impl Number {
     fn new(descr: &Descr) -> Option<Self> {
         let kind = match descr.dtype {
-            DType::Bool => Kind::Int(IntType::U8),
-            DType::Int(int) => Kind::Int(int),
-            DType::DateTime(_) | DType::Duration(_) => Kind::Int(IntType::I64),
-            DType::Float(float @ (FloatType::F16 | FloatType::F32 | FloatType::F64)) => Kind::Float(float),
+            DType::Bool => NumberKind::Int(IntType::U8),
+            DType::Int(int) => NumberKind::Int(int),
+            DType::DateTime(_) | DType::Duration(_) => NumberKind::Int(IntType::I64),
+            DType::Float(float @ (FloatType::F16 | FloatType::F32 | FloatType::F64)) => NumberKind::Float(float),
             _ => return None,
         };
         Some(Self { kind, byte_order: descr.byte_order })
@@ -134,14 +136,15 @@ impl Number {
 
     fn size(self) -> usize {
         match self.kind {
-            Kind::Int(int) => int.size(),
-            Kind::Float(float) => float.size(),
+            NumberKind::Int(int) => int.size(),
+            NumberKind::Float(float) => float.size(),
         }
     }
 
     fn read(self, bytes: &[u8], words: &mut Vec<u64>) {
         fn read_sized<const N: usize>(number: Number, bytes: &[u8], words: &mut Vec<u64>) {
-            let (signed, unused) = (matches!(number.kind, Kind::Int(int) if int.is_signed()), 64 - 8 * N);
+            let signed = matches!(number.kind, NumberKind::Int(int) if int.is_signed());
+            let unused = 64 - 8 * N;
             words.extend(bytes.as_chunks::<N>().0.iter().map(|cell| {
                 let mut word = [0; 8];
                 word[..N].copy_from_slice(cell);
@@ -175,46 +178,47 @@ impl Number {
 
     /// The type in which NumPy adds the two. Integers wrap alike at any width.
     fn promoted_with(self, other: Self) -> Self {
-        let float_bytes = |number: Self| if let Kind::Int(int) = number.kind { 2 * int.size() } else { number.size() };
+        let float_bytes =
+            |number: Self| if let NumberKind::Int(int) = number.kind { 2 * int.size() } else { number.size() };
         let float = match float_bytes(self).max(float_bytes(other)) {
-            _ if matches!((self.kind, other.kind), (Kind::Int(_), Kind::Int(_))) => return other,
+            _ if matches!((self.kind, other.kind), (NumberKind::Int(_), NumberKind::Int(_))) => return other,
             2 => FloatType::F16,
             4 => FloatType::F32,
             _ => FloatType::F64,
         };
-        Self { kind: Kind::Float(float), ..other }
+        Self { kind: NumberKind::Float(float), ..other }
     }
 
     fn cast(self, words: &mut [u64], to: Self) {
-        if self.kind != to.kind && !matches!((self.kind, to.kind), (Kind::Int(_), Kind::Int(_))) {
+        if self.kind != to.kind && !matches!((self.kind, to.kind), (NumberKind::Int(_), NumberKind::Int(_))) {
             words.iter_mut().for_each(|word| *word = to.word_of(self.to_float(*word)));
         }
     }
 
     fn to_float(self, word: u64) -> f64 {
         match self.kind {
-            Kind::Int(IntType::U64) => word as f64,
-            Kind::Int(_) => word.cast_signed() as f64,
-            Kind::Float(FloatType::F16) => half::f16::from_bits(word as u16).to_f64(),
-            Kind::Float(FloatType::F32) => f64::from(f32::from_bits(word as u32)),
-            Kind::Float(_) => f64::from_bits(word),
+            NumberKind::Int(IntType::U64) => word as f64,
+            NumberKind::Int(_) => word.cast_signed() as f64,
+            NumberKind::Float(FloatType::F16) => half::f16::from_bits(word as u16).to_f64(),
+            NumberKind::Float(FloatType::F32) => f64::from(f32::from_bits(word as u32)),
+            NumberKind::Float(_) => f64::from_bits(word),
         }
     }
 
     fn word_of(self, value: f64) -> u64 {
         match self.kind {
-            Kind::Int(IntType::U64) if value > 0.0 => value as u64,
-            Kind::Int(_) => (value as i64).cast_unsigned(),
-            Kind::Float(FloatType::F16) => half::f16::from_f64(FloatType::F16.round(value)).to_bits().into(),
-            Kind::Float(FloatType::F32) => (value as f32).to_bits().into(),
-            Kind::Float(_) => value.to_bits(),
+            NumberKind::Int(IntType::U64) if value > 0.0 => value as u64,
+            NumberKind::Int(_) => (value as i64).cast_unsigned(),
+            NumberKind::Float(FloatType::F16) => half::f16::from_f64(FloatType::F16.round(value)).to_bits().into(),
+            NumberKind::Float(FloatType::F32) => (value as f32).to_bits().into(),
+            NumberKind::Float(_) => value.to_bits(),
         }
     }
 
     fn add(self, first: u64, second: u64) -> u64 {
         match self.kind {
-            Kind::Int(_) => first.wrapping_add(second),
-            Kind::Float(_) => self.word_of(self.to_float(first) + self.to_float(second)),
+            NumberKind::Int(_) => first.wrapping_add(second),
+            NumberKind::Float(_) => self.word_of(self.to_float(first) + self.to_float(second)),
         }
     }
 }

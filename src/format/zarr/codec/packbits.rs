@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use crate::codec::Codec;
 use crate::format::zarr::malformed;
-use crate::format::zarr::settings::Settings;
+use crate::format::zarr::settings::CodecSettings;
 use crate::model::DType;
 use crate::{Result, limits};
 
@@ -38,7 +38,7 @@ pub struct PackedBits {
 }
 
 impl PackedBits {
-    pub fn new(settings: &Settings, dtype: &DType) -> Result<Self> {
+    pub fn new(settings: &CodecSettings, dtype: &DType) -> Result<Self> {
         let number_bytes = match dtype {
             DType::Bool | DType::Int(_) | DType::DateTime(_) | DType::Duration(_) => dtype.size(),
             DType::Float(float) | DType::Complex(float) if float.size() <= 8 => float.size(),

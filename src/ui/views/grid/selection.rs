@@ -5,15 +5,15 @@ use std::ops::Range;
 use wasm_bindgen::JsCast;
 use yew::prelude::*;
 
-use super::Fetched;
+use super::FetchedCells;
 use crate::model::{Region, Value};
 use crate::spreadsheet::{push_csv_field, push_csv_text};
-use crate::ui::array::{Role, Scene};
+use crate::ui::array::{AxisRole, Scene};
 use crate::ui::keys;
 use crate::web::clipboard;
 use crate::{Error, human};
 
-const MOST_COPIED: u64 = 200_000;
+const MAX_COPIED: u64 = 200_000;
 
 /// Pairs are (column, row).
 #[derive(Clone)]
@@ -28,7 +28,10 @@ impl Selection {
     pub fn of(scene: &Scene, counts: [u64; 2]) -> Self {
         let place = |index: Vec<u64>| {
             let positions = scene.framing.positions_of(&index)?;
-            Some([Role::Columns, Role::Rows].map(|role| scene.framing.axis(role).map_or(0, |axis| positions[axis])))
+            Some(
+                [AxisRole::Columns, AxisRole::Rows]
+                    .map(|role| scene.framing.axis(role).map_or(0, |axis| positions[axis])),
+            )
         };
         let anchor = scene.store.get(&keys::CELL).and_then(place);
         let corners = anchor.map(|anchor| [anchor, scene.store.get(&keys::UNTIL).and_then(place).unwrap_or(anchor)]);
@@ -49,8 +52,9 @@ impl Selection {
 
     fn move_to(&self, [column, row]: [u64; 2], extends: bool) {
         let framing = &self.scene.framing;
-        let present =
-            [(Role::Rows, row), (Role::Columns, column)].into_iter().filter(|(role, _)| framing.axis(*role).is_some());
+        let present = [(AxisRole::Rows, row), (AxisRole::Columns, column)]
+            .into_iter()
+            .filter(|(role, _)| framing.axis(*role).is_some());
         let index = framing.index_of(&present.map(|(_, at)| at).collect::<Vec<_>>());
         match extends && self.corners.is_some() {
             true => self.scene.store.set([keys::UNTIL.to(index)]),
@@ -61,7 +65,8 @@ impl Selection {
     /// `pointed` is the cell that the event happened on.
     pub fn handle(&self, event: &Event, pointed: Option<[u64; 2]>, page: u64, copy: &Callback<()>) {
         if event.type_() != "keydown" {
-            let (pointer, is_drag) = (event.unchecked_ref::<PointerEvent>(), event.type_() == "pointerover");
+            let pointer = event.unchecked_ref::<PointerEvent>();
+            let is_drag = event.type_() == "pointerover";
             let is_pressed = pointer.buttons() == 1 && !(is_drag && pointer.pointer_type() == "touch");
             return pointed
                 .filter(|_| is_pressed)
@@ -96,21 +101,21 @@ impl Selection {
     /// As lines of tab-separated values, which spreadsheets and `np.loadtxt` take. With no selection, everything.
     pub fn copy(&self, refusal: UseStateSetter<Option<Error>>) {
         let ranges = self.ranges().unwrap_or(self.counts.map(|count| 0..count));
-        if Region(ranges.to_vec()).cell_count() > MOST_COPIED {
+        if Region(ranges.to_vec()).cell_count() > MAX_COPIED {
             let advice =
-                format!("at most {} can be copied; select fewer, or export them", human::counted(MOST_COPIED, "cell"));
+                format!("at most {} can be copied; select fewer, or export them", human::counted(MAX_COPIED, "cell"));
             return refusal.set(Some(Error::Request(advice)));
         }
-        let job = Fetched::job(&self.scene, ranges.clone());
+        let job = FetchedCells::job(&self.scene, ranges.clone());
         clipboard::copy_when_read(async move {
-            let text = Fetched::read(job, ranges).await.map(|fetched| tab_separated(&fetched));
+            let text = FetchedCells::read(job, ranges).await.map(|fetched| tab_separated(&fetched));
             refusal.set(text.as_ref().err().cloned());
             text.ok()
         });
     }
 }
 
-fn tab_separated(fetched: &Fetched) -> String {
+fn tab_separated(fetched: &FetchedCells) -> String {
     let cell = |value: Value| {
         let mut cell = String::new();
         match value.as_str() {

@@ -12,7 +12,7 @@ use crate::ui::keys;
 use crate::ui::state::{Action, Store};
 
 const CASES_AT_FIRST: usize = 3;
-const MOST_CASES: usize = 500;
+const MAX_CASES: usize = 500;
 
 pub fn finding_list(store: &Store, top: &Place, inventory: &Inventory, findings: &[Finding], is_final: bool) -> Html {
     let rows = &inventory.rows;
@@ -27,20 +27,20 @@ pub fn finding_list(store: &Store, top: &Place, inventory: &Inventory, findings:
     };
     let is_unfolded = store.get(&keys::EVERY_CASE) == Some(true);
     let item = |finding: &Finding| {
-        let most = if is_unfolded {
-            MOST_CASES
+        let limit = if is_unfolded {
+            MAX_CASES
         } else if finding.is_note {
             1
         } else {
             CASES_AT_FIRST
         };
-        let left = finding.cases.len().saturating_sub(most);
+        let left = finding.cases.len().saturating_sub(limit);
         let more =
             link(&format!("and {} more", human::count(left as u64)), store.setter(|_| [keys::EVERY_CASE.to(true)]));
         html! {
             <li class={if finding.is_note { "mild" } else { "grave" }}>
                 <strong>{ finding.headline() }</strong>
-                { for finding.cases.iter().take(most).map(|case| case_line(store, top, inventory, case)) }
+                { for finding.cases.iter().take(limit).map(|case| case_line(store, top, inventory, case)) }
                 if left > 0 { <p>{ more }</p> }
             </li>
         }
@@ -62,7 +62,8 @@ pub fn finding_list(store: &Store, top: &Place, inventory: &Inventory, findings:
 fn case_line(store: &Store, top: &Place, inventory: &Inventory, case: &Case) -> Html {
     let cell = case.index.as_ref().zip(inventory.rows.iter().find(|row| row.path == case.path));
     let changes = cell.map(|(index, row)| showing_cell(&row.dtype, &row.shape, index)).unwrap_or_default();
-    let (place, index) = (top.document.at(case.path.clone()), cell.map(|(index, _)| format!("{index:?}")));
+    let place = top.document.at(case.path.clone());
+    let index = cell.map(|(index, _)| format!("{index:?}"));
     let name = short_name(top, &case.path) + &index.unwrap_or_default();
     html! { <p>{ link(&name, store.on(move |_| Action::Select(place.clone(), changes.clone()))) }{ " " }{ &case.detail }</p> }
 }

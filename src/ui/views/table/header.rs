@@ -29,7 +29,8 @@ impl Sheet {
             keys::ROW.reset(),
         ];
         let hide = settings::hide(settings::hidden(store).iter().chain([&name.to_owned()]));
-        let (filters, column) = (query.filters.clone(), name.to_owned());
+        let filters = query.filters.clone();
+        let column = name.to_owned();
         let filter = store.setter(move |text: String| [settings::filter(&filters, &column, &text), keys::ROW.reset()]);
         let condition = query.filters.iter().find(|(column, _)| column == name).map_or("", |(_, text)| text);
         let has_numbers = summary.is_some_and(|summary| matches!(summary.spread, Spread::Numbers { .. }));

@@ -5,5 +5,6 @@ pub mod human;
 pub mod limits;
 pub mod link;
 pub mod part;
+pub mod sort;
 pub mod spreadsheet;
 pub mod task;

@@ -1,9 +1,10 @@
-//! The command line. Each subcommand is a file with its `Cli` and their `run`.
+//! The command line. Each subcommand is a file with its arguments and their `run`.
 
 mod check;
 mod completions;
 mod diff;
 mod export;
+mod figure;
 mod info;
 mod input;
 mod json;
@@ -40,6 +41,8 @@ enum Command {
     Info(info::InfoArgs),
     /// Save a field in another format
     Export(export::ExportArgs),
+    /// Save a view as an SVG figure
+    Figure(figure::FigureArgs),
     /// List every way in which a file departs from its declared fields
     Check(check::CheckArgs),
     /// Show what differs between two files, or two fields
@@ -81,6 +84,7 @@ impl Command {
         match self {
             Self::Info(arguments) => arguments.run(pool).await,
             Self::Export(arguments) => arguments.run(pool).await,
+            Self::Figure(arguments) => arguments.run(pool).await,
             Self::Check(arguments) => arguments.run(pool).await,
             Self::Diff(arguments) => arguments.run(pool).await,
             Self::Share(arguments) => arguments.run(pool).await,

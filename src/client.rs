@@ -2,6 +2,7 @@
 
 mod bundle;
 mod compare;
+mod held;
 mod map_reduce;
 mod overview;
 mod pool;
@@ -12,6 +13,7 @@ mod waits;
 
 pub use self::bundle::Bundle;
 pub use self::compare::PendingArrays;
+pub use self::held::prepare;
 pub use self::overview::Overview;
 pub use self::pool::{Inbox, Pool, Port, Spawner};
 pub use self::scan::{ArrayScan, scan};

@@ -12,6 +12,9 @@ mod disk;
 mod document;
 mod job;
 pub mod jobs;
+mod matches;
+mod values;
+mod vocabulary;
 pub(crate) mod wire;
 mod work;
 mod worker;
@@ -28,11 +31,11 @@ use web_time::Instant;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::disk::Disk;
-pub use self::document::{Document, Location, Place, Schema, Subject};
+pub use self::document::{Document, Location, Operand, Place, Schema, Subject};
 pub use self::job::{Job, Updates};
-pub use self::work::{Load, UnitResult, WorkShare, WorkUnit};
+pub use self::work::{Load, UnitResult, WorkUnit};
 pub use self::worker::serve;
-use crate::analysis::diff::difference;
+use crate::analysis::expr::Evaluated;
 use crate::analysis::table::Table;
 use crate::format::{Input, Readers};
 use crate::model::{Array, Node};
@@ -43,6 +46,7 @@ use crate::{Error, Result};
 const MAX_DOCUMENTS: usize = 64;
 const MAX_NODES: usize = 256;
 const MAX_TABLES: usize = 2;
+const MAX_VOCABULARIES: usize = 4;
 /// About what a worker folds in a second, at the least.
 const BYTES_PER_SECOND: f64 = 1e9;
 /// A first opening includes compiling the reader, which the other workers are then spared.
@@ -73,6 +77,9 @@ pub struct Engine {
     nodes: RefCell<LruCache<Place, SharedLoad<Node>>>,
     /// Each holds the order of its rows under its latest query.
     tables: RefCell<LruCache<Place, SharedLoad<Rc<Table>>>>,
+    values: values::RecentValues,
+    /// By the place of the folder that each was looked for in.
+    vocabularies: RefCell<LruCache<Place, SharedLoad<Option<Rc<vocabulary::Vocabulary>>>>>,
 }
 
 impl Engine {
@@ -85,6 +92,8 @@ impl Engine {
             roots,
             nodes,
             tables: LruCache::new(MAX_TABLES).into(),
+            values: Default::default(),
+            vocabularies: LruCache::new(MAX_VOCABULARIES).into(),
         }
     }
 
@@ -112,25 +121,23 @@ impl Engine {
     }
 
     pub async fn array(&self, subject: &Subject) -> Result<Array> {
-        let engine = self;
         let array = async {
-            if subject.series.is_none() && subject.minus.is_none() && subject.expression.reductions.is_empty() {
-                return subject.expression.apply_unreduced(&self.array_at(&subject.place).await?);
+            let rearranged = match subject.operand == Operand::Field && subject.expr.only_rearranges() {
+                true => subject.expr.rearrange(&self.array_at(&subject.place).await?)?,
+                false => None,
+            };
+            match rearranged {
+                Some(array) => array.slice(&subject.window),
+                None => self.value(subject).await?.array.slice(&subject.window),
             }
-            call_in!(derive, Engine::derived_array(engine: &'a Engine, subject: &'a Subject) -> Array).await
         };
         array.await.map_err(|error| subject.place.blame(error))
     }
 
-    async fn derived_array(&self, subject: &Subject) -> Result<Array> {
-        let array = match &subject.series {
-            Some(series) => self.table(&subject.place).await?.numbers(series).await?,
-            None => self.array_at(&subject.place).await?,
-        };
-        match &subject.minus {
-            Some(other) => subject.expression.apply(&difference(&array, &self.array_at(other).await?)?),
-            None => subject.expression.apply(&array),
-        }
+    /// Of the subject's expression, whatever its window.
+    pub async fn value(&self, subject: &Subject) -> Result<Evaluated> {
+        let engine = self;
+        call_in!(derive, values::evaluate(engine: &'a Engine, subject: &'a Subject) -> Evaluated).await
     }
 
     async fn array_at(&self, place: &Place) -> Result<Array> {
@@ -158,6 +165,8 @@ impl Engine {
 
     fn forget(&self, is_done_with: &dyn Fn(&Document) -> bool) {
         self.browsing.forget(is_done_with);
+        self.values.forget(is_done_with);
+        forget(&self.vocabularies, |place| is_done_with(&place.document));
         forget(&self.roots, is_done_with);
         forget(&self.tables, |place| is_done_with(&place.document));
         forget(&self.nodes, |place| is_done_with(&place.document));

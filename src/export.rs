@@ -17,6 +17,7 @@ pub mod share;
 mod sink;
 mod zanj;
 
+use std::hash::Hasher;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -25,11 +26,13 @@ pub use self::part::part;
 pub use self::png::Colours;
 pub use self::selection::selection;
 pub use self::sink::Sink;
-use crate::model::{Array, Content, DType, FieldPath, IntType, Node, Value};
+use crate::analysis::expr::Expr;
+use crate::model::{Array, Content, DType, FieldPath, IntType, Node, Slice, Value};
 use crate::{Error, Result};
 
-/// At four bytes each, they still fit the 255 that file systems allow.
-const NAME_CHARACTERS: usize = 60;
+/// At four bytes each, they and an expression still fit the 255 that file systems allow.
+const NAME_CHARACTERS: usize = 52;
+const EXPRESSION_CHARACTERS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
@@ -101,7 +104,7 @@ async fn as_array(node: &Node) -> Result<Option<Array>> {
     }
 }
 
-fn scalar_array(value: &Value) -> Result<Array> {
+pub fn scalar_array(value: &Value) -> Result<Array> {
     let dtype = match value {
         Value::Bool(_) => DType::Bool,
         Value::Int(number) if i64::try_from(*number).is_ok() => DType::I64,
@@ -130,16 +133,28 @@ pub fn placed_under(top: &FieldPath, error: Error) -> Error {
     }
 }
 
-/// `run.state_dict.ln.bias.npy`, with nothing in it that a file system or a shell would act on.
-pub fn file_name(input_name: &str, path: &FieldPath, format: Format) -> String {
+/// `run.attention.0_3.npy`, with nothing in it that a file system or a shell would act on.
+pub fn file_name(input_name: &str, path: &FieldPath, expr: &Expr, extension: &str) -> String {
     let stem = input_name.rsplit_once('.').map_or(input_name, |(stem, _)| stem);
     let name = [stem].into_iter().chain(path.keys().iter().map(String::as_str)).collect::<Vec<_>>().join(".");
     let harmless =
         |character: char| if character.is_alphanumeric() || ".-".contains(character) { character } else { '_' };
     let name: String = name.chars().take(NAME_CHARACTERS).map(harmless).collect();
-    format!(
-        "{}.{}",
-        Some(name.trim_matches(['.', '-'])).filter(|name| !name.is_empty()).unwrap_or("data"),
-        format.extension()
-    )
+    let name = Some(name.trim_matches(['.', '-'])).filter(|name| !name.is_empty()).unwrap_or("data");
+    if *expr == Expr::X { format!("{name}.{extension}") } else { format!("{name}.{}.{extension}", short_name(expr)) }
+}
+
+/// Another for each expression.
+fn short_name(expr: &Expr) -> String {
+    let spelled = |slice: Slice| slice.to_string().replace(", ", "_").replace(':', "to").replace("...", "etc");
+    if let Some(name) = expr.as_slice().map(spelled).filter(|name| name.len() <= EXPRESSION_CHARACTERS) {
+        return name;
+    }
+    let text = expr.to_string();
+    let words =
+        text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !["", "x", "axis"].contains(word));
+    let words: String = words.collect::<Vec<_>>().join("_").chars().take(EXPRESSION_CHARACTERS).collect();
+    let mut hasher = std::hash::DefaultHasher::new();
+    hasher.write(text.as_bytes());
+    format!("{words}-{:04x}", hasher.finish() as u16)
 }

@@ -15,6 +15,7 @@ mod sparse;
 pub mod tensorflow;
 pub mod text;
 mod torch;
+pub mod vocabulary;
 pub mod xtructure;
 mod yaml;
 mod zanj;

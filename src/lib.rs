@@ -22,6 +22,8 @@ pub mod engine;
 
 pub mod client;
 
+pub mod view;
+
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
 
@@ -32,4 +34,4 @@ pub mod web;
 pub mod ui;
 
 pub use base::error::{Error, Result};
-pub use base::{human, limits, link, part, spreadsheet, task};
+pub use base::{human, limits, link, part, sort, spreadsheet, task};

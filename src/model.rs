@@ -19,8 +19,8 @@ mod walk;
 
 pub use self::array::{
     Annotations, Array, BitLayout, Block, BlockData, Cells, ChunkDecoder, ChunkGrid, ChunkLayout, ChunkStore, GridAxis,
-    NamedAxis, Profile, Region, RegionBuilder, Selector, Slice, Span, Storage, Strided, Tiling, c_strides, cell_count,
-    inverse, permuted,
+    NamedAxis, Profile, Region, RegionBuilder, Selector, Slice, Span, Storage, Strided, Tiling, broadcast_shape,
+    c_strides, cell_count, inverse, permuted,
 };
 pub use self::attribute::{Attribute, AttributeValue, Section};
 pub use self::caveat::Caveat;

@@ -74,7 +74,7 @@ globalThis.ndpeek = {
 // A link needs a worker at once, so its download does not wait for the page's.
 if (location.hash) ndpeek.module("worker.wasm");
 // The list belongs to this version of the site, and so is read now, before the site can change.
-ndpeek.text("parts.tsv");
+ndpeek.text("parts.tsv").catch(() => {});
 
 const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 

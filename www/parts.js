@@ -1,4 +1,4 @@
-// Links the parts of a program that load on first use; see src/part.rs.
+// Links the parts of a program that load on first use; see src/base/part.rs.
 // The build puts this before the wasm-bindgen glue of both the page and the worker.
 /* exported require */
 
@@ -15,7 +15,9 @@ const parts = {
   /** Calls back into the program with whether the part is ready.
    * @param {string} part @param {number} callback @param {number} data */
   async load(part, callback, data) {
-    const { exports, modulesOf } = /** @type {Program} */ (this.program);
+    // The program can ask as it starts, before its exports have been handed over.
+    while (!this.program) await new Promise((resolve) => setTimeout(resolve));
+    const { exports, modulesOf } = this.program;
     const link = (/** @type {CompiledFile} */ [file, module]) => {
       const instance = this.linked.get(file) ?? WebAssembly.instantiate(module, { __wasm_split: exports });
       this.linked.set(file, instance);

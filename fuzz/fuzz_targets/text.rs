@@ -72,7 +72,9 @@ async fn list(page: String) -> Result<()> {
 
 async fn declare(python: &str, data: Bundle) -> Result<()> {
     let root: Node = match data.0.get("data.json") {
-        Some(json) => Readers::default().open(Input::File(Member::new("data.json", source::memory(json.clone())))).await?,
+        Some(json) => {
+            Readers::default().open(Input::File(Member::new("data.json", source::memory(json.clone())))).await?
+        }
         None => Readers::default().open(Input::Folder(Folder::new(data))).await?,
     };
     schema::dataclass_for(&root).await?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use ndpeek::container::{Container, FolderEntry, FileSizes, Member};
+use ndpeek::container::{Container, FileSizes, FolderEntry, Member};
 use ndpeek::{Result, source};
 
 /// Before each file, with its name on the rest of the line.

@@ -2,11 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Distribution, Picture, Pixel, Statistics};
+use super::{Classes, Distribution, Picture, Pixel, Statistics};
 use crate::model::DType;
 
 pub type Rgba = [u8; 4];
 
+/// Where a larger share of the cells is NaN, it is a mask and no alarm.
+const MASK_SHARE: f64 = 0.05;
+const MIN_MASKED_CELLS: u64 = 16;
+const MASK_COLOUR: Rgba = [190, 193, 199, 255];
+/// A class that would be in a smaller share of the pixels is shown in all that it is in.
+const RARE_SHARE: f64 = 0.02;
 const STEPS: usize = 256;
 const SAMPLED_PIXELS: usize = 4096;
 /// A picture that uses less of its range than this looks washed out.
@@ -150,7 +156,7 @@ fn linear_width((low, high): (f64, f64)) -> f64 {
     (low.abs().max(high.abs()) * LINEAR_SHARE).max(f64::MIN_POSITIVE)
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Colouring {
     pub map: ColourMap,
     pub scale: Scale,
@@ -160,6 +166,12 @@ pub struct Colouring {
     pub fences: (f64, f64),
     /// In rising order, for [`ColourMap::Categories`].
     pub categories: Vec<f64>,
+    /// Of the cells, for each category that the array has.
+    pub shares: Vec<f64>,
+    /// Whether NaN covers much of the array.
+    pub is_masked: bool,
+    /// The alpha of an image that stands for opaque.
+    pub opaque: f64,
 }
 
 impl Colouring {
@@ -192,9 +204,65 @@ impl Colouring {
             None if is_signed && scale != Scale::Log => ColourMap::Diverging,
             None => ColourMap::Viridis,
         };
-        let categories = few.into_iter().map(|(value, _)| value).collect();
-        let colouring = Self { map, scale, range: (low, high), shade: Shade::Auto, fences, categories };
+        let share = |count: u64| count as f64 / statistics.cells() as f64;
+        let colouring = Self {
+            map,
+            scale,
+            range: (low, high),
+            shade: Shade::Auto,
+            fences,
+            categories: few.iter().map(|(value, _)| *value).collect(),
+            shares: few.iter().map(|(_, count)| share(*count)).collect(),
+            is_masked: statistics.nan >= MIN_MASKED_CELLS
+                && share(statistics.nan) > MASK_SHARE
+                && statistics.finite() > 0,
+            opaque: [1.0, 255.0, 65535.0].into_iter().find(|top| max <= *top).unwrap_or(max),
+        };
         Self { range: scale.fit(colouring.centred((low, high)), values.min_positive()), ..colouring }
+    }
+
+    /// That of the values, less their outliers.
+    pub fn usual_range(statistics: &Statistics) -> (f64, f64) {
+        let (min, max) = statistics.range().unwrap_or_default();
+        let (low, high) = fences(&statistics.distribution);
+        (min.max(low), max.min(high))
+    }
+
+    /// For a picture with so many cells in each pixel, if it is one of categories.
+    pub fn classes(&self, cells_per_pixel: u64) -> Option<Classes> {
+        let is_rare =
+            |at: usize| self.shares.get(at).is_some_and(|share| share * (cells_per_pixel as f64) < RARE_SHARE);
+        let values = self.categories.iter().enumerate().map(|(at, value)| (*value, is_rare(at))).collect();
+        (self.map == ColourMap::Categories && self.shade == Shade::Auto).then_some(Classes { values })
+    }
+
+    pub fn mark_colour(&self, mark: Mark) -> Rgba {
+        if mark == Mark::NaN && self.is_masked { MASK_COLOUR } else { mark.colour() }
+    }
+
+    /// The gravest. A mask gives way to any other cell in the pixel.
+    #[inline(always)]
+    pub fn mark_of(&self, pixel: &Pixel) -> Option<Mark> {
+        match pixel.mark() {
+            Some(Mark::NaN) if self.is_masked => {
+                let infinite =
+                    [Mark::PositiveInfinity, Mark::NegativeInfinity].into_iter().find(|mark| pixel.has(*mark));
+                infinite.or((pixel.count() == 0).then_some(Mark::NaN))
+            }
+            other => other,
+        }
+    }
+
+    /// A plane of a picture that was made with [`Self::classes`].
+    pub fn paint_samples(&self, picture: &Picture, panel: &[u64], merged: [u64; 2]) -> Vec<Rgba> {
+        let mut colours = Vec::new();
+        picture.for_each_in_plane(panel, merged, |pixel| {
+            colours.push(match self.mark_of(pixel) {
+                None | Some(Mark::Fill) if pixel.count() > 0 => ColourMap::nth(Classes::of_pixel(pixel)),
+                mark => mark.map_or([0; 4], |mark| self.mark_colour(mark)),
+            });
+        });
+        colours
     }
 
     /// The mean of many noisy cells is nearly constant, so in the cells' own range their picture would look blank.
@@ -271,9 +339,9 @@ impl Painter<'_> {
     #[inline(always)]
     pub fn colour(&self, pixel: &Pixel) -> Rgba {
         let Colouring { map, scale, range, categories, .. } = self.colouring;
-        let value = match (pixel.mark(), pixel.mean()) {
+        let value = match (self.colouring.mark_of(pixel), pixel.mean()) {
             (None | Some(Mark::Fill), Some(mean)) => self.colouring.shown(pixel, mean),
-            (Some(mark), _) => return mark.colour(),
+            (Some(mark), _) => return self.colouring.mark_colour(mark),
             (None, None) => return [0; 4],
         };
         let step = match (map, scale) {

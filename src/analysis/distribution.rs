@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::numbers::Real;
+use crate::sort;
 
 const MAX_KEPT: usize = 16_384;
 /// The centre is chosen from about this many values.
@@ -213,6 +214,6 @@ impl DistributionBuilder {
 
 /// With each value once.
 fn in_order(mut values: Vec<Bin>) -> Vec<Bin> {
-    values.sort_unstable_by(|a, b| a.low.total_cmp(&b.low));
+    sort::by_key(&mut values, |bin| sort::float_key(bin.low));
     Distribution::joined(&values, &[]).bins
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::findings::{Case, Concern, Finding, findings, lookalikes};
 pub use self::layers::{Family, families};
-use super::{ComplexPart, Expression, Statistics, UNASKED_DOWNLOAD_BYTES};
+use super::{Statistics, UNASKED_DOWNLOAD_BYTES};
 use crate::model::{Array, Content, DType, FieldPath, Node, Value, Walk, cell_count};
 use crate::{Error, Result, limits};
 
@@ -149,11 +149,6 @@ impl ArrayRow {
     fn new(path: FieldPath, array: &Array, same_as: Option<usize>) -> Self {
         let fill = array.annotations.fill.as_ref().and_then(Value::as_f64);
         Self { path, dtype: array.dtype().clone(), shape: array.shape().to_vec(), fill, same_as, figures: None }
-    }
-
-    /// How an array is looked at for its figures.
-    pub fn expression() -> Expression {
-        Expression { part: Some(ComplexPart::Magnitude), ..Expression::default() }
     }
 
     pub fn has_figures(&self) -> bool {

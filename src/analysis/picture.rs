@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Mark, Rgba};
+use super::{Colouring, Mark, Rgba, Scale};
 use crate::model::{c_strides, cell_count};
 use crate::{Error, Result};
 
@@ -167,19 +167,26 @@ impl Picture {
         }
     }
 
-    /// A plane as a colour image. The axis before the last two holds the channels, each running over `range`.
-    pub fn composite(&self, panel: &[u64], merged: [u64; 2], (low, high): (f64, f64)) -> Vec<Rgba> {
+    /// A plane as a colour image. The axis before the last two holds the channels, each colour running over the range.
+    pub fn composite(&self, panel: &[u64], merged: [u64; 2], colouring: &Colouring) -> Vec<Rgba> {
         let [height, width] = self.plane_shape(merged);
         let mut colours = vec![[0, 0, 0, 255]; height * width];
         let mut marks = Vec::new();
         for channel in 0..self.shape[panel.len()].min(4) {
+            let (scale, range) = if channel == 3 {
+                (Scale::Linear, (0.0, colouring.opaque))
+            } else {
+                (colouring.scale, colouring.range)
+            };
+            let [low, high] = [range.0, range.1].map(|end| scale.forward(end, range));
             let mut at = 0;
             self.for_each_in_plane(&[panel, &[channel]].concat(), merged, |pixel| {
-                match (pixel.mark(), pixel.mean()) {
+                match (colouring.mark_of(pixel), pixel.mean()) {
                     (None, Some(mean)) => {
-                        colours[at][channel as usize] = ((mean - low) / (high - low) * 255.0 + 0.5) as u8
+                        colours[at][channel as usize] =
+                            ((scale.forward(mean, range) - low) / (high - low) * 255.0 + 0.5) as u8
                     }
-                    (mark, _) => marks.push((at, mark.map_or([0; 4], Mark::colour))),
+                    (mark, _) => marks.push((at, mark.map_or([0; 4], |mark| colouring.mark_colour(mark)))),
                 }
                 at += 1;
             });

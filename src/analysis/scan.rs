@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::numbers::{Converter, Numbers, Real, to_f64};
 use super::statistics::StatisticsBuilder;
-use super::{Picture, Statistics, binning};
+use super::{Classes, Picture, Statistics, binning};
 use crate::model::{Array, Block, BlockData, Cells, DType, Region, Tiling};
 use crate::{Error, Result, task};
 
@@ -22,11 +22,14 @@ pub struct Wanted {
     pub picture: Option<Vec<u64>>,
     /// Cells with this value are marked in the picture, and take no part in its colours.
     pub fill: Option<f64>,
+    /// For a picture of one cell's class in each pixel.
+    pub classes: Option<Classes>,
 }
 
 pub struct Fold {
     dtype: DType,
     fill: Option<f64>,
+    classes: Option<Classes>,
     statistics_builder: Option<StatisticsBuilder>,
     pub picture: Option<Picture>,
 }
@@ -39,7 +42,13 @@ impl Fold {
         }
         let picture = wanted.picture.as_ref().map(|limit| Picture::new(array.shape(), array.order(), limit));
         let statistics_builder = wanted.statistics.then(|| StatisticsBuilder::new(dtype));
-        Ok(Self { dtype: dtype.clone(), fill: wanted.fill, statistics_builder, picture: picture.transpose()? })
+        Ok(Self {
+            dtype: dtype.clone(),
+            fill: wanted.fill,
+            classes: wanted.classes.clone(),
+            statistics_builder,
+            picture: picture.transpose()?,
+        })
     }
 
     /// Of what has been folded so far.
@@ -81,8 +90,15 @@ impl Fold {
         if let Some(statistics_builder) = &mut self.statistics_builder {
             statistics_builder.add(numbers, cells, index_of);
         }
-        if let Some(picture) = &mut self.picture {
-            binning::add_dense(picture, region, order, numbers, self.fill);
+        match (&mut self.picture, &self.classes) {
+            (Some(picture), Some(classes)) => {
+                let seeds = first_seed(region)..;
+                let drawn: Vec<f64> =
+                    numbers.iter().zip(seeds).map(|(own, seed)| classes.draw((*own).into(), seed)).collect();
+                binning::add_dense(picture, region, order, &drawn, self.fill);
+            }
+            (Some(picture), None) => binning::add_dense(picture, region, order, numbers, self.fill),
+            (None, _) => {}
         }
     }
 
@@ -104,11 +120,24 @@ impl Fold {
             }
         }
         if let Some(picture) = &mut self.picture {
-            let values = to_f64(&self.dtype, cells);
-            let background = to_f64(&self.dtype, fill)[0];
+            let mut values = to_f64(&self.dtype, cells);
+            let mut background = to_f64(&self.dtype, fill)[0];
+            if let Some(classes) = &self.classes {
+                values
+                    .iter_mut()
+                    .zip(first_seed(&block.region)..)
+                    .for_each(|(own, seed)| *own = classes.draw(*own, seed));
+                // The least of draws, so that a stored entry is seen.
+                background = classes.draw(background, 0);
+            }
             binning::add_sparse(picture, &block.region, &block.order, (positions, &values), background, self.fill);
         }
     }
+}
+
+/// Another for each region, with room to count on from.
+fn first_seed(region: &Region) -> u64 {
+    region.start().into_iter().fold(1_u64, |seed, at| seed.wrapping_mul(0x100_0000_01B3).wrapping_add(at << 20)) >> 1
 }
 
 /// Folds the given `tiles` of the array, calling `after_block` with the number done. It verifies no checksum.

@@ -1,5 +1,7 @@
 //! Every way in which a read or a request can be refused.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -38,6 +40,9 @@ pub enum Error {
     /// The data is sound, but what was asked of it makes no sense.
     #[error("{0}")]
     Request(String),
+    /// A mistake in these `bytes` of an expression's `text`.
+    #[error("{}: {cause}", part_of(text, bytes))]
+    InExpression { text: String, bytes: Range<usize>, cause: String },
     /// Code that loads on first use did not arrive. Asking again tries again.
     #[error("part of the viewer could not be loaded: {0}")]
     PartUnavailable(String),
@@ -45,6 +50,14 @@ pub enum Error {
     WorkerDied(String),
     #[error("{place}: {cause}")]
     Within { place: String, cause: Box<Error> },
+}
+
+fn part_of(text: &str, bytes: &Range<usize>) -> String {
+    match text.get(bytes.clone()).unwrap_or(text) {
+        "" => format!("at the end of `{text}`"),
+        part if part == text.trim() => format!("in `{part}`"),
+        part => format!("at `{part}` in `{text}`"),
+    }
 }
 
 impl Error {

@@ -8,6 +8,17 @@ pub const MEMBERS: u64 = 2_000_000;
 /// For any one thing that must be decoded whole: a document, a row, a pickle, a chunk.
 pub const WHOLE_BYTES: u64 = 512 << 20;
 pub const HEADER_BYTES: u64 = 100_000_000;
+/// Of a value in an expression that must be held whole.
+pub const HELD_CELLS: u64 = 1 << 22;
+/// The shorter side of a matrix for `svdvals` or `pca`.
+pub const DECOMPOSED_SIDE: u64 = 4096;
+/// The fields that one path with stars may match.
+pub const STACKED_FIELDS: usize = 10_000;
+
+pub fn check_held(what: &str, cells: u64) -> Result<()> {
+    let what = format!("holding {what}, with {},", human::counted(cells, "cell"));
+    if cells <= HELD_CELLS { Ok(()) } else { Err(Error::Limit { what, limit: human::counted(HELD_CELLS, "cell") }) }
+}
 
 pub fn check_nesting(depth: usize) -> Result<()> {
     if depth <= NESTING { Ok(()) } else { Err(too_deep()) }

@@ -12,6 +12,7 @@ pub mod key {
     pub const DATA: &str = "data";
     pub const PATH: &str = "path";
     pub const VIEW: &str = "view";
+    pub const EXPR: &str = "expr";
     pub const SCHEMA: &str = "schema";
     pub const SCHEMA_FILE: &str = "schemafile";
     pub const UNPACK: &str = "unpack";

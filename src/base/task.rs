@@ -3,6 +3,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
+use std::ops::Range;
 use std::pin::pin;
 use std::rc::Rc;
 use std::thread::LocalKey;
@@ -102,6 +103,26 @@ impl<'a, T> Started<'a, T> {
             MaybeDone::Done(output) => output,
             MaybeDone::Gone => unreachable!("only `finish` takes the output"),
         }
+    }
+}
+
+/// One of the equal parts of a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WorkShare {
+    pub index: u64,
+    pub of: u64,
+}
+
+impl WorkShare {
+    pub const WHOLE: Self = Self { index: 0, of: 1 };
+
+    pub fn is_whole(self) -> bool {
+        self.of == 1
+    }
+
+    pub fn tiles(self, count: u64) -> Range<u64> {
+        let edge = |index: u64| (u128::from(count) * u128::from(index) / u128::from(self.of)) as u64;
+        edge(self.index)..edge(self.index + 1)
     }
 }
 

@@ -8,18 +8,23 @@ use std::rc::Rc;
 
 use super::input::FieldArgs;
 use super::{Outcome, terminal};
+use crate::analysis::expr::Expr;
 use crate::analysis::overview::Measure;
 use crate::analysis::{ArrayInfo, Statistics, Wanted};
 use crate::client::{self, Pool};
 use crate::engine::Place;
-use crate::engine::jobs::{Describe, Description, ListCaveats, TextTree, WriteDataclass, WritePython};
-use crate::model::Slice;
+use crate::engine::jobs::{
+    Describe, Description, ListCaveats, ListNames, ReadCells, TextTree, WriteDataclass, WritePython,
+};
+use crate::model::{Slice, Value, cell_count};
 use crate::{Result, limits};
 
 /// How much of a tree is shown without `--all`.
 const DEPTH: usize = 4;
 const MAX_FIELDS: u64 = 200;
 const MAX_ITEMS: u64 = 3;
+/// The value of an expression is printed if it has no more cells.
+const MAX_LISTED_CELLS: u64 = 32;
 
 #[derive(clap::Args)]
 pub struct InfoArgs {
@@ -35,7 +40,7 @@ pub struct InfoArgs {
     #[arg(long)]
     all: bool,
     /// Read every array under the field, and show findings and a row of figures for each
-    #[arg(long, conflicts_with_all = ["depth", "python"])]
+    #[arg(long, conflicts_with_all = ["depth", "python", "expr"])]
     stats: bool,
     /// Order those rows by a figure, largest first
     #[arg(long, requires = "stats", value_parser = overview::measure_parser())]
@@ -44,7 +49,7 @@ pub struct InfoArgs {
     #[arg(long, conflicts_with_all = ["json", "depth", "all"])]
     python: bool,
     /// Print dataclasses that describe the field, as a start for a declaration
-    #[arg(long, conflicts_with_all = ["json", "depth", "all", "python"])]
+    #[arg(long, conflicts_with_all = ["json", "depth", "all", "python", "expr"])]
     dataclass: bool,
     /// With --python, the part of an array to load
     #[arg(long, requires = "python", allow_hyphen_values = true)]
@@ -60,8 +65,14 @@ impl InfoArgs {
 
     async fn lines(&self, pool: &Pool) -> Result<Vec<String>> {
         let place = self.field.place();
+        let value = self.field.describe_value(pool).await?;
         if self.python {
-            return Ok(vec![pool.run(&WritePython(place)).await?.finish(&self.slice.clone().unwrap_or_default())]);
+            let expr =
+                value.map_or(Expr::X, |value| value.derivation.expr).index(self.slice.clone().unwrap_or_default());
+            return Ok(vec![pool.run(&WritePython(place.through(expr))).await?]);
+        }
+        if let Some(value) = value {
+            return self.value_lines(pool, &value).await;
         }
         if self.dataclass {
             return Ok(vec![pool.run(&WriteDataclass(place)).await?.trim_end().to_owned()]);
@@ -75,13 +86,41 @@ impl InfoArgs {
         let description = pool.run(&Describe(place.clone())).await?;
         let statistics = self.statistics(pool, &place, &description).await?;
         if self.json {
-            let mut fields = json::fields(pool, &place, &description, statistics.as_deref()).await?;
+            let mut fields = json::fields(
+                &description,
+                pool.run(&ListNames(place.clone())).await?,
+                json::length(pool, &place, &description).await?,
+                statistics.as_deref(),
+            );
             fields.extend(inventory.iter().flat_map(|inventory| overview::json(inventory, self.sort)));
             return Ok(vec![terminal::safe_json(&super::json::object(fields))]);
         }
         let mut lines = text::tree(&pool.run(&self.text_tree(place)).await?);
         lines.extend(text::caveats(&description.caveats));
         lines.extend(text::details(&description, statistics.as_deref()));
+        Ok(lines.iter().map(terminal::safe).collect())
+    }
+
+    async fn value_lines(&self, pool: &Pool, value: &Description) -> Result<Vec<String>> {
+        let place = self.field.place();
+        let subject = place.through(value.derivation.expr.clone());
+        let statistics = self.statistics(pool, &place, value).await?;
+        let mut value = value.clone();
+        let count = cell_count(&value.outline.shape).unwrap_or(u64::MAX);
+        let mut listed = Vec::new();
+        if count <= MAX_LISTED_CELLS {
+            let (dtype, cells) = pool.run(&ReadCells(subject)).await?;
+            listed.extend((0..count as usize).map(|at| cells.value(&dtype, at)));
+            value.value = listed.first().filter(|_| value.outline.shape.is_empty()).cloned();
+        }
+        if self.json {
+            let fields = json::fields(&value, Default::default(), None, statistics.as_deref());
+            return Ok(vec![terminal::safe_json(&super::json::object(fields))]);
+        }
+        let mut lines = vec![format!("{}  {}", value.derivation.expr, value.outline.summary())];
+        lines.extend((!listed.is_empty()).then(|| listed.iter().map(Value::to_string).collect::<Vec<_>>().join("  ")));
+        lines.extend(text::caveats(&value.caveats));
+        lines.extend(text::details(&value, statistics.as_deref()));
         Ok(lines.iter().map(terminal::safe).collect())
     }
 
@@ -92,7 +131,7 @@ impl InfoArgs {
             return Ok(None);
         }
         let wanted = Wanted { statistics: true, ..Wanted::default() };
-        Ok(client::scan(pool, &place.clone().into(), &wanted, &|_| ()).await?.statistics)
+        Ok(client::scan(pool, &place.through(node.derivation.expr.clone()), &wanted, &|_| ()).await?.statistics)
     }
 
     fn text_tree(&self, place: Place) -> TextTree {

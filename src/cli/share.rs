@@ -9,10 +9,13 @@ use super::output::{OutputFile, OutputFolder};
 use super::published::Published;
 use super::{Outcome, site};
 use crate::client::{Bundle, Pool};
-use crate::engine::Location;
 use crate::engine::jobs::{Describe, PackFile};
+use crate::engine::{Location, Place};
 use crate::export::Sink;
 use crate::export::share::{opening_on, unfit};
+use crate::model::FieldPath;
+use crate::view::setting::Settings;
+use crate::view::{SharedView, headless};
 use crate::{Error, Result, link};
 
 const DATA_FOLDER: &str = "data";
@@ -61,12 +64,38 @@ impl ShareArgs {
                 return Err(Error::Request("the output would be inside the folder that it shares".to_owned()));
             }
         }
-        let mut settings = link::parse(&self.view);
-        settings.retain(|(key, _)| !link::names_source(key));
-        if !place.path.is_root() && settings.iter().all(|(key, _)| key != link::key::PATH) {
-            settings.insert(0, (link::key::PATH.to_owned(), place.path.to_string()));
+        let mut settings = self.field.settings(&self.view);
+        let shown = settings
+            .0
+            .get(link::key::PATH)
+            .map_or_else(|| place.clone(), |path| place.document.at(FieldPath::typed(path)));
+        let shared = self.shared_view(pool, &shown, &settings).await?;
+        settings.change(shared.iter().flat_map(|shared| shared.changes.clone()).collect());
+        settings.0.remove(link::key::PATH);
+        let has_path = !shown.path.is_root() || link::parse(&self.view).iter().any(|(key, _)| key == link::key::PATH);
+        let path = has_path.then(|| (link::key::PATH.to_owned(), shown.path.to_string()));
+        let pairs = path.into_iter().chain(settings.0).collect();
+        Bundle::new(pool, &[place.document], &place.path, shared.map(|shared| shared.array), pairs).await
+    }
+
+    /// With `--expr`, only the value is shared. A part of a file takes the labels of its array along.
+    async fn shared_view(&self, pool: &Pool, shown: &Place, settings: &Settings) -> Result<Option<SharedView>> {
+        if let Some(value) = self.field.describe_value(pool).await? {
+            let snapshot = headless::frame(pool, &self.field.place(), &value, settings).await?;
+            return Ok(Some(snapshot.shared_expression()));
         }
-        Bundle::new(pool, &[place.document], &place.path, settings).await
+        let scope = &self.field.path;
+        if scope.is_root() || !shown.path.starts_with(scope) {
+            return Ok(None);
+        }
+        let description = headless::describe(pool, shown, settings).await?;
+        if description.derivation.expr.common_ancestor(&shown.path).keys().len() < scope.keys().len() {
+            return Err(Error::Request(format!("the view's expression needs fields from outside {scope}")));
+        }
+        match description.array {
+            Some(_) => Ok(Some(headless::frame(pool, shown, &description, settings).await?.shared_field())),
+            None => Ok(None),
+        }
     }
 
     async fn write_page(&self, pool: &Pool) -> Result<()> {
@@ -90,9 +119,9 @@ impl ShareArgs {
         for (name, bytes) in &site {
             create(&output.draft().join(name))?.write_all(bytes)?;
         }
-        for (name, place) in bundle.files {
+        for (name, excerpt) in bundle.files {
             let mut file = create(&output.draft().join(DATA_FOLDER).join(name))?;
-            let written = pool.run_on(0, &PackFile(place), async |bytes| Ok(file.write_all(&bytes)?)).await;
+            let written = pool.run_on(0, &PackFile(excerpt), async |bytes| Ok(file.write_all(&bytes)?)).await;
             written.map_err(|error| self.field.blame(error))?;
         }
         output.finish()

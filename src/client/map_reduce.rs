@@ -15,8 +15,9 @@ use self::schedule::{PassOn, RunBatch};
 use super::Pool;
 use crate::Result;
 use crate::engine::jobs::scan::Verify;
-use crate::engine::{Subject, UnitResult, WorkShare, WorkUnit};
+use crate::engine::{Subject, UnitResult, WorkUnit};
 use crate::source::ResumePoint;
+use crate::task::WorkShare;
 
 pub trait Pass {
     type Partial: Merge;
@@ -71,7 +72,7 @@ pub async fn map_reduce(pool: &Pool, pass: &impl Pass, schedule: Schedule) -> Re
 impl Task {
     /// All of its item, unless it is one of several shares.
     pub fn share(&self) -> WorkShare {
-        if let WorkUnit::Share(share) = self.unit { share } else { WorkShare { index: 0, of: 1 } }
+        if let WorkUnit::Share(share) = self.unit { share } else { WorkShare::WHOLE }
     }
 
     /// Its place among the units of its item. A guess has no result.

@@ -99,6 +99,8 @@ pub struct Pool {
     next_id: Cell<JobId>,
     waits: Rc<Waits>,
     fetched_bytes: Cell<u64>,
+    /// Locked while the workers share the computing of a held value.
+    pub(super) computing: futures::lock::Mutex<()>,
 }
 
 impl Pool {
@@ -109,6 +111,7 @@ impl Pool {
             workers,
             next_id: Cell::new(0),
             waits: Rc::default(),
+            computing: Default::default(),
             fetched_bytes: Cell::new(0),
         }
     }

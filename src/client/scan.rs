@@ -17,7 +17,7 @@ const PARTIAL_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub struct ArrayScan {
-    /// The subject, as the expression shows it.
+    /// Of the subject.
     pub array: ArrayInfo,
     pub statistics: Option<Rc<Statistics>>,
     /// The same picture throughout the pass, filling in.
@@ -26,6 +26,7 @@ pub struct ArrayScan {
     pub overall: Pixel,
     /// Counts up with each change.
     pub revision: u64,
+    pub is_complete: bool,
 }
 
 /// The same state of the same pass.
@@ -43,6 +44,7 @@ pub async fn scan(
     wanted: &Wanted,
     on_partial: &dyn Fn(&ArrayScan),
 ) -> Result<ArrayScan> {
+    super::prepare(pool, subject).await?;
     let plan = pool.run(&PlanScan(subject.clone())).await?;
     let picture = wanted.picture.as_ref().map(|limit| Picture::new(&plan.array.shape, &plan.array.order, limit));
     let picture = picture.transpose()?.map(|picture| Rc::new(RefCell::new(picture)));
@@ -54,7 +56,15 @@ pub async fn scan(
         throttle: Throttle::new(Duration::ZERO, PARTIAL_INTERVAL),
         tiles: plan.tiles,
         tiles_done: Cell::new(0),
-        state: ArrayScan { array: plan.array, statistics: None, picture, overall: Pixel::UNREAD, revision: 0 }.into(),
+        state: ArrayScan {
+            array: plan.array,
+            statistics: None,
+            picture,
+            overall: Pixel::UNREAD,
+            revision: 0,
+            is_complete: false,
+        }
+        .into(),
         failure: Cell::new(None),
     };
     let schedule = match plan.sharing {
@@ -62,7 +72,7 @@ pub async fn scan(
         Sharing::Split(limit) => Schedule::Shares(limit),
     };
     map_reduce(pool, &pass, schedule).await?;
-    pass.failure.take().map_or(Ok(pass.state.into_inner()), Err)
+    pass.failure.take().map_or(Ok(ArrayScan { is_complete: true, ..pass.state.into_inner() }), Err)
 }
 
 struct ScanPass<'a> {

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::analysis::Expression;
+use crate::analysis::expr::Expr;
 use crate::analysis::table::Series;
-use crate::model::FieldPath;
+use crate::model::{FieldPath, Slice};
 use crate::schema::{ClassChoice, Unpacking};
 use crate::source::Address;
 
@@ -50,15 +50,29 @@ pub struct Place {
     pub path: FieldPath,
 }
 
-/// An array, seen through an expression.
+/// An array that a job works on: the value of an expression.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subject {
     pub place: Place,
-    /// Where the place is a table, which of its numbers make the array.
-    pub series: Option<Series>,
-    /// An array that is subtracted from it, before the expression.
-    pub minus: Option<Place>,
-    pub expression: Expression,
+    pub operand: Operand,
+    pub expr: Expr,
+    /// The part of the value that is wanted.
+    pub window: Slice,
+}
+
+/// What `x` is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Operand {
+    /// The field at the place.
+    Field,
+    /// Some numbers of the table there.
+    Series(Series),
+    /// The field less another.
+    Minus(Place),
+    /// The tokens of the model that the field belongs to, one for each of so many rows.
+    Vocabulary(u64),
+    /// What the stars in the place's path stand for, in each field that it matches.
+    Matches,
 }
 
 impl Location {
@@ -129,8 +143,8 @@ impl Place {
         self.document.location == other.document.location && self.path == other.path
     }
 
-    pub fn through(&self, expression: Expression) -> Subject {
-        Subject { place: self.clone(), series: None, minus: None, expression }
+    pub fn through(&self, expr: Expr) -> Subject {
+        Subject { expr, ..self.clone().into() }
     }
 
     /// Names this field in `error`, unless it names a field already.
@@ -145,6 +159,16 @@ impl Place {
 
 impl From<Place> for Subject {
     fn from(place: Place) -> Self {
-        Self { place, series: None, minus: None, expression: Expression::default() }
+        Self { place, operand: Operand::Field, expr: Expr::X, window: Slice::default() }
+    }
+}
+
+impl Subject {
+    pub fn within(&self, window: Slice) -> Self {
+        Self { window, ..self.clone() }
+    }
+
+    pub fn takes_every_cell(&self) -> bool {
+        self.window.0.is_empty() && self.expr.takes_every_cell()
     }
 }

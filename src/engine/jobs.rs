@@ -4,6 +4,7 @@ mod arrays;
 pub mod compare;
 mod declared;
 mod export;
+mod labels;
 mod nodes;
 pub mod overview;
 mod preview;
@@ -13,19 +14,22 @@ mod share;
 mod slots;
 mod table;
 mod text_tree;
+pub mod values;
 mod watch;
 
-pub use self::arrays::{CountCategories, FindLabels, LabelSource, PlotPoints, ReadCells};
+pub use self::arrays::{CountCategories, FindTop, PlotPoints, ReadCells};
 pub use self::compare::{Comparison, TreeEvent};
 pub use self::declared::{CheckFields, ListClasses, WriteDataclass};
 pub use self::export::{Export, WritePython};
+pub use self::labels::{FindLabels, LabelSource};
 pub use self::nodes::{Child, Close, CountChildren, Describe, Description, FindDefaultPath, ListCaveats, ListChildren};
 pub use self::preview::PreviewNode;
 pub use self::rows::{ListRows, Listing, OpenBranches, Row, Rows, leads_through};
-pub use self::share::{FindReaders, NameSharedFile, PackFile, PackLink, PackPage};
+pub use self::share::{Excerpt, FindReaders, NameSharedFile, PackFile, PackLink, PackPage, SharedArray, SharedLabels};
 pub use self::slots::CountUnusedSlots;
 pub use self::table::{PreviewTable, ReadRows, SelectRows, SummariseTable};
 pub use self::text_tree::{ChildNames, LineContent, ListNames, TextTree, TreeLine};
+pub use self::values::{Derivation, DescribeValue};
 pub use self::watch::{Stamp, Supersede};
 use super::Job;
 use super::job::{Runner, runner};
@@ -52,14 +56,15 @@ macro_rules! group {
 
 const GROUPS: &[JobGroup] = &[
     // What a tree and a first picture take.
-    group!(main: Close, Describe, FindLabels, FindDefaultPath, ListRows, ReadCells, WritePython, Stamp, Supersede),
+    group!(main: Close, Describe, FindLabels, FindDefaultPath, ListRows, ReadCells, Stamp, Supersede),
     group!(main: scan::PlanScan, scan::ScanPart, scan::Verify),
     group!(browse: PreviewNode),
     group!(table: PreviewTable, ReadRows, SelectRows, SummariseTable),
-    group!(views: CountCategories, CountChildren, CountUnusedSlots, ListChildren, PlotPoints),
+    group!(views: CountCategories, CountChildren, CountUnusedSlots, FindTop, ListChildren, PlotPoints),
     group!(views: overview::FindCopies, overview::ListArrays, overview::Summarise),
+    group!(derive: DescribeValue, values::PlanHeld, values::ComputeShare, values::FinishHeld, values::KeepHeld),
     group!(compare: compare::CompareArrays, compare::CompareTrees),
-    group!(export: Export, FindReaders, NameSharedFile, PackFile, PackLink, PackPage, WriteDataclass),
+    group!(export: Export, FindReaders, NameSharedFile, PackFile, PackLink, PackPage, WriteDataclass, WritePython),
     group!(read_python: CheckFields, ListClasses),
     // Only the command line sends these.
     #[cfg(not(target_arch = "wasm32"))]

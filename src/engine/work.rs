@@ -1,12 +1,11 @@
 //! How the work of a pass is weighed and cut up, as both sides of the engine know it.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::ArrayInfo;
 use crate::model::Array;
 use crate::source::{Access, PartialCrcs, ResumePoint};
+use crate::task::WorkShare;
 
 /// What a pass over one array, or over two in step, will take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,13 +14,6 @@ pub struct Load {
     pub access: Access,
     /// Whether it is more than is read without being asked for.
     pub is_costly: bool,
-}
-
-/// One of the equal parts of a pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct WorkShare {
-    pub index: u64,
-    pub of: u64,
 }
 
 impl Load {
@@ -51,17 +43,6 @@ impl Load {
     /// The bytes that workers other than the first could read as cheaply as it can.
     pub fn shareable_bytes<'a>(loads: impl IntoIterator<Item = &'a Self>) -> u64 {
         Self::total(loads.into_iter().filter(|load| !load.access.in_memory && !load.access.remote)).bytes
-    }
-}
-
-impl WorkShare {
-    pub fn is_whole(self) -> bool {
-        self.of == 1
-    }
-
-    pub fn tiles(self, count: u64) -> Range<u64> {
-        let edge = |index: u64| (u128::from(count) * u128::from(index) / u128::from(self.of)) as u64;
-        edge(self.index)..edge(self.index + 1)
     }
 }
 

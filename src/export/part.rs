@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use crate::analysis::Expression;
-use crate::model::{Content, Items, Node, Projection, RecordBatch, Selector, Span, TableSchema, batch_from_nodes};
+use crate::model::{
+    Content, Items, Node, Projection, RecordBatch, Selector, Slice, Span, TableSchema, batch_from_nodes,
+};
 use crate::{Error, Result};
 
 struct SlicedItems {
@@ -15,11 +16,10 @@ struct SlicedItems {
 }
 
 /// One index or range takes items from any list or table. Anything more needs an array.
-pub async fn part(node: &Node, expression: &Expression) -> Result<Node> {
-    let only_slices = *expression == Expression { slice: expression.slice.clone(), ..Expression::default() };
-    match (&node.content, &expression.slice.0[..]) {
-        (_, [] | [Selector::Ellipsis]) if only_slices => Ok(node.clone()),
-        (Content::List(all) | Content::Table(all), [selector]) if only_slices => {
+pub async fn part(node: &Node, slice: &Slice) -> Result<Node> {
+    match (&node.content, &slice.0[..]) {
+        (_, [] | [Selector::Ellipsis]) => Ok(node.clone()),
+        (Content::List(all) | Content::Table(all), [selector]) => {
             let items = SlicedItems { all: all.clone(), span: selector.resolve(all.count().await?)? };
             let content = match node.content {
                 _ if !items.span.keeps_axis => return items.get(0).await?.ok_or(Error::Changed),
@@ -29,10 +29,8 @@ pub async fn part(node: &Node, expression: &Expression) -> Result<Node> {
             Ok(Node { content, shared: None, ..node.clone() })
         }
         _ => match super::as_array(node).await? {
-            Some(array) => expression.apply(&array).map(Node::from),
-            None => {
-                Err(Error::Request(format!("this {} cannot be sliced as [{}]", node.kind().name(), expression.slice)))
-            }
+            Some(array) => array.slice(slice).map(Node::from),
+            None => Err(Error::Request(format!("this {} cannot be sliced as [{slice}]", node.kind().name()))),
         },
     }
 }

@@ -5,8 +5,9 @@ use std::io::Write;
 use serde::{Deserialize, Serialize};
 
 use super::sink::{Outbox, Sink};
-use crate::analysis::{self, ColourMap, Colouring, ComplexPart, Expression, Picture, Rgba, Scale, Statistics, Wanted};
-use crate::model::{Array, DType, Region, Selector, Slice};
+use crate::analysis::expr::magnitude;
+use crate::analysis::{self, Colouring, Picture, Scale, Wanted};
+use crate::model::{Array, Region, Selector, Slice};
 use crate::{Error, Result, human, task};
 
 /// libpng, and so most programs, reads nothing larger.
@@ -14,12 +15,12 @@ const MAX_SIDE: u64 = 1_000_000;
 /// The picture is made in bands of about this many pixels.
 const BAND_PIXELS: u64 = 1 << 20;
 
-/// Whatever is not chosen comes from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Colours {
-    pub map: Option<ColourMap>,
-    pub scale: Scale,
-    pub range: Option<(f64, f64)>,
+    /// As in a view. `None` for what suits the cells that are written.
+    pub colouring: Option<Colouring>,
+    /// Cells with this value are marked.
+    pub fill: Option<f64>,
 }
 
 pub async fn write(array: &Array, colours: &Colours, sink: &mut dyn Sink) -> Result<()> {
@@ -30,8 +31,16 @@ pub async fn write(array: &Array, colours: &Colours, sink: &mut dyn Sink) -> Res
         let what = format!("a picture of {} pixels", human::shape(&[rows, columns]));
         return Err(Error::Limit { what, limit: format!("{} a side; take a slice", human::count(MAX_SIDE)) });
     }
-    let fill = array.annotations.fill.as_ref().and_then(|fill| fill.as_f64());
-    let paint = painting(&array, &analysis::statistics(&array).await?, colours, fill);
+    let fill = colours.fill;
+    let colouring = match &colours.colouring {
+        Some(colouring) => colouring.clone(),
+        None => Colouring::suited(array.dtype(), &analysis::statistics(&array).await?, None, Scale::Linear, fill),
+    };
+    let has_channels = array.shape().len() == 3;
+    let paint = |picture: &Picture| match has_channels {
+        true => picture.composite(&[], [1, 1], &colouring),
+        false => colouring.paint(picture, &[]),
+    };
 
     let outbox = Outbox::default();
     let mut encoder = png::Encoder::new(outbox.clone(), columns as u32, rows as u32);
@@ -50,7 +59,7 @@ pub async fn write(array: &Array, colours: &Colours, sink: &mut dyn Sink) -> Res
         stream.write_all(paint(&picture).as_flattened())?;
         sink.write(outbox.take()).await?;
     }
-    array.inputs().check_unchanged().await?;
+    array.inputs().verify_those_read_whole(&Default::default()).await?;
     stream.finish().map_err(failure)?;
     file.finish().map_err(failure)?;
     sink.write(outbox.take()).await
@@ -71,9 +80,7 @@ fn rows_first(array: &Array) -> Result<Array> {
         }
         false => Selector::ALL,
     });
-    let array =
-        Expression { slice: Slice(squeezed.collect()), part: Some(ComplexPart::Magnitude), ..Expression::default() }
-            .apply(array)?;
+    let array = magnitude(&array.slice(&Slice(squeezed.collect()))?);
     match array.shape() {
         _ if array.cell_count() == 0 => refusal("an empty array has no picture"),
         _ if !array.dtype().is_real() => refusal(&format!("an array of {} has no picture", array.dtype())),
@@ -89,26 +96,7 @@ async fn band(array: &Array, region: &Region, fill: Option<f64>) -> Result<Pictu
     if cells.shape().len() == 3 {
         cells = cells.transposed(&[2, 0, 1]);
     }
-    let wanted = Wanted { statistics: false, picture: Some(cells.shape().to_vec()), fill };
+    let wanted = Wanted { statistics: false, picture: Some(cells.shape().to_vec()), fill, classes: None };
     let fold = analysis::scan(&cells, 0..cells.tiling().count(), &wanted, async |_, _| Ok(())).await?;
     fold.picture.ok_or(Error::Changed)
-}
-
-type Painting = Box<dyn Fn(&Picture) -> Vec<Rgba>>;
-
-fn painting(array: &Array, statistics: &Statistics, colours: &Colours, fill: Option<f64>) -> Painting {
-    if array.shape().len() < 3 {
-        let mut colouring = Colouring::suited(array.dtype(), statistics, colours.map, colours.scale, fill);
-        if let Some(range) = colours.range {
-            colouring.range = colours.scale.fit(range, statistics.distribution.min_positive());
-        }
-        return Box::new(move |picture| colouring.paint(picture, &[]));
-    }
-    let range = colours.range.unwrap_or_else(|| match statistics.range().unwrap_or((0.0, 1.0)) {
-        _ if *array.dtype() == DType::U8 => (0.0, 255.0),
-        (0.0.., ..=1.0) => (0.0, 1.0),
-        (0.0.., ..=255.0) => (0.0, 255.0),
-        range => range,
-    });
-    Box::new(move |picture| picture.composite(&[], [1, 1], range))
 }

@@ -1,17 +1,17 @@
 //! The lines of Python that load one field, chained from the steps that each node on the way to it carries.
 
+mod numpy;
 mod origin;
 
-use serde::{Deserialize, Serialize};
-
+pub use self::numpy::NumpyInputs;
 pub use self::origin::Origin;
-use crate::model::{Kind, Node, PythonStep, Selector, Slice, Span};
+use crate::model::{DType, Kind, Node, PythonStep, Selector, Slice, Span};
 
 /// Python's parser gives up at 200 levels of brackets, and people well before.
 const MAX_EXPRESSION_LENGTH: usize = 72;
 const UNPICKLES: &str = "# This unpickles the file, which can run code from it. Do so only with a file that you trust.";
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Script {
     setup: Vec<String>,
     statements: Vec<String>,
@@ -19,6 +19,7 @@ pub struct Script {
     /// Of what the expression stands for.
     kind: Kind,
     shape: Vec<u64>,
+    dtype: Option<DType>,
     unpickles: bool,
     steps_forward_only: bool,
     is_on_host: bool,
@@ -33,6 +34,7 @@ impl Script {
             expression: before + &after,
             kind: root.kind(),
             shape: root.outline().shape,
+            dtype: root.outline().dtype,
             unpickles: false,
             steps_forward_only: false,
             is_on_host: matches!(origin, Origin::Web { .. }),
@@ -49,10 +51,17 @@ impl Script {
         child.python.iter().for_each(|step| self.take(step));
         self.kind = child.kind();
         self.shape = child.outline().shape;
+        self.dtype = child.outline().dtype;
     }
 
     /// The lines that load the `slice` of the field into `value`.
     pub fn finish(mut self, slice: &Slice) -> String {
+        self.take_slice(slice);
+        self.assign();
+        lines(self.setup, self.statements, self.unpickles)
+    }
+
+    fn take_slice(&mut self, slice: &Slice) {
         let needed = slice.0.iter().rposition(|selector| *selector != Selector::ALL).map_or(0, |last| last + 1);
         // After an ellipsis, even a whole axis tells which axes the others are.
         let slice =
@@ -65,14 +74,6 @@ impl Script {
             _ if slice.0.is_empty() => {}
             _ => self.take(&subscript(&slice)),
         }
-        self.assign();
-        if self.unpickles {
-            self.statements.insert(0, UNPICKLES.to_owned());
-        }
-        let is_import = |line: &String| line.starts_with("import ") || line.starts_with("from ");
-        let (imports, definitions): (Vec<_>, Vec<_>) = self.setup.into_iter().partition(is_import);
-        let paragraphs = [imports, definitions, self.statements].into_iter().filter(|lines| !lines.is_empty());
-        paragraphs.map(|lines| lines.join("\n")).collect::<Vec<_>>().join("\n\n")
     }
 
     /// Takes the same cells in rising order, and then turns round each axis that should fall.
@@ -105,6 +106,16 @@ impl Script {
             self.statements.push(format!("value = {}", std::mem::replace(&mut self.expression, "value".to_owned())));
         }
     }
+}
+
+fn lines(setup: Vec<String>, mut statements: Vec<String>, unpickles: bool) -> String {
+    if unpickles {
+        statements.insert(0, UNPICKLES.to_owned());
+    }
+    let is_import = |line: &String| line.starts_with("import ") || line.starts_with("from ");
+    let (imports, definitions): (Vec<_>, Vec<_>) = setup.into_iter().partition(is_import);
+    let paragraphs = [imports, definitions, statements].into_iter().filter(|lines| !lines.is_empty());
+    paragraphs.map(|lines| lines.join("\n")).collect::<Vec<_>>().join("\n\n")
 }
 
 fn subscript(index: &dyn std::fmt::Display) -> PythonStep {

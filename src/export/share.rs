@@ -15,7 +15,7 @@ use super::archive::{ArchiveWriter, confined};
 use super::{Sink, zanj};
 use crate::container::Folder;
 use crate::format::folder::MARKER;
-use crate::model::{FieldPath, Fields, Node};
+use crate::model::Node;
 use crate::source::SourceRef;
 use crate::{Error, Result, human, limits, link, task};
 
@@ -33,8 +33,8 @@ pub enum Contents {
     File(SourceRef),
     /// As a stored zip, which any host can serve by range without having to list it.
     Folder { folder: Folder, is_plain: bool },
-    /// As a ZANJ that holds the keys that lead to it, and nothing else.
-    Subtree(FieldPath, Box<Node>),
+    /// As a ZANJ.
+    Subtree(Box<Node>),
 }
 
 impl SharedFile {
@@ -55,11 +55,7 @@ impl SharedFile {
         match &self.contents {
             Contents::File(source) => copy(source, sink).await,
             Contents::Folder { folder, is_plain } => write_zip(folder, *is_plain, sink).await,
-            Contents::Subtree(path, node) => {
-                let enclose = |node: Node, key: &String| Node::group(Fields::from([(key.clone(), node.into())]));
-                let root = path.keys().iter().rev().fold(Node::clone(node), enclose);
-                zanj::write(root, "data", sink).await
-            }
+            Contents::Subtree(root) => zanj::write_annotated(Node::clone(root), sink).await,
         }
     }
 

@@ -17,7 +17,8 @@ use super::npy::{Npy, descr};
 use super::repeats::Repeats;
 use super::runs::Runs;
 use super::{Sink, scalar_array};
-use crate::model::{Array, ByteOrder, Cells, Content, DType, Fields, Items, Node, Role};
+use crate::format::json::annotations;
+use crate::model::{Annotations, Array, ByteOrder, Cells, Content, DType, Fields, Items, Node, Role};
 use crate::{Error, Result};
 
 const MARKER: &str = "__muutils_format__";
@@ -31,6 +32,8 @@ struct Zanj {
     names: RefCell<MemberNames>,
     /// The reader does not look inside the rows of a frame.
     in_frame: Cell<bool>,
+    /// Whether arrays keep their axis names, units and fill values, under a key that only ndpeek reads.
+    is_annotated: bool,
 }
 
 #[derive(Clone)]
@@ -55,9 +58,17 @@ async fn is_wrapped(node: &Node) -> Result<bool> {
 }
 
 pub async fn write(node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
+    write_as(Zanj::default(), node, name, sink).await
+}
+
+/// For a share, which should look as its original does.
+pub async fn write_annotated(node: Node, sink: &mut dyn Sink) -> Result<()> {
+    write_as(Zanj { is_annotated: true, ..Zanj::default() }, node, "data", sink).await
+}
+
+async fn write_as(zanj: Zanj, node: Node, name: &str, sink: &mut dyn Sink) -> Result<()> {
     let root =
         if is_wrapped(&node).await? { Node::group(Fields::from([(name.to_owned(), node.into())])) } else { node };
-    let zanj = Zanj::default();
     let mut archive = ArchiveWriter::deflated(sink);
     archive.start("__zanj__.json")?;
     let mut json = JsonWriter { indented: true, ..zanj.json(&mut archive, Repeats::default()) };
@@ -152,6 +163,9 @@ impl Zanj {
             begin_inline(json, "array_b64_meta");
             let bytes = npy.c_order_bytes().await.map_err(|error| json.blame(error))?;
             json.push(&json!(base64::prelude::BASE64_STANDARD.encode(bytes)).to_string());
+        }
+        if self.is_annotated && *array.annotations != Annotations::default() {
+            json.push(&format!(r#", "{}": {}"#, annotations::KEY, annotations::to_json(&array.annotations)));
         }
         end_array(json, &dtype, array)
     }

@@ -1,6 +1,7 @@
 //! JSON and JSON Lines as Python writes them: bare `NaN`, integers of any size, keys in order, and the arrays and
 //! classes that muutils marks. <https://docs.python.org/3/library/json.html>, <https://jsonlines.org>
 
+pub mod annotations;
 mod cells;
 mod cursor;
 mod document;

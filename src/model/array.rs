@@ -10,18 +10,21 @@ mod grid;
 mod mapped;
 mod plan;
 mod region;
+mod reshaped;
 mod slice;
 mod sliced;
+mod stack;
 mod storage;
 mod strided;
 mod tiling;
+mod zipped;
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use bytes::Bytes;
 use futures::FutureExt;
-use futures::stream::{self, LocalBoxStream, StreamExt};
+use futures::stream::{self, LocalBoxStream, Stream, StreamExt};
 
 pub use self::annotations::{Annotations, NamedAxis};
 pub use self::bits::BitLayout;
@@ -35,6 +38,7 @@ pub use self::slice::{Selector, Slice, Span};
 pub use self::storage::{Block, BlockData, Profile, Storage};
 pub use self::strided::Strided;
 pub use self::tiling::Tiling;
+pub use self::zipped::broadcast_shape;
 use super::{ByteOrder, DType, Value};
 use crate::source::{self, Inputs, PartialCrcs};
 use crate::task::Started;
@@ -144,6 +148,14 @@ impl Array {
         }
         let strides = permuted(&c_strides(&region.permuted(&self.order).shape()), &inverse(&self.order));
         cells.gather(&self.dtype, 0, &AxisStep::list(&region.shape(), &strides))
+    }
+
+    /// As [`Self::read`] for each of `regions` in turn, reading ahead.
+    pub fn read_each(&self, regions: impl Iterator<Item = Region>) -> impl Stream<Item = Result<(Region, Cells)>> {
+        let profile = self.profile();
+        let depth = if profile.access.sequential { 1 } else { profile.reads_at_once.max(1) };
+        let reads = regions.map(async |region| self.read(&region).await.map(|cells| (region, cells)));
+        stream::iter(reads).buffered(depth).then(|read| task::pace().map(|()| read))
     }
 
     /// The values of `region`, in C order.

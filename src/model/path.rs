@@ -25,6 +25,11 @@ impl FieldPath {
         &self.0
     }
 
+    /// Whether, in an expression, it stands for several fields.
+    pub fn has_stars(&self) -> bool {
+        self.keys().iter().any(|key| key.contains('*'))
+    }
+
     pub fn is_root(&self) -> bool {
         self.0.is_empty()
     }

@@ -85,6 +85,15 @@ impl Value {
         }
     }
 
+    /// Its text, with a float rounded to `digits` if that is shorter.
+    pub fn rounded(&self, digits: usize) -> String {
+        let exact = self.to_string();
+        match self {
+            Self::Float(number, _) if exact.len() > digits + 3 => crate::human::significant(*number, digits),
+            _ => exact,
+        }
+    }
+
     /// The memory that it holds apart from itself.
     pub fn held_bytes(&self) -> usize {
         match self {

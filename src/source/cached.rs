@@ -12,7 +12,7 @@ use futures::future::{LocalBoxFuture, Shared, WeakShared, try_join_all};
 
 use super::cache::{self, CacheHandle};
 use super::{Access, Inputs, Source, SourceRef};
-use crate::Result;
+use crate::{Result, sort};
 
 pub(super) const BLOCK_BYTES: u64 = 64 << 10;
 /// From this size on, a read is probably one step of a pass over everything.
@@ -142,7 +142,7 @@ impl Cached {
         fetches.dedup_by(|a, b| a.ptr_eq(b));
         fetches.extend(gaps.into_iter().map(|gap| self.fetch(gap)));
         blocks.extend(try_join_all(fetches).await?.into_iter().flatten().filter(|(index, _)| wanted.contains(index)));
-        blocks.sort_unstable_by_key(|(index, _)| *index);
+        sort::by_key(&mut blocks, |(index, _)| *index);
         blocks.dedup_by_key(|(index, _)| *index);
         Ok(blocks)
     }

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{Access, Checksum, Inputs, Source, SourceRef};
-use crate::{Error, Result, task};
+use crate::{Error, Result, sort, task};
 
 const STEP_BYTES: u64 = 2 << 20;
 /// Less is not worth a progress bar.
@@ -147,7 +147,7 @@ impl Checksum for Checked {
         if !others.is_empty() {
             // Where two workers read the same bytes the longer partial CRC wins, and the rest is read again below.
             let mut all = [others, &self.partial_crcs()].concat();
-            all.sort_unstable_by_key(|partial_crc| std::cmp::Reverse(partial_crc.range.end - partial_crc.range.start));
+            sort::by_key(&mut all, |partial_crc| u64::MAX - (partial_crc.range.end - partial_crc.range.start));
             self.partial_crcs.borrow_mut().clear();
             for partial_crc in all {
                 if self.first_gap(partial_crc.range.clone()).as_ref() == Some(&partial_crc.range) {

@@ -115,6 +115,12 @@ impl Inputs {
         self.check_watched().await
     }
 
+    /// As [`Self::verify`], but an input of which only a part was read is not worth reading the rest for.
+    pub async fn verify_those_read_whole(mut self, others: &PartialCrcs) -> Result<()> {
+        self.list.iter_mut().filter(|input| input.is_read_in_part).for_each(|input| input.checksum = None);
+        self.verify(others).await
+    }
+
     /// As [`Self::verify`], without reading anything more for a checksum.
     pub async fn check_unchanged(&self) -> Result<()> {
         for file in self.list.iter().filter_map(|input| input.file.as_ref()) {

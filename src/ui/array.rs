@@ -1,65 +1,68 @@
-//! What every view of an array shares: its axes' controls, its passes over the data, and its figures.
+//! What every view of an array shares: its controls, its passes over the data, and its figures.
 
-mod axes_bar;
+mod axis_menu;
 mod colours;
+mod controls;
+mod expression_box;
 mod figures;
-mod framing;
 mod labels;
 mod layers;
-mod roles;
+mod presets;
 mod side_by_side;
+mod sliders;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use yew::prelude::*;
 
-use self::axes_bar::AxesBar;
-use self::colours::use_contrast;
-pub use self::colours::{RangeChoice, colour_controls, range_controls, use_colouring};
+pub use self::colours::{colour_menu, range_setter};
+use self::controls::controls;
+pub use self::expression_box::ExpressionBox;
 use self::figures::figures;
-pub use self::framing::{Framing, showing_cell};
+pub use self::labels::label_box;
 use self::labels::use_axes;
-pub use self::layers::{Layers, use_layers};
-pub use self::roles::{AxisLayout, AxisRole};
+use self::layers::{Layers, use_layers, use_lively_slice, use_snapshot};
 pub use self::side_by_side::SideBySide;
-use super::controls::{alert, button};
-use super::keys;
-use super::plot::IndexAxis;
+use super::controls::{alert, assign, button};
 use super::state::{Store, use_store};
 use super::views::Selected;
-use crate::analysis::{ArrayInfo, Colouring};
-use crate::engine::{Place, Subject};
+use crate::analysis::ArrayInfo;
+use crate::engine::Place;
+use crate::engine::jobs::Derivation;
 use crate::human;
+use crate::view::{Framing, Snapshot, ViewKind};
+
+thread_local! {
+    // It is read only on a click, so it is no state: the buttons need not be drawn again with each step of a slider.
+    static IN_VIEW: RefCell<Option<Snapshot>> = const { RefCell::new(None) };
+}
+
+/// What the array view shows at this moment, if one is open.
+pub fn in_view() -> Option<Snapshot> {
+    IN_VIEW.with_borrow(Clone::clone)
+}
 
 /// All that a view needs to draw itself.
 #[derive(Clone, PartialEq)]
 pub struct Scene {
     pub store: Store,
-    pub place: Place,
-    pub framing: Rc<Framing>,
+    pub snapshot: Rc<Snapshot>,
     pub layers: Layers,
-    pub colouring: Option<Rc<Colouring>>,
-    /// One for each axis of the array.
-    pub axes: Vec<IndexAxis>,
     /// Lets costly reads go ahead. That is never in the link, or a link could start a huge download.
     pub approve: Callback<MouseEvent>,
     pub is_approved: bool,
 }
 
+impl std::ops::Deref for Scene {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.snapshot
+    }
+}
+
 impl Scene {
-    pub fn subject(&self) -> Subject {
-        self.place.through(self.framing.expression())
-    }
-
-    pub fn axis(&self, role: AxisRole) -> Option<IndexAxis> {
-        self.framing.axis(role).map(|axis| self.axes[axis].clone())
-    }
-
-    /// Where the cell in focus is along the axis with this role, if the view holds that cell.
-    pub fn focus(&self, role: AxisRole) -> Option<u64> {
-        Some(self.framing.positions_of(&self.store.get(&keys::CELL)?)?[self.framing.axis(role)?])
-    }
-
     /// Offers `action`, with what it would cost.
     pub fn offer(&self, action: &str, bytes: u64) -> Html {
         let verb = if self.framing.info.profile.access.remote { "downloads" } else { "reads up to" };
@@ -75,48 +78,69 @@ impl Scene {
     }
 }
 
+/// What one view adds: its own controls, at the end of the row, and its picture.
+#[derive(Clone, Copy)]
+pub struct ViewParts {
+    pub controls: fn(&Scene) -> Html,
+    pub body: fn(&Scene) -> Html,
+}
+
 /// The same component serves every tab, so that the pass over the whole array goes on when the tab changes.
-pub fn array_view(selected: Selected, layout: AxisLayout, body: fn(&Scene) -> Html) -> Html {
+pub fn array_view(selected: Selected, kind: ViewKind, parts: ViewParts) -> Html {
+    let parts = Callback::from(move |scene| [(parts.controls)(&scene), (parts.body)(&scene)]);
     let Some(info) = selected.description.array.clone() else { return Html::default() };
-    html! { <ArrayView place={selected.place} {info} {layout} body={Callback::from(move |scene| body(&scene))} /> }
+    let derivation = selected.description.derivation.clone();
+    html! { <ArrayView place={selected.place} {info} {derivation} {kind} {parts} /> }
 }
 
 #[derive(PartialEq, Properties)]
 struct ArrayViewProps {
     place: Place,
     info: ArrayInfo,
-    layout: AxisLayout,
-    body: Callback<Scene, Html>,
+    derivation: Derivation,
+    kind: ViewKind,
+    parts: Callback<Scene, [Html; 2]>,
 }
 
 #[component]
-fn ArrayView(ArrayViewProps { place, info, layout, body }: &ArrayViewProps) -> Html {
+fn ArrayView(ArrayViewProps { place, info, derivation, kind, parts }: &ArrayViewProps) -> Html {
     let store = use_store();
     let is_approved = use_state(|| false);
-    let framing = Rc::new(Framing::from_link(info, *layout, &store));
-    let layers = use_layers(&store, &place.clone().into(), &framing, *is_approved);
-    let colouring = use_colouring(&store, &framing, layers.basis(&store, &framing));
-    let colouring = use_contrast(&store, &framing, &layers, colouring);
-    let (axes, label_sources) = use_axes(&store, place, &framing);
-    let approve = {
-        let is_approved = is_approved.setter();
-        Callback::from(move |_| is_approved.set(true))
+    let framing = Rc::new(Framing::new(info, derivation, kind.layout(), store.settings()));
+    let layers = use_layers(store.settings(), &place.clone().into(), &framing, *is_approved);
+    use_lively_slice(&store, &framing, &layers);
+    let axes = use_axes(store.settings(), place, &framing);
+    let snapshot = use_snapshot(
+        store.settings(),
+        (place, *kind),
+        &framing,
+        &layers,
+        layers.basis(store.settings(), &framing),
+        axes,
+    );
+    use_effect({
+        let snapshot = snapshot.clone();
+        move || {
+            IN_VIEW.set(Some(snapshot));
+            || IN_VIEW.set(None)
+        }
+    });
+    let scene = Scene {
+        store,
+        snapshot: snapshot.into(),
+        layers,
+        approve: assign(&is_approved, true),
+        is_approved: *is_approved,
     };
-    let scene =
-        Scene { store, place: place.clone(), framing, layers, colouring, axes, approve, is_approved: *is_approved };
-    super::export::use_in_view(&scene);
-    let error = scene.layers.error();
     // One checksum covers an array that has no chunks, so after a failure none of it can be trusted.
     let is_shown = scene.layers.whole.error.is_none() || info.profile.chunks.is_some();
+    let has_cells = !info.shape.contains(&0);
+    let [own_controls, body] = if is_shown && has_cells { parts.emit(scene.clone()) } else { Default::default() };
     html! {
         <>
-            { error.map(|error| alert(place, error)) }
-            if info.shape.contains(&0) {
-                <p class="note spacer">{ "This array has no cells." }</p>
-            } else if is_shown {
-                <AxesBar scene={scene.clone()} {label_sources} />
-                { body.emit(scene.clone()) }
-            }
+            if has_cells { { controls(&scene, own_controls, true) } } else { <p class="note spacer">{ "This array has no cells." }</p> }
+            { scene.layers.error().map(|error| alert(place, error)) }
+            { body }
             if is_shown { { figures(&scene) } }
         </>
     }

@@ -19,13 +19,13 @@ use super::deferred::deferred;
 use super::hooks::{Count, Discovered, redrawing, use_reading, use_task};
 use super::keys;
 use super::pane::Main;
-use super::setting::Change;
 use super::splitter::Splitter;
 use super::state::{Action, State, Store, use_store};
 use crate::analysis::diff::{Detail, Merged, Tolerance};
 use crate::client::PendingArrays;
 use crate::engine::jobs::{Comparison, TreeEvent};
 use crate::model::FieldPath;
+use crate::view::setting::Change;
 use crate::web::{pool, prefetch_part};
 
 const DETAIL: Detail = Detail { max_same: 100_000, max_in_a_list: 2000 };

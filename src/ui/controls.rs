@@ -4,11 +4,11 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use super::setting::{Choice, Key, Setting};
 use super::state::Store;
-use crate::Error;
 use crate::engine::Place;
 use crate::model::FieldPath;
+use crate::view::setting::{Choice, Key, Setting};
+use crate::{Error, Result};
 
 /// A deeper path is shown by its end.
 const MAX_CRUMBS: usize = 10;
@@ -77,7 +77,32 @@ pub fn choose<T: Choice>(store: &Store, label: &str, key: Key<T>, chosen: T) -> 
 
 /// A text box that reports its text on Enter or on leaving it.
 pub fn text_box(class: &'static str, label: &str, text: &str, on_enter: Callback<String>) -> Html {
+    checked_box(
+        class,
+        label,
+        text,
+        Callback::from(move |text| {
+            on_enter.emit(text);
+            Ok(())
+        }),
+    )
+}
+
+/// The same, for text that may be refused. That then stays in the box, beside the reason.
+pub fn checked_box(class: &'static str, label: &str, text: &str, on_enter: Callback<String, Result<()>>) -> Html {
     html! { <TextBox {class} label={label.to_owned()} text={text.to_owned()} {on_enter} /> }
+}
+
+/// A finite number, with a point or an exponent, or as a percentage.
+pub fn typed_number(text: &str) -> Result<f64> {
+    let text = text.trim().replace('−', "-");
+    let number = match text.strip_suffix('%') {
+        Some(percent) => f64::from_text(percent.trim_end()).map(|percent| percent / 100.0),
+        None => f64::from_text(&text),
+    };
+    let advice =
+        if text.contains(',') { "write one number, with a point for decimals" } else { "that is not a number" };
+    number.ok_or_else(|| Error::Request(advice.to_owned()))
 }
 
 #[derive(PartialEq, Properties)]
@@ -85,24 +110,34 @@ struct TextBoxProps {
     class: &'static str,
     label: String,
     text: String,
-    on_enter: Callback<String>,
+    on_enter: Callback<String, Result<()>>,
 }
 
 /// The value is set only when it changes, or each render would wipe out what is being typed.
 #[component]
 fn TextBox(TextBoxProps { class, label, text, on_enter }: &TextBoxProps) -> Html {
     let input = use_node_ref();
-    use_effect_with((input.clone(), text.clone()), |(input, text)| {
-        input.cast::<HtmlInputElement>().inspect(|input| input.set_value(text));
+    let refusal = use_state_eq(|| None::<Error>);
+    use_effect_with((input.clone(), text.clone()), {
+        let refusal = refusal.setter();
+        move |(input, text)| {
+            input.cast::<HtmlInputElement>().inspect(|input| input.set_value(text));
+            refusal.set(None);
+        }
     });
-    // What was typed may have been refused, or repaired to what the box held before.
-    let shown = text.clone();
-    let onblur = move |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().set_value(&shown);
+    let onchange = {
+        let on_enter = on_enter.clone();
+        let refusal = refusal.setter();
+        move |event: Event| refusal.set(on_enter.emit(input_value(event)).err())
+    };
     html! {
-        <input
-            ref={input} type="text" {onblur} class={*class} aria-label={label.clone()} title={label.clone()}
-            placeholder={label.clone()} spellcheck="false" autocomplete="off" onchange={on_enter.reform(input_value)}
-        />
+        <>
+            <input
+                ref={input} type="text" class={*class} aria-label={label.clone()} title={label.clone()} aria-invalid={refusal.is_some().then_some("true")}
+                placeholder={label.clone()} spellcheck="false" autocomplete="off" {onchange}
+            />
+            if let Some(refusal) = &*refusal { <span class="refusal" role="alert">{ refusal.to_string() }</span> }
+        </>
     }
 }
 

@@ -66,10 +66,9 @@ pub fn use_history(store: &Store) {
 fn record(shared: &Rc<RefCell<HistoryWriter>>, pairs: Pairs, is_step: bool) {
     let writer = &mut *shared.borrow_mut();
     let now = js_sys::Date::now();
-    let changed = pairs.iter().chain(&writer.pairs).filter(|pair| pairs.contains(pair) != writer.pairs.contains(pair));
-    let mut changed_keys: Vec<String> = changed.map(|(key, _)| key.clone()).collect();
-    changed_keys.sort();
-    changed_keys.dedup();
+    let set = pairs.iter().filter(|pair| !writer.pairs.contains(pair));
+    let removed = writer.pairs.iter().filter(|(key, _)| pairs.iter().all(|(own, _)| own != key));
+    let changed_keys: Vec<String> = set.chain(removed).map(|(key, _)| key.clone()).collect();
     let is_gesture = changed_keys == writer.changed_keys && now - writer.changed_at < GESTURE_MS;
     let is_move =
         changed_keys.iter().any(|key| link::names_source(key) || key == link::key::PATH || key == link::key::VIEW);

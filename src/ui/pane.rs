@@ -13,7 +13,8 @@ use super::keys;
 use super::metadata::metadata;
 use super::shortcuts::use_shortcuts;
 use super::state::{Action, use_store};
-use super::views::{Selected, Views};
+use super::value::ValueViews;
+use super::views::Selected;
 use crate::engine::Document;
 use crate::engine::jobs::{Describe, Description, FindDefaultPath};
 use crate::human;
@@ -110,13 +111,14 @@ fn Selection(PaneProps { document, path }: &PaneProps) -> Html {
                 </div>
                 <p class="subtitle">{ description.as_deref().map(subtitle) }</p>
             </div>
+            if let Some(caption) = store.get(&keys::CAPTION) { <p class="caption">{ caption }</p> }
             for caveat in description.iter().flat_map(|description| &description.caveats) {
                 <p class="caution caveat" role="note">{ caveat }</p>
             }
             <Remarks place={place.clone()} description={description.clone()} />
             { default_path.error.or(described.error).map(|error| alert(&place, &error)) }
             if let Some(description) = description.clone() {
-                <Views selected={Selected { place, description }} />
+                <ValueViews selected={Selected { place, description }} />
             }
             if shows_metadata && !attributes.is_empty() { { metadata(attributes) } }
         </>

@@ -4,15 +4,18 @@ mod plan;
 
 use yew::prelude::*;
 
-use self::plan::SharePlan;
-use super::controls::{assign, button, select};
+use self::plan::{SharePlan, ShareScope};
+use super::array::in_view;
+use super::controls::{assign, button, select, text_box};
 use super::deferred::deferred;
 use super::dialog::Dialog;
 use super::hooks::{Loaded, use_task};
+use super::keys;
 use super::state::use_store;
 use crate::engine::Place;
 use crate::human;
 use crate::source::Address;
+use crate::view::Snapshot;
 use crate::web::clipboard;
 
 #[component]
@@ -41,11 +44,13 @@ struct ChoicesProps {
 #[component]
 fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
     let store = use_store();
-    let deepest = SharePlan::deepest(&store, &place.path);
-    let depth = use_state_eq(|| deepest);
+    let snapshot = in_view().map(|snapshot| Snapshot { settings: store.settings().clone(), ..snapshot });
+    let scopes = SharePlan::scopes(&store, &place.path, snapshot.as_ref());
+    let scope =
+        use_state_eq(|| scopes.iter().find(|scope| **scope != ShareScope::Value).cloned().unwrap_or(ShareScope::Value));
     let copied = use_state_eq(|| "");
     let saving = use_state(|| None::<(SharePlan, f64)>);
-    let plan = SharePlan::new(&store, place.path.ancestor(*depth));
+    let plan = SharePlan::new(&store, &scope, snapshot.as_ref());
     let data_link = use_task(Some(plan.clone()), |plan, _| plan.link_with_data());
     let saved = use_task((*saving).clone(), |(plan, _), bytes| plan.save_page(move |count| bytes.publish(count)));
 
@@ -59,17 +64,23 @@ fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
         };
         html! { <button type="button" {disabled} {onclick}>{ if is_copied { "Copied" } else { name } }</button> }
     };
-    let scope = |depth: usize| match depth {
-        0 => ("0".to_owned(), format!("All of {}", plan.names())),
-        _ => (depth.to_string(), format!("Only {}", place.path.ancestor(depth))),
+    let word = |scope: &ShareScope| match scope {
+        ShareScope::Value => "value".to_owned(),
+        ShareScope::Subtree(path) => path.keys().len().to_string(),
     };
-    let scopes: Vec<_> = (0..=deepest).rev().map(scope).collect();
+    let option = |scope: &ShareScope| match scope {
+        ShareScope::Value => (word(scope), "Only the value in view".to_owned()),
+        ShareScope::Subtree(path) if path.is_root() => (word(scope), format!("All of {}", plan.names())),
+        ShareScope::Subtree(path) => (word(scope), format!("Only {path}")),
+    };
+    let options: Vec<_> = scopes.iter().map(option).collect();
+    let set_caption = store.setter(|text: String| [keys::CAPTION.to((!text.is_empty()).then_some(text))]);
     let choose = Callback::from({
-        let depth = depth.setter();
+        let scope = scope.setter();
         let copied = copied.setter();
         let saving = saving.setter();
         move |chosen: String| {
-            depth.set(chosen.parse().unwrap_or(deepest));
+            scopes.iter().filter(|own| word(own) == chosen).for_each(|own| scope.set(own.clone()));
             copied.set("");
             saving.set(None);
         }
@@ -109,8 +120,9 @@ fn Choices(ChoicesProps { place }: &ChoicesProps) -> Html {
             if is_private {
                 <p class="caution">{ "This viewer is on your machine, so its links open only here. To others, send the web page." }</p>
             }
+            <label class="scope">{ "Caption" }{ text_box("caption", "Caption", &store.get(&keys::CAPTION).unwrap_or_default(), set_caption) }</label>
             { choice("Link", link_holds.into(), copy("Copy link", Some(link))) }
-            <label class="scope">{ "Data to include" }{ select("Data to include", &scopes, &depth.to_string(), choose) }</label>
+            <label class="scope">{ "Data to include" }{ select("Data to include", &options, &word(&scope), choose) }</label>
             <p>{ plan.contents() }</p>
             { choice("Link with the data", failure(&data_link).unwrap_or(data_link_holds.into()), copy("Copy link with data", with_data)) }
             { choice("Web page", failure(&saved).unwrap_or(page_holds.into()), button("Save web page", "", save)) }

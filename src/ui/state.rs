@@ -3,7 +3,7 @@
 mod files;
 mod store;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use yew::prelude::*;
@@ -11,15 +11,13 @@ use yew::prelude::*;
 use self::files::LinkedFiles;
 pub use self::files::{fingerprints_pair, unnumbered};
 pub use self::store::{Store, use_store};
-use super::setting::{Change, Key, Setting, SettingScope};
 use super::tree::branches;
 use super::{declared, embed, keys};
 use crate::engine::{Document, Location, Place};
 use crate::link;
 use crate::model::FieldPath;
+use crate::view::setting::{Change, Key, Setting, SettingScope, Settings};
 use crate::web::embedded;
-
-type Settings = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
@@ -56,6 +54,8 @@ pub enum Action {
     /// With any settings for the new selection.
     Select(Place, Vec<Change>),
     Set(Vec<Change>),
+    /// The same by the page itself, and so nothing to go back from.
+    Adjust(Vec<Change>),
     /// Where the file opens, for a link with no path.
     Land(FieldPath),
     /// The selection has been read, and has this shape if it is an array.
@@ -109,8 +109,12 @@ impl State {
         self.kept_settings.is_none()
     }
 
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     pub fn get<T: Setting>(&self, key: &Key<T>) -> Option<T> {
-        T::from_text(self.settings.get(&key.name())?)
+        self.settings.get(key)
     }
 
     pub fn pairs(&self) -> link::Pairs {
@@ -121,7 +125,7 @@ impl State {
             (link::key::PATH, self.path.as_ref().map(FieldPath::to_string)),
         ];
         let own = own.into_iter().filter_map(|(key, text)| Some((key.to_owned(), text?)));
-        self.files.pairs().into_iter().chain(own).chain(self.settings.clone()).collect()
+        self.files.pairs().into_iter().chain(own).chain(self.settings.0.clone()).collect()
     }
 
     fn following(&self, hash: &str) -> Self {
@@ -132,7 +136,7 @@ impl State {
             match key.as_str() {
                 "in" => state.selected = text.parse().ok().filter(|file| *file < state.files.count()).unwrap_or(0),
                 link::key::PATH => state.path = Some(FieldPath::typed(&text)),
-                _ => _ = state.settings.insert(key, text),
+                _ => _ = state.settings.0.insert(key, text),
             }
         }
         state.shape = self.shape.clone().filter(|_| state.place() == self.place());
@@ -230,10 +234,10 @@ impl State {
         let returned = self.settings_on_return(path.as_ref());
         self.likeliest_class.take_if(|_| file != self.selected);
         (self.selected, self.path) = (file, path);
-        let by_shape = self.settings.iter().filter(|(name, _)| keys::scope(name) == SettingScope::Shape);
-        let by_shape: Settings = by_shape.map(|(name, text)| (name.clone(), text.clone())).collect();
-        self.settings.retain(|name, _| keys::scope(name) == SettingScope::Page);
-        if let Some(shape) = self.shape.take().filter(|_| !by_shape.is_empty()) {
+        let by_shape = self.settings.0.iter().filter(|(name, _)| keys::scope(name) == SettingScope::Shape);
+        let by_shape = Settings::from_iter(by_shape.map(|(name, text)| (name.clone(), text.clone())));
+        self.settings.0.retain(|name, _| keys::scope(name) == SettingScope::Page);
+        if let Some(shape) = self.shape.take().filter(|_| !by_shape.0.is_empty()) {
             self.kept_settings = Some((shape, by_shape));
         }
         if let Some(settings) = returned {
@@ -251,12 +255,7 @@ impl State {
     }
 
     fn change(&mut self, changes: Vec<Change>) {
-        for (name, text) in changes {
-            match text {
-                Some(text) => self.settings.insert(name, text),
-                None => self.settings.remove(&name),
-            };
-        }
+        self.settings.change(changes);
     }
 }
 
@@ -294,12 +293,11 @@ impl Reducible for State {
                 state.kept_settings.take_if(|_| !changes.is_empty());
                 state.change(changes);
             }
-            Action::Set(changes) => state.change(changes),
+            Action::Set(changes) | Action::Adjust(changes) => state.change(changes),
             Action::Land(path) => _ = state.path.get_or_insert(path),
             Action::Arrive(shape) => {
-                let kept =
-                    state.kept_settings.take().filter(|(kept_settings, _)| Some(kept_settings) == shape.as_ref());
-                state.settings.extend(kept.into_iter().flat_map(|(_, settings)| settings));
+                let kept = state.kept_settings.take().filter(|(own, _)| Some(own) == shape.as_ref());
+                state.settings.0.extend(kept.into_iter().flat_map(|(_, settings)| settings.0));
                 state.shape = shape;
             }
             Action::Suggest(class) => state.likeliest_class = Some(class),

@@ -5,8 +5,8 @@ use gloo::utils::{document_element, window};
 use yew::prelude::*;
 
 use super::keys;
-use super::setting::{Choice, Setting};
 use super::state::{State, Store};
+use crate::view::setting::{Choice, Setting};
 
 const STORAGE_KEY: &str = "ndpeek-theme";
 

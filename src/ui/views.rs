@@ -11,6 +11,7 @@ mod overview;
 mod runs;
 mod scatter;
 mod table;
+mod top;
 mod value;
 
 use std::rc::Rc;
@@ -18,13 +19,14 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 pub use self::heatmap::picture as heatmap_picture;
-pub use self::table::{Escaped, query as table_query};
 use super::deferred::deferred;
 use super::keys;
 use super::shortcuts::use_shortcuts;
 use super::state::use_store;
 use crate::engine::Place;
 use crate::engine::jobs::Description;
+use crate::view::Fit;
+use crate::view::setting::Change;
 
 #[derive(Clone, PartialEq)]
 pub struct Selected {
@@ -37,27 +39,6 @@ pub struct ViewProps {
     pub selected: Selected,
 }
 
-/// How well a view suits a node. The first of the best opens by default.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    None,
-    Possible,
-    Good,
-    Best,
-}
-
-impl Fit {
-    pub fn when(self, condition: bool) -> Self {
-        if condition { self } else { Self::None }
-    }
-}
-
-/// The lengths of the axes that have more than one cell, if the node is an array of numbers with any cells.
-fn long_axes(description: &Description) -> Option<Vec<u64>> {
-    let array = description.array.as_ref().filter(|array| array.has_numbers() && !array.shape.contains(&0))?;
-    Some(array.shape.iter().copied().filter(|length| *length > 1).collect())
-}
-
 pub struct View {
     /// Its word in the link.
     pub id: &'static str,
@@ -65,6 +46,25 @@ pub struct View {
     pub fit: fn(&Description) -> Fit,
     pub render: fn(Selected) -> Html,
 }
+
+/// A view of an array, of this kind and with these parts.
+macro_rules! of_array {
+    ($kind:ident, $controls:expr, $body:expr) => {{
+        use crate::view::ViewKind;
+        use crate::view::setting::Choice;
+        let (_, id, title) = ViewKind::OPTIONS[ViewKind::$kind as usize];
+        crate::ui::views::View {
+            id,
+            title,
+            fit: |description| ViewKind::$kind.fit(description),
+            render: |selected| {
+                let parts = crate::ui::array::ViewParts { controls: $controls, body: $body };
+                crate::ui::array::array_view(selected, ViewKind::$kind, parts)
+            },
+        }
+    }};
+}
+use of_array;
 
 /// The view, with its drawing in a part of the page.
 macro_rules! in_part {
@@ -78,11 +78,13 @@ const VIEWS: &[View] = &[
     in_part!(table, table::VIEW),
     heatmap::HEATMAP,
     heatmap::IMAGE,
-    in_part!(plots, line::VIEW),
+    in_part!(plots, line::SPECTRUM),
+    in_part!(plots, line::LINE),
     in_part!(plots, runs::VIEW),
     in_part!(plots, scatter::VIEW),
     in_part!(plots, histogram::VIEW),
     in_part!(plots, categories::VIEW),
+    in_part!(plots, top::VIEW),
     in_part!(values, grid::VIEW),
     in_part!(values, value::VIEW),
     in_part!(values, document::VIEW),
@@ -99,7 +101,8 @@ pub fn Views(ViewProps { selected }: &ViewProps) -> Html {
     let default = views.iter().copied().rev().max_by_key(fit);
     let wanted = store.get(&keys::VIEW);
     let shown = views.iter().copied().find(|view| Some(view.id) == wanted.as_deref()).or(default);
-    let show = store.setter(|id: &str| [keys::VIEW.to(id.to_owned())]);
+    let shown_id = shown.map_or("", |view| view.id);
+    let show = store.setter(move |id: &str| switching(shown_id, id));
     use_shortcuts({
         let views = views.clone();
         let show = show.clone();
@@ -123,4 +126,10 @@ pub fn Views(ViewProps { selected }: &ViewProps) -> Html {
             <div class="view" data-view={shown.id}>{ (shown.render)(selected.clone()) }</div>
         </>
     }
+}
+
+/// Only an image has channels, so the roles of another view would take them away.
+fn switching(from: &str, to: &str) -> Vec<Change> {
+    let roles = (to == heatmap::IMAGE.id && from != to).then(|| keys::AXES.reset());
+    roles.into_iter().chain([keys::VIEW.to(to.to_owned())]).collect()
 }

@@ -27,9 +27,13 @@ pub fn copy_when_read(text: impl Future<Output = Option<String>> + 'static) {
     if !window().is_secure_context() {
         return spawn_local(async { text.await.iter().for_each(|text| copy(text)) });
     }
+    copy_promised("text/plain", &future_to_promise(async { text.await.map(Into::into).ok_or(JsValue::NULL) }));
+}
+
+/// `content` is a promise of text or of a `Blob`.
+pub fn copy_promised(media_type: &str, content: &Promise) {
     let forms = Object::new();
-    let text = future_to_promise(async { text.await.map(Into::into).ok_or(JsValue::NULL) });
-    let item = Reflect::set(&forms, &"text/plain".into(), &text)
+    let item = Reflect::set(&forms, &media_type.into(), content)
         .and_then(|_| ClipboardItem::new_with_record_from_str_to_str_promise(forms.unchecked_ref()));
     item.into_iter().for_each(|item| leave(window().navigator().clipboard().write(&Array::of1(&item))));
 }

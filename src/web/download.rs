@@ -28,6 +28,11 @@ pub async fn save(job: &impl Job<Update = Bytes, Output = ()>, name: &str, on_gr
     hand_over(&parts, name).map(|()| size).map_err(failure)
 }
 
+/// `content` is text or a `Blob`.
+pub fn save_part(content: &JsValue, name: &str) -> Result<()> {
+    hand_over(&Array::of1(content), name).map_err(failure)
+}
+
 fn hand_over(parts: &Array, name: &str) -> Result<(), JsValue> {
     let options = BlobPropertyBag::new();
     // With any other type, a browser may add to the name.

@@ -8,23 +8,23 @@ use serde_json::json;
 use crate::harness::{Browser, Page, in_each_browser, key};
 use crate::support::python;
 
-const PLOT: &str = ".view > :not(.figures) canvas";
+pub const PLOT: &str = ".view > :not(.figures) canvas";
 
 /// Saves `arrays`, which reads like the arguments of `np.savez`, after running `setup`.
-fn saved(page: &Page, setup: &str, arrays: &str) -> PathBuf {
+pub fn saved(page: &Page, setup: &str, arrays: &str) -> PathBuf {
     python(page.files(), &format!("import numpy as np\n{setup}\nnp.savez_compressed('arrays.npz', {arrays})"));
     page.files().join("arrays.npz")
 }
 
 /// From shares of the first plot's width and height to shares of its canvas.
-fn in_plot(page: &Page, [x, y]: [f64; 2]) -> [f64; 2] {
+pub fn in_plot(page: &Page, [x, y]: [f64; 2]) -> [f64; 2] {
     let plot: Vec<f64> =
         page.attribute(PLOT, "data-plot").unwrap().split(' ').map(|number| number.parse().unwrap()).collect();
     let size = |side: &str| page.eval(&format!("document.querySelector({}).{side}", json!(PLOT))).as_f64().unwrap();
     [(plot[0] + x * plot[2]) / size("clientWidth"), (plot[1] + y * plot[3]) / size("clientHeight")]
 }
 
-fn colour_at(page: &Page, shares: [f64; 2]) -> [u8; 4] {
+pub fn colour_at(page: &Page, shares: [f64; 2]) -> [u8; 4] {
     page.pixel(PLOT, in_plot(page, shares))
 }
 
@@ -38,12 +38,32 @@ pub fn readout_at(page: &Page, shares: [f64; 2]) -> Vec<String> {
     })
 }
 
-fn choose(page: &Page, menu: &str, value: &str) {
-    page.click(&format!("select[aria-label='{menu}'] option[value='{value}']"));
+/// Does something in a menu's panel, and closes that.
+pub fn in_menu<T>(page: &Page, menu: &str, action: impl FnOnce() -> T) -> T {
+    page.click(&format!(".menu > button[aria-label='{menu}']"));
+    page.element(".panel :is(select, input, button)");
+    let result = action();
+    page.press(&[key::ESCAPE]);
+    page.settle();
+    result
+}
+
+pub fn choose(page: &Page, select: &str, value: &str) {
+    page.click(&format!("select[aria-label='{select}'] option[value='{value}']"));
     page.settle();
 }
 
-fn enter(page: &Page, name: &str, text: &str) {
+pub fn give_role(page: &Page, axis: usize, role: &str) {
+    in_menu(page, &format!("Menu of axis {axis}"), || choose(page, &format!("Role of axis {axis}"), role));
+}
+
+fn range(page: &Page, menu: &str) -> Vec<String> {
+    let ends =
+        in_menu(page, menu, || page.eval("[...document.querySelectorAll('input.number')].map(end => end.value)"));
+    serde_json::from_value(ends).unwrap()
+}
+
+pub fn enter(page: &Page, name: &str, text: &str) {
     page.fill(name, &format!("{text}{}", key::ENTER));
     page.settle();
 }
@@ -93,9 +113,9 @@ fn one_nan_in_a_large_array_shows_and_is_one_click_away() {
 fn noise_zoomed_out_does_not_look_blank() {
     let page = Page::new();
     page.open(&saved(&page, "", "w=np.random.default_rng(0).standard_normal((2, 400_000), 'f4')"), "/w", "");
-    let low = |page: &Page| page.eval("+document.querySelector('input.number').value").as_f64().unwrap();
+    let low = |page: &Page| range(page, "Colours")[0].parse::<f64>().unwrap();
     assert!((-0.5..0.0).contains(&low(&page)), "{}", low(&page));
-    choose(&page, "Range", "full");
+    in_menu(&page, "Colours", || choose(&page, "Range", "full"));
     assert!(low(&page) < -4.0);
 }
 
@@ -142,9 +162,9 @@ fn axes_are_sliced_reduced_swapped_and_spread() {
         assert_eq!(corner(), ["[1, 3, 4]", "39.0"]);
         assert_eq!(page.stat("max"), "59.0");
         assert_eq!(page.texts(".figures tbody tr:last-child button"), ["20.0", "39.0"]);
-        choose(page, "Role of axis 0", "mean");
+        give_role(page, 0, "mean");
         assert_eq!(corner(), ["[mean, 3, 4]", "39.0"]);
-        choose(page, "Role of axis 0", "x");
+        give_role(page, 0, "x");
         assert_eq!(corner(), ["[2, 3, mean]", "57.0"]);
         enter(page, "Slice", "[1:, :2, ::-1]");
         assert_eq!(corner(), ["[1, 1, 0]", "25.0"]);
@@ -230,11 +250,8 @@ fn dragging_on_the_histogram_sets_the_range() {
         [0.0, 1.0].map(|share| ColourMap::Viridis.colour(share))
     );
     page.click_on("Histogram");
-    choose(&page, "Range", "robust");
-    assert_eq!(
-        page.eval("[...document.querySelectorAll('input.number')].map(input => input.value)"),
-        json!(["1", "99"])
-    );
+    in_menu(&page, "Scale", || choose(&page, "Range", "robust"));
+    assert_eq!(range(&page, "Scale"), ["1", "99"]);
     assert!(readout_at(&page, [0.5, 0.5])[1].ends_with(" cells"));
 }
 

@@ -13,8 +13,8 @@ fn open_cube(page: &Page, view: &str) {
     page.open(&page.files().join("run.npz"), "/..~1cube", view);
 }
 
-/// Exports by the button that begins with `format`, and moves the download to the test's files.
-fn export(page: &Page, choices: &[&str], format: &str, name: &str) {
+/// Exports by the button that begins with `format`, and moves the download whose name ends so to the test's files.
+pub fn export(page: &Page, choices: &[&str], format: &str, name: &str) {
     page.click_on("Export");
     choices.iter().chain([&format]).for_each(|choice| page.click_on(choice));
     fs::rename(page.download(name), page.files().join(format!("out{format}"))).unwrap();
@@ -25,8 +25,8 @@ fn export(page: &Page, choices: &[&str], format: &str, name: &str) {
 fn the_slice_in_view_or_the_whole_array_is_saved() {
     in_each_browser(|page| {
         open_cube(page, "&view=heatmap&slice=1");
-        export(page, &[], ".csv", "run..._cube.csv");
-        export(page, &["The whole array"], ".zanj", "run..._cube.zanj");
+        export(page, &[], ".csv", "run..._cube.1.csv");
+        export(page, &["The whole field"], ".zanj", "run..._cube.zanj");
         assert_eq!(
             fs::read_to_string(page.files().join("out.csv")).unwrap().lines().next(),
             Some("12.0,13.0,14.0,15.0")
@@ -65,7 +65,7 @@ np.savez('run.npz', log=np.array(rows, [('step', 'i2'), ('loss', 'i2')]))";
 fn a_png_is_the_picture_in_view() {
     let page = Page::new();
     open_cube(&page, "&view=heatmap&slice=:,:,0&axes=x,y,at&colours=grey&range=4:16");
-    export(&page, &[], ".png", "run..._cube.png");
+    export(&page, &[], ".png", ".png");
     let levels =
         python(page.files(), "import numpy, PIL.Image; print(numpy.array(PIL.Image.open('out.png'))[..., 0].tolist())");
     assert_eq!(levels, "[[0, 170], [0, 255], [85, 255]]\n");

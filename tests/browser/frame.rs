@@ -130,6 +130,6 @@ fn the_site_says_that_it_needs_a_server_when_it_is_opened_from_disk() {
         page.go_to(&format!("file://{}/index.html", site().canonicalize().unwrap().display()));
         page.wait_for_text("[role=alert]", "needs a web server");
         // Chromium logs its refusal to fetch.
-        assert!(page.driver.errors().iter().all(|error| error.contains("page.wasm")));
+        assert!(page.driver.errors().iter().all(|error| error.contains("page.wasm") || error.contains("parts.tsv")));
     });
 }

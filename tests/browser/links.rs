@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use crate::arrays::in_menu;
 use crate::harness::{Page, key};
 use crate::support::{in_project, python};
 
@@ -69,10 +70,10 @@ fn changes_link(page: &Page, what: &str, change: impl FnOnce()) {
     page.settle();
 }
 
-fn operate_all(page: &Page) {
+/// Those that match `selector`, as long as new ones turn up.
+fn operate_each(page: &Page, selector: &str) {
     let mut done: Vec<String> = Vec::new();
-    let names =
-        format!("{CONTROLS}.filter(control => control.matches('main :not([role=tab]), [aria-pressed]')).map({NAME})");
+    let names = format!("{CONTROLS}.filter(control => control.matches({})).map({NAME})", json!(selector));
     // Last first, since the controls that come first can take later ones away.
     while let Some(name) =
         serde_json::from_value::<Vec<String>>(page.eval(&names)).unwrap().into_iter().rfind(|name| !done.contains(name))
@@ -81,6 +82,16 @@ fn operate_all(page: &Page) {
         page.settle();
         done.push(name);
     }
+}
+
+fn operate_all(page: &Page) {
+    let menus = "[...document.querySelectorAll('main .menu > button')].map(menu => menu.ariaLabel)";
+    for menu in serde_json::from_value::<Vec<String>>(page.eval(menus)).unwrap().iter().rev() {
+        if page.eval(menus).as_array().unwrap().contains(&json!(menu)) {
+            in_menu(page, menu, || operate_each(page, ".panel :not([aria-label^=Lengths])"));
+        }
+    }
+    operate_each(page, "main :not([role=tab]), [aria-pressed]");
 }
 
 fn assert_round_trip(page: &Page) {
@@ -172,8 +183,9 @@ fn a_link_is_repaired_when_the_data_has_changed_shape() {
 
 #[test]
 fn every_key_is_documented() {
-    let [keys, manual] =
-        ["src/ui/keys.rs", "docs/links-and-sharing.md"].map(|file| fs::read_to_string(in_project(file)).unwrap());
+    let read = |file| fs::read_to_string(in_project(file)).unwrap();
+    let keys = ["src/base/link.rs", "src/view/keys.rs", "src/ui/keys.rs"].map(read).concat();
+    let manual = read("docs/links-and-sharing.md");
     let names: Vec<&str> = keys.lines().filter_map(|line| line.split_once(" = \"")?.1.split('"').next()).collect();
     assert!(names.contains(&"view"));
     let is_missing = |name: &&str| !manual.contains(&format!("`{name}`")) && !manual.contains(&format!("`{name}0`"));

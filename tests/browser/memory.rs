@@ -18,6 +18,13 @@ np.save('a', w[:150]); np.savez_compressed('a', w=w); zanj.ZANJ().save({'w': w},
 safetensors.numpy.save_file({'w': w}, 'a.safetensors')
 open('a.jsonl', 'w').writelines(json.dumps({'step': n, 'loss': 1 / (n + 1)}) + '\\n' for n in range(5000))";
 
+const PICK: &str = "async (url, name) => {
+    const held = new DataTransfer(), input = document.querySelector('input[type=file]:not([webkitdirectory])');
+    held.items.add(new File([await (await fetch(url)).blob()], name));
+    input.files = held.files;
+    input.dispatchEvent(new Event('change', {bubbles: true}));
+}";
+
 /// Stands in for `worker.js`, and tells the size of its memory on request.
 const WORKER_PROBE: &str = "importScripts('/any/where/worker.js');
 const probe = new BroadcastChannel('probe');
@@ -46,14 +53,14 @@ fn closed_files_leave_nothing_behind() {
     fs::write(page.files().join("probe.js"), WORKER_PROBE).unwrap();
     page.driver.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": PAGE_PROBE }));
     page.reload();
+    // WebDriver keeps each element that it is handed, so none is.
     let open_and_close = |number: usize| {
         let ending = ENDINGS[number % ENDINGS.len()];
-        let file = page.files().join(format!("{number}.{ending}"));
-        fs::hard_link(page.files().join(format!("a.{ending}")), &file).unwrap();
-        page.pick(&[&file]);
-        page.element("main[data-path][aria-busy=false] :is(.picture canvas, [role=gridcell], [role=cell])");
+        page.eval(&format!("({PICK})('/files/a.{ending}', '{number}.{ending}')"));
+        let content = "main[data-path][aria-busy=false] :is(.picture canvas, [role=gridcell], [role=cell])";
+        page.wait_for(&format!("!!document.querySelector('{content}')"));
         page.eval("void (location.hash = '')");
-        page.element("main h1");
+        page.wait_for("!!document.querySelector('main:not([data-path]) h1')");
     };
     (0..SETTLED_AFTER).for_each(open_and_close);
     let (sizes_before, nodes_before) = usage(&page);

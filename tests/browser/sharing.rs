@@ -41,7 +41,7 @@ fn press(page: &Page, button: &str) {
     page.wait_for(&format!("(found => found && (found.click(), true))({found})"));
 }
 
-fn copied(page: &Page, button: &str) -> String {
+pub fn copied(page: &Page, button: &str) -> String {
     page.eval("void (navigator.clipboard.writeText = async text => { window.copied = text }, window.copied = null)");
     press(page, button);
     page.wait_for("window.copied").as_str().unwrap().to_owned()

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use futures::executor::block_on;
 use ndpeek::Result;
 use ndpeek::analysis::diff::{Tolerance, compare_cells, difference};
-use ndpeek::analysis::{Expression, Reduction, statistics};
+use ndpeek::analysis::statistics;
 use ndpeek::container::Member;
 use ndpeek::export::{self, Colours, Format};
 use ndpeek::format::{Input, Readers};
@@ -20,6 +20,7 @@ use ndpeek::source::{self, Access, Inputs, Source, SourceRef, cache};
 use proptest::prelude::*;
 
 use crate::support::Scratch;
+use crate::values::value_of;
 
 /// Bytes in which a cell's value follows from its index. A chunk is stored as its place in the grid.
 #[derive(Clone)]
@@ -116,8 +117,8 @@ proptest! {
         prop_assert_eq!(figures(&sliced).distribution, figures(&wanted).distribution);
         prop_assert_eq!(decodes(), needed);
         for axis in 0..2 {
-            let expression = Expression { reductions: vec![(axis, Reduction::Mean)], ..Expression::default() };
-            prop_assert_eq!(values(&expression.apply(&sliced).unwrap()), values(&expression.apply(&wanted).unwrap()));
+            let mean = format!("x.mean({axis})");
+            prop_assert_eq!(values(&value_of(&mean, &sliced)), values(&value_of(&mean, &wanted)));
             prop_assert_eq!(decodes(), needed);
         }
         // A slice of a slice has a grid too.

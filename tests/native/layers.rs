@@ -7,8 +7,20 @@ use walkdir::WalkDir;
 use crate::support::in_project;
 
 /// Each may import those before it. The crate's root exports what is in `base`.
-const LAYERS: [&str; 11] =
-    ["base", "source", "codec", "container", "model", "format", "schema", "analysis", "export", "engine", "client"];
+const LAYERS: [&str; 12] = [
+    "base",
+    "source",
+    "codec",
+    "container",
+    "model",
+    "format",
+    "schema",
+    "analysis",
+    "export",
+    "engine",
+    "client",
+    "view",
+];
 /// Each with the other front ends that it may import.
 const FRONT_ENDS: [(&str, &[&str]); 3] = [("web", &[]), ("ui", &["web"]), ("cli", &[])];
 

@@ -1,10 +1,11 @@
 //! The short cuts that a pass takes change no figure, and skip no checksum.
 
 use futures::executor::block_on;
-use ndpeek::analysis::{self, ComplexPart, Expression, Reduction};
+use ndpeek::analysis;
 use ndpeek::model::{Array, ByteOrder, DType, FloatType, IntType, Value};
 
 use crate::support::{Scratch, ndpeek};
+use crate::values::value_of;
 
 /// Flips a bit this far through a member's stored bytes.
 const SPOIL: &str = "import zipfile
@@ -52,8 +53,7 @@ fn magnitudes_survive_the_ends_of_float64() {
     for scale in [1.0, 2_f64.powi(700), 2_f64.powi(-700), f64::INFINITY] {
         let parts = [3.0 * scale, -4.0 * scale].map(f64::to_le_bytes).concat();
         let array = Array::from_bytes(DType::Complex(FloatType::F64), ByteOrder::Little, vec![1], parts).unwrap();
-        let magnitude =
-            Expression { part: Some(ComplexPart::Magnitude), ..Expression::default() }.apply(&array).unwrap();
+        let magnitude = value_of("abs(x)", &array);
         assert_eq!(block_on(magnitude.values(&magnitude.whole())).unwrap()[0].as_f64(), Some(5.0 * scale));
     }
 }
@@ -62,8 +62,8 @@ fn magnitudes_survive_the_ends_of_float64() {
 fn extremes_along_an_axis_keep_every_digit() {
     let cells = [u64::MAX - 1, u64::MAX, 3, 1 << 63].map(u64::to_le_bytes).concat();
     let array = Array::from_bytes(DType::Int(IntType::U64), ByteOrder::Little, vec![2, 2], cells).unwrap();
-    for (reduction, expected) in [((1, Reduction::Max), [u64::MAX, 1 << 63]), ((0, Reduction::Min), [3, 1 << 63])] {
-        let reduced = Expression { reductions: vec![reduction], ..Expression::default() }.apply(&array).unwrap();
+    for (reduction, expected) in [("x.max(1)", [u64::MAX, 1 << 63]), ("x.min(0)", [3, 1 << 63])] {
+        let reduced = value_of(reduction, &array);
         assert_eq!(block_on(reduced.values(&reduced.whole())).unwrap(), expected.map(|value| Value::Int(value.into())));
     }
 }

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use futures::executor::block_on;
-use ndpeek::analysis::{self, Expression, Mark, Reduction, Wanted};
+use ndpeek::analysis::{self, Mark, Wanted};
 use ndpeek::model::{
     Array, BlockData, ByteOrder, Cells, ChunkGrid, DType, Field, IntType, Profile, Record, Region, Selector, Slice,
     Span, Storage, Strided, Value, c_strides,
@@ -11,6 +11,8 @@ use ndpeek::source::Inputs;
 use ndpeek::{Result, source};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+
+use crate::values::value_of;
 
 const I32: DType = DType::Int(IntType::I32);
 
@@ -141,7 +143,7 @@ fn read_all(array: &Array) -> Vec<f64> {
 }
 
 fn check_pass(array: &Array, values: &[f64], limit: u64) {
-    let wanted = Wanted { statistics: true, picture: Some(vec![limit; array.shape().len()]), fill: None };
+    let wanted = Wanted { statistics: true, picture: Some(vec![limit; array.shape().len()]), ..Wanted::default() };
     let fold = block_on(analysis::scan(array, 0..array.tiling().count(), &wanted, async |_, _| Ok(()))).unwrap();
     let statistics = fold.statistics().unwrap();
     let picture = fold.picture.unwrap();
@@ -196,18 +198,18 @@ proptest! {
         let axis = order[0];
         let mut rest = shape.clone();
         let depth = rest.remove(axis);
-        for reduction in [Reduction::Mean, Reduction::Min, Reduction::Max] {
+        for reduction in ["mean", "min", "max"] {
             let reduce = |index: Vec<u64>| {
                 let line = (0..depth).map(|at| f64::from(value_at(&[&index[..axis], &[at], &index[axis..]].concat())));
                 match reduction {
-                    Reduction::Mean => line.sum::<f64>() / depth as f64,
-                    Reduction::Min => line.fold(f64::MAX, f64::min),
-                    Reduction::Max => line.fold(f64::MIN, f64::max),
+                    "mean" => line.sum::<f64>() / depth as f64,
+                    "min" => line.fold(f64::MAX, f64::min),
+                    _ => line.fold(f64::MIN, f64::max),
                 }
             };
             let expected: Vec<f64> = indices(&rest).map(reduce).collect();
             for (layout, array) in every_layout(&shape, &order) {
-                let reduced = Expression { reductions: vec![(axis, reduction)], ..Expression::default() }.apply(&array).unwrap();
+                let reduced = value_of(&format!("x.{reduction}({axis})"), &array);
                 prop_assert_eq!(&read_all(&reduced), &expected, "{}", layout);
                 check_pass(&reduced, &expected, 3);
             }
@@ -229,7 +231,7 @@ fn one_bad_cell_marks_only_its_own_pixel() {
         _ => f64::from(at % 7),
     };
     let array = floats(vec![500, 600], (0..300_000).map(planted));
-    let wanted = Wanted { statistics: true, picture: Some(vec![10, 10]), fill: None };
+    let wanted = Wanted { statistics: true, picture: Some(vec![10, 10]), ..Wanted::default() };
     let fold = block_on(analysis::scan(&array, 0..array.tiling().count(), &wanted, async |_, _| Ok(()))).unwrap();
     let statistics = fold.statistics().unwrap();
     let picture = fold.picture.unwrap();

@@ -163,8 +163,8 @@ np.save('records.npy', np.array([tuple(row.values()) for row in rows], [('step',
         let expected = [(CellKind::Number, "0.2"), (CellKind::Number, "86"), (CellKind::Nested, "[0.0, 0.0]")];
         assert_eq!(Vec::from_iter(first), expected.map(|(kind, text)| (kind, text.to_owned())), "{name}");
 
-        let series = Some(Series { column: Some("step".to_owned()), query });
-        let (_, steps) = run(&ReadCells(Subject { series, ..place.into() }));
+        let operand = ndpeek::engine::Operand::Series(Series { column: Some("step".to_owned()), query });
+        let (_, steps) = run(&ReadCells(Subject { operand, ..place.into() }));
         assert_eq!(steps.bytes(), [0.0, 43.0, 86.0].map(f64::to_le_bytes).concat(), "{name}");
     }
 }

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::thumbnail::ThumbnailPlan;
 use super::{Thumbnail, Totals};
-use crate::analysis::{ArrayInfo, ComplexPart, Expression, Statistics, Wanted, scan};
+use crate::analysis::expr::magnitude;
+use crate::analysis::{ArrayInfo, Statistics, Wanted, scan};
 use crate::model::{Array, Content, DType, Kind, Node, Outline, Region, Value};
 use crate::{Result, human};
 
@@ -61,7 +62,7 @@ impl Preview {
             let names: Vec<&str> = record.fields.iter().take(12).map(|field| field.name.as_str()).collect();
             return Ok(Self { note: names.join(", "), ..Self::default() });
         }
-        let numbers = Expression { part: Some(ComplexPart::Magnitude), ..Expression::default() }.apply(array)?;
+        let numbers = magnitude(array);
         let plan = ThumbnailPlan::new(numbers.dtype(), numbers.shape());
         let Some(plan) = plan.filter(|_| numbers.dtype().is_real() && array.cell_count() > MAX_SPELLED) else {
             return Self::spelled(array).await;

@@ -31,28 +31,25 @@ pub async fn compare_cells(
         let parts = if is_sparse { sides[1 - best].chunks_of(region) } else { Tiling::flat(region, u64::MAX) };
         parts.into_tiles().map(move |part| (tile, part))
     });
-    let at_once = if sides.iter().any(|side| side.profile().access.sequential) || !is_aligned(&sides) { 1 } else { 3 };
+    let at_once =
+        if sides.iter().any(|side| side.profile().access.sequential) || !Array::are_aligned(&sides) { 1 } else { 3 };
     let mut reads = stream::iter(regions)
         .map(async |(tile, region)| (tile, read(&sides, on_grids, region).await))
         .buffered(at_once);
     let mut gaps = Gaps::default();
     while let Some((tile, read)) = reads.next().await {
-        let (region, block_datas) = read?;
+        let (region, blocks) = read?;
         let index_of = |position: u64| Block::index_in(&region, order, position);
-        add(&mut gaps, &sides, region.cell_count(), &block_datas, tolerance, &index_of);
+        add(&mut gaps, &sides, region.cell_count(), &blocks, tolerance, &index_of);
         task::report("Comparing", tile + 1 - tiles.start, tiles.end - tiles.start);
         task::pace().await;
     }
     Ok(gaps)
 }
 
-pub fn is_aligned(sides: &[Array; 2]) -> bool {
-    sides.iter().all(|side| side.order().is_sorted() && side.profile().chunks.is_none())
-}
-
 /// Both sparse, or both dense.
 async fn read([a, b]: &[Array; 2], on_grids: bool, region: Region) -> Result<(Region, [BlockData; 2])> {
-    let block_datas = match on_grids {
+    let blocks = match on_grids {
         false => <[Cells; 2]>::from(try_join(a.read(&region), b.read(&region)).await?).map(BlockData::Dense),
         true => match try_join(a.read_block_data(&region), b.read_block_data(&region)).await? {
             (BlockData::Sparse { .. }, dense @ BlockData::Dense(_)) => {
@@ -64,14 +61,14 @@ async fn read([a, b]: &[Array; 2], on_grids: bool, region: Region) -> Result<(Re
             alike => alike.into(),
         },
     };
-    Ok((region, block_datas))
+    Ok((region, blocks))
 }
 
 fn add(
     gaps: &mut Gaps,
     sides: &[Array; 2],
     count: u64,
-    block_datas: &[BlockData; 2],
+    blocks: &[BlockData; 2],
     tolerance: Tolerance,
     index_of: &dyn Fn(u64) -> Vec<u64>,
 ) {
@@ -85,7 +82,7 @@ fn add(
             gaps.add_values([&a, &b], 1, tolerance, || index_of(at));
         }
     };
-    match block_datas {
+    match blocks {
         [BlockData::Dense(a), BlockData::Dense(b)] => {
             add_dense(gaps, [a, b], count as usize, &|at| index_of(at as u64))
         }
@@ -93,7 +90,7 @@ fn add(
             let mut either = [&in_a[..], in_b].concat();
             either.sort();
             either.dedup();
-            let cells = [0, 1].map(|side| block_datas[side].cells_at(dtypes[side], &either));
+            let cells = [0, 1].map(|side| blocks[side].cells_at(dtypes[side], &either));
             add_dense(gaps, cells.each_ref(), either.len(), &|at| index_of(either[at]));
             let first_gap = (0..).zip(&either).take_while(|(expected, position)| expected == *position).count();
             if let rest @ 1.. = count - either.len() as u64 {

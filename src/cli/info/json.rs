@@ -7,25 +7,27 @@ use crate::analysis::Statistics;
 use crate::cli::json::{object, text};
 use crate::client::Pool;
 use crate::engine::Place;
-use crate::engine::jobs::{CountChildren, Description, ListNames};
+use crate::engine::jobs::{ChildNames, CountChildren, Description};
 use crate::model::{Annotations, Attribute, AttributeValue, Kind};
 
-pub async fn fields(
-    pool: &Pool,
-    place: &Place,
-    node: &Description,
-    statistics: Option<&Statistics>,
-) -> Result<Vec<(&'static str, Option<String>)>> {
-    let outline = &node.outline;
-    let names = pool.run(&ListNames(place.clone())).await?;
-    let len = match outline.kind {
+pub async fn length(pool: &Pool, place: &Place, Description { outline, .. }: &Description) -> Result<Option<u64>> {
+    Ok(match outline.kind {
         Kind::List | Kind::Table => Some(pool.run(&CountChildren(place.clone())).await?),
         _ => outline.len.filter(|_| outline.kind == Kind::Group),
-    };
+    })
+}
+
+pub fn fields(
+    node: &Description,
+    names: ChildNames,
+    len: Option<u64>,
+    statistics: Option<&Statistics>,
+) -> Vec<(&'static str, Option<String>)> {
+    let outline = &node.outline;
     let figures =
         |statistics: &Statistics| object(statistics.named().iter().map(|(name, value)| (*name, Some(value.to_json()))));
     let annotations = node.array.as_ref().map(|array| &array.annotations);
-    Ok(vec![
+    vec![
         ("kind", text(Some(outline.kind.name()))),
         ("type", text(outline.label.as_ref())),
         ("keys", text(names.keys)),
@@ -42,7 +44,7 @@ pub async fn fields(
         ("notes", text(Some(&node.caveats).filter(|caveats| !caveats.is_empty()))),
         ("attributes", users_own(&node.attributes)),
         ("metadata", text(Some(as_text(&node.attributes)).filter(|sections| !sections.is_empty()))),
-    ])
+    ]
 }
 
 fn axis_names(annotations: &Annotations) -> Vec<Option<&str>> {

@@ -11,9 +11,9 @@ use futures::future::try_join_all;
 use super::Task;
 use crate::Result;
 use crate::analysis::sorted_by;
-use crate::engine::{Load, WorkShare, WorkUnit};
+use crate::engine::{Load, WorkUnit};
 use crate::source::{Access, ResumePoint};
-use crate::task::{self, Progress};
+use crate::task::{self, Progress, WorkShare};
 
 /// A batch is about this much work: enough to hide its round trip, and little enough to keep the workers level.
 const BATCH_BYTES: u64 = 8 << 20;

@@ -2,16 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Child, ListChildren};
 use crate::Result;
-use crate::analysis::{self, Categories, Scatter};
-use crate::engine::{Engine, Job, Place, Subject, Updates};
-use crate::model::{Cells, Content, DType, Kind};
+use crate::analysis::{self, Categories, Ranked, Scatter, TopOrder};
+use crate::engine::{Engine, Job, Subject, Updates};
+use crate::model::{Cells, DType};
 
-/// A larger group is not searched for labels.
-const MAX_SIBLINGS: u64 = 64;
-
-/// All the cells of a subject, in C order. Its expression narrows it to those in view.
+/// All the cells of a subject, in C order. Its window narrows it to those in view.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ReadCells(pub Subject);
 
@@ -55,6 +51,7 @@ impl Job for CountCategories {
 pub struct PlotPoints {
     pub x: Subject,
     pub y: Subject,
+    pub colours: Option<Subject>,
     pub bounds: Option<[(f64, f64); 2]>,
     pub side: usize,
     /// Whether to plot the base-10 logarithm of y.
@@ -69,59 +66,35 @@ impl Job for PlotPoints {
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Scatter> {
         let x = engine.array(&self.x).await?;
         let y = engine.array(&self.y).await?;
-        analysis::scatter(&x, &y, self.bounds, self.side, self.is_logarithmic)
+        let colours = match &self.colours {
+            Some(subject) => Some(engine.array(subject).await?),
+            None => None,
+        };
+        analysis::scatter([&x, &y], colours.as_ref(), self.bounds, self.side, self.is_logarithmic)
             .await
             .map_err(|error| self.y.place.blame(error))
     }
 }
 
-/// The siblings that could label an axis of the array: flat arrays and lists with the length of one.
+/// See [`analysis::top`].
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct FindLabels {
-    pub place: Place,
-    pub lengths: Vec<u64>,
+pub struct FindTop {
+    pub subject: Subject,
+    pub order: TopOrder,
+    pub count: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LabelSource {
-    pub key: String,
-    pub length: u64,
-    pub is_text: bool,
-}
-
-impl Job for FindLabels {
-    const NAME: &str = "find labels";
-    type Output = Vec<LabelSource>;
+impl Job for FindTop {
+    const NAME: &str = "find top";
+    type Output = Vec<Ranked>;
     type Update = ();
 
-    async fn run(self, engine: &Engine, updates: &Updates<()>) -> Result<Vec<LabelSource>> {
-        let Some(parent) = self.place.parent() else { return Ok(Vec::new()) };
-        let node = engine.node(&parent).await?;
-        if !matches!(&node.content, Content::Group(members) if members.count() as u64 <= MAX_SIBLINGS) {
-            return Ok(Vec::new());
-        }
-        let mut sources = Vec::new();
-        for Child { key, outline } in
-            (ListChildren { place: parent.clone(), range: 0..MAX_SIBLINGS }).run(engine, updates).await?
-        {
-            let Ok(outline) = outline else { continue };
-            let length = match (outline.kind, &outline.shape[..], outline.len) {
-                (Kind::Array, [length], None) => *length,
-                (Kind::List, _, Some(length)) => length,
-                _ => continue,
-            };
-            if !self.lengths.contains(&length) || Some(key.as_str()) == self.place.path.last() {
-                continue;
-            }
-            let is_text = match &outline.dtype {
-                Some(dtype) => matches!(dtype, DType::Unicode(_) | DType::Bytes(_) | DType::Object),
-                None => match engine.node(&parent.child(&key).child(0)).await.map(|first| first.content) {
-                    Ok(Content::Value(first)) => first.as_str().is_some(),
-                    _ => continue,
-                },
-            };
-            sources.push(LabelSource { key, length, is_text });
-        }
-        Ok(sources)
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Vec<Ranked>> {
+        let array = engine.array(&self.subject).await?;
+        let found = async {
+            let top = analysis::top(&array, self.order, self.count).await?;
+            array.inputs().verify_those_read_whole(&Default::default()).await.map(|()| top)
+        };
+        found.await.map_err(|error| self.subject.place.blame(error))
     }
 }

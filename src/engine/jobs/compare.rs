@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::analysis::diff::{Detail, DiffEntry, DiffStep, Gaps, RowChanges, Tolerance, TreeDiff, compare_cells};
-use crate::engine::{Engine, Job, Load, Place, UnitResult, Updates, WorkShare};
+use crate::engine::{Engine, Job, Load, Place, UnitResult, Updates};
 use crate::model::FieldPath;
-use crate::task::Throttle;
+use crate::task::{Throttle, WorkShare};
 
 const UPDATE_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_EVENTS_AT_ONCE: usize = 2000;

@@ -5,9 +5,10 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::analysis::expr::Expr;
 use crate::analysis::table::Query;
-use crate::engine::{Document, Engine, Job, Location, Place, Subject, Updates};
-use crate::export::python::{Origin, Script};
+use crate::engine::{Document, Engine, Job, Location, Place, Subject, Updates, matches};
+use crate::export::python::{NumpyInputs, Origin, Script};
 use crate::export::{self, Colours, Format, Sink};
 use crate::format::Input;
 
@@ -30,14 +31,18 @@ impl Job for Export {
     type Update = Bytes;
 
     async fn run(self, engine: &Engine, mut updates: &Updates<Bytes>) -> Result<()> {
-        let Subject { place, expression, .. } = &self.subject;
+        let Subject { place, expr, .. } = &self.subject;
         let mut node = engine.node(place).await?;
         if let Some(query) = self.query {
             node = export::selection(&node, engine.table(place).await?, query).await?;
         }
         let name = place.path.last().unwrap_or("data");
         let written = async {
-            export::write(self.format, export::part(&node, expression).await?, name, &self.colours, &mut updates).await
+            let value = match expr.as_slice() {
+                Some(slice) => export::part(&node, &slice).await?,
+                None => engine.value(&self.subject).await?.array.into(),
+            };
+            export::write(self.format, value, name, &self.colours, &mut updates).await
         };
         written.await.map_err(|error| export::placed_under(&place.path, error))
     }
@@ -53,24 +58,45 @@ impl Sink for &Updates<Bytes> {
     }
 }
 
-/// The Python that loads a field.
+/// The lines of Python that compute a subject.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct WritePython(pub Place);
+pub struct WritePython(pub Subject);
 
 impl Job for WritePython {
     const NAME: &str = "write python";
-    type Output = Script;
+    type Output = String;
     type Update = ();
 
-    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Script> {
-        let Place { document, path } = &self.0;
-        let root = engine.node(&document.at(path.ancestor(0))).await?;
-        let mut script = Script::new(origin(engine, document).await?, &root);
-        for (depth, key) in (1..).zip(path.keys()) {
-            script.descend(key, &engine.node(&document.at(path.ancestor(depth))).await?);
+    async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<String> {
+        let Subject { place, expr, .. } = &self.0;
+        if let Some(slice) = expr.as_slice() {
+            return Ok(loading(engine, place).await?.finish(&slice));
         }
-        Ok(script)
+        let mut inputs = NumpyInputs::default();
+        for node in expr.nodes() {
+            inputs.dtypes.insert(node.clone(), engine.value(&place.through(node.clone())).await?.array.dtype().clone());
+            let paths = match node {
+                Expr::X => vec![place.path.clone()],
+                Expr::Field(pattern) => matches::find(engine, &place.document.at(pattern.clone())).await?,
+                _ => continue,
+            };
+            let mut scripts = Vec::new();
+            for path in paths {
+                scripts.push(loading(engine, &place.document.at(path)).await?);
+            }
+            inputs.scripts.insert(node.clone(), scripts);
+        }
+        Ok(inputs.lines(expr))
     }
+}
+
+async fn loading(engine: &Engine, Place { document, path }: &Place) -> Result<Script> {
+    let root = engine.node(&document.at(path.ancestor(0))).await?;
+    let mut script = Script::new(origin(engine, document).await?, &root);
+    for (depth, key) in (1..).zip(path.keys()) {
+        script.descend(key, &engine.node(&document.at(path.ancestor(depth))).await?);
+    }
+    Ok(script)
 }
 
 async fn origin(engine: &Engine, document: &Document) -> Result<Origin> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use futures::stream::{self, StreamExt};
 use serde::{Deserialize, Serialize};
 
+use super::Derivation;
 use crate::analysis::config::{ConfigLine, config_lines};
 use crate::analysis::{ArrayInfo, is_costly_to_pass};
 use crate::engine::{Document, Engine, Job, Location, Place, Subject, Updates};
@@ -19,7 +20,7 @@ const MAX_SEARCHED_CHILDREN: u64 = 8;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Describe(pub Place);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Description {
     pub outline: Outline,
     pub role: Option<Role>,
@@ -36,6 +37,8 @@ pub struct Description {
     pub config: Option<Vec<ConfigLine>>,
     /// Where an alias leads.
     pub anchor: Option<FieldPath>,
+    /// How it comes from the field, if it is the value of an expression.
+    pub derivation: Derivation,
 }
 
 impl Job for Describe {
@@ -63,11 +66,12 @@ impl Job for Describe {
             attributes: node.attributes,
             caveats: caveats(engine, &place).await?,
             anchor,
+            derivation: Derivation::default(),
         })
     }
 }
 
-async fn caveats(engine: &Engine, Place { document, path }: &Place) -> Result<Vec<String>> {
+pub(super) async fn caveats(engine: &Engine, Place { document, path }: &Place) -> Result<Vec<String>> {
     let mut caveats = Vec::new();
     for depth in 0..=path.keys().len() {
         let node = engine.node(&document.at(path.ancestor(depth))).await?;

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::overview::{ArrayRow, Figures, Inventory, are_copies};
+use crate::Result;
+use crate::analysis::expr::magnitude;
+use crate::analysis::overview::{Figures, Inventory, are_copies};
 use crate::analysis::{self, Fold, Statistics, Wanted};
-use crate::engine::{Engine, Job, Load, Place, UnitResult, Updates, WorkShare};
-use crate::{Result, task};
+use crate::engine::{Engine, Job, Load, Place, UnitResult, Updates};
+use crate::task::{self, WorkShare};
 
 #[derive(Serialize, Deserialize)]
 pub struct ListArrays(pub Place);
@@ -50,7 +52,7 @@ impl Job for Summarise {
 }
 
 async fn summarise(engine: &Engine, place: Place, share: WorkShare) -> Result<UnitResult<PartialFigures>> {
-    let array = engine.array(&place.through(ArrayRow::expression())).await?;
+    let array = magnitude(&engine.array(&place.into()).await?);
     if share.is_whole() {
         return Ok(UnitResult::verified(PartialFigures::Whole(analysis::statistics(&array).await?.into())));
     }

@@ -146,10 +146,9 @@ impl Job for Verify {
         if let Some(stream) = array.inputs().stream() {
             self.resume_points.into_iter().for_each(|resume_point| stream.keep(resume_point));
         }
-        // A part is not worth reading the rest for a checksum.
-        let checked = match self.subject.expression.takes_every_cell() {
+        let checked = match self.subject.takes_every_cell() {
             true => array.inputs().verify(&self.crcs).await,
-            false => array.inputs().check_unchanged().await,
+            false => array.inputs().verify_those_read_whole(&self.crcs).await,
         };
         checked.map_err(|error| self.subject.place.blame(error))
     }

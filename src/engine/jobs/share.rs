@@ -1,9 +1,12 @@
-//! Jobs that pack a file, or a subtree of one, for sharing. A place at the root stands for the whole file.
+//! Jobs that pack a file, or a subtree of one, for sharing.
+
+mod excerpt;
 
 use bytes::Bytes;
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
+pub use self::excerpt::{Excerpt, SharedArray, SharedLabels};
 use crate::Result;
 use crate::container::Member;
 use crate::engine::{Engine, Job, Place, Updates};
@@ -19,9 +22,10 @@ const MAX_VISITED_NODES: usize = 20_000;
 /// The part that `declarations` loads.
 const PYTHON_READER: &str = "read_python";
 
-async fn shared_file(engine: &Engine, place: &Place) -> Result<SharedFile> {
+async fn shared_file(engine: &Engine, excerpt: &Excerpt) -> Result<SharedFile> {
+    let place = &excerpt.place;
     let location = &place.document.location;
-    let contents = if place.path.is_root() {
+    let contents = if excerpt.is_whole_file() {
         match engine.input(&place.document).await? {
             Input::Folder(folder) => {
                 let root = engine.node(&place.document.as_stored().at(FieldPath::default())).await?;
@@ -34,7 +38,7 @@ async fn shared_file(engine: &Engine, place: &Place) -> Result<SharedFile> {
     };
     let contents = match contents {
         Some(whole) => whole,
-        None => Contents::Subtree(place.path.clone(), Box::new(engine.node(place).await?)),
+        None => Contents::Subtree(Box::new(excerpt.tree(engine).await?)),
     };
     Ok(SharedFile::new(&location.name(), contents))
 }
@@ -47,7 +51,7 @@ async fn needs_neighbours(engine: &Engine, place: &Place, file: &Member) -> bool
 
 /// The name that the shared file will have.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct NameSharedFile(pub Place);
+pub struct NameSharedFile(pub Excerpt);
 
 impl Job for NameSharedFile {
     const NAME: &str = "name shared file";
@@ -62,7 +66,7 @@ impl Job for NameSharedFile {
 /// The parts of the worker that reading the shared files takes. `None` if that cannot be told.
 #[derive(Serialize, Deserialize)]
 pub struct FindReaders {
-    pub places: Vec<Place>,
+    pub excerpts: Vec<Excerpt>,
     pub has_declaration: bool,
 }
 
@@ -73,8 +77,8 @@ impl Job for FindReaders {
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<PartNames>> {
         let mut all = PartNames::from_iter(self.has_declaration.then(|| PYTHON_READER.to_owned()));
-        for place in &self.places {
-            let Some(readers) = readers_of(shared_file(engine, place).await?).await else { return Ok(None) };
+        for excerpt in &self.excerpts {
+            let Some(readers) = readers_of(shared_file(engine, excerpt).await?).await else { return Ok(None) };
             all.extend(readers);
         }
         Ok(Some(all))
@@ -110,7 +114,7 @@ async fn readers_of(SharedFile { name, contents }: SharedFile) -> Option<PartNam
 
 /// The shared file comes as updates.
 #[derive(Serialize, Deserialize)]
-pub struct PackFile(pub Place);
+pub struct PackFile(pub Excerpt);
 
 impl Job for PackFile {
     const NAME: &str = "pack file";
@@ -125,7 +129,7 @@ impl Job for PackFile {
 /// The shared file as the text that a link can carry, if it is short enough.
 #[derive(Serialize, Deserialize)]
 pub struct PackLink {
-    pub place: Place,
+    pub excerpt: Excerpt,
     pub is_gzipped: bool,
 }
 
@@ -135,7 +139,7 @@ impl Job for PackLink {
     type Update = ();
 
     async fn run(self, engine: &Engine, _: &Updates<()>) -> Result<Option<String>> {
-        shared_file(engine, &self.place).await?.link_text(self.is_gzipped).await
+        shared_file(engine, &self.excerpt).await?.link_text(self.is_gzipped).await
     }
 }
 
@@ -144,7 +148,7 @@ impl Job for PackLink {
 pub struct PackPage {
     pub site: Site,
     /// Each with the name by which the view knows it.
-    pub files: Vec<(String, Place)>,
+    pub files: Vec<(String, Excerpt)>,
     pub view: Pairs,
 }
 
@@ -154,8 +158,8 @@ impl Job for PackPage {
     type Update = Bytes;
 
     async fn run(self, engine: &Engine, mut updates: &Updates<Bytes>) -> Result<()> {
-        let named = async |(name, place): (String, Place)| {
-            Result::<_>::Ok(SharedFile { name, ..shared_file(engine, &place).await? })
+        let named = async |(name, excerpt): (String, Excerpt)| {
+            Result::<_>::Ok(SharedFile { name, ..shared_file(engine, &excerpt).await? })
         };
         let shared_files = try_join_all(self.files.into_iter().map(named)).await?;
         share::write_page(&self.site, &shared_files, &self.view, &mut updates).await

@@ -128,7 +128,7 @@ fn fits(list: &Node, limit: u64) -> bool {
 #[derive(Serialize, Deserialize)]
 pub struct ListNames(pub Place);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct ChildNames {
     /// Of a group, or of an array of records.
     pub keys: Option<Vec<String>>,

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use super::cursor::{Cursor, Quoted};
 use super::fault::SyntaxFault;
 use crate::model::{AttributeValue, Value};
-use crate::{Error, Result, limits, task};
+use crate::{Error, Result, limits, sort, task};
 
 /// A shorter list or object is skipped by reading it again.
 const MIN_INDEXED_BYTES: usize = 512;
@@ -46,7 +46,7 @@ impl Json {
             task::pace().await;
         }
         cursor.finish().map_err(explain)?;
-        index.sort_unstable_by_key(|span| span.start);
+        sort::by_key(&mut index, |span| span.start as u64);
         Ok(Self { document: Rc::new(JsonDocument { text, index }), start })
     }
 

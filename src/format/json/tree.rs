@@ -5,6 +5,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use indexmap::IndexMap;
 
+use super::annotations::annotated;
 use super::lines::Lines;
 use super::list::{List, Texts};
 use super::marker::{Meaning, is_frame, is_marker_key, is_record};
@@ -21,7 +22,7 @@ struct JsonObject {
 }
 
 pub async fn node(scope: &Rc<StubScope>, json: &Json) -> Result<Node> {
-    let typed = |node: Node, python_type| node.with_storage_detail("Python type", python_type);
+    let typed = |node: Node, python_type| annotated(node, json).with_storage_detail("Python type", python_type);
     Ok(match Meaning::of(json) {
         None if json.is_list() => List::new(scope, Texts::inline(json).await).into_node(false).await?,
         None => json.value()?.into(),

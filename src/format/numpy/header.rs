@@ -33,11 +33,13 @@ impl HeaderFields {
             return Ok(known);
         }
         let text = &header[text_start..];
-        let Some(plain) = is_plain(text).then(|| Self::of_plain(header)).flatten() else {
-            return Self::of_any(version, text);
-        };
-        PARSED.with_borrow_mut(|parsed| parsed.insert(header.to_vec(), plain.clone()));
-        Ok(plain)
+        // npyz's grammar would add 35 kB to what every visitor downloads.
+        let plain = if cfg!(not(target_arch = "wasm32")) && is_plain(text) { Self::of_plain(header) } else { None };
+        let fields = plain.map_or_else(|| Self::of_any(version, text), Ok)?;
+        if text.len() < PLAIN_HEADER_BYTES {
+            PARSED.with_borrow_mut(|parsed| parsed.insert(header.to_vec(), fields.clone()));
+        }
+        Ok(fields)
     }
 
     fn of_plain(header: &[u8]) -> Option<Self> {

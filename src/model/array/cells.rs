@@ -53,6 +53,10 @@ impl Cells {
         }
     }
 
+    pub fn into_bytes(self) -> Bytes {
+        if let Self::Packed(bytes) = self { bytes } else { Bytes::new() }
+    }
+
     pub fn value(&self, dtype: &DType, index: usize) -> Value {
         match self {
             Self::Packed(bytes) => dtype.decode(&bytes[index * dtype.size()..][..dtype.size()]),

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::Region;
 use crate::{Error, Result};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Slice(pub Vec<Selector>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Selector {
     Index(i64),
     Range { start: Option<i64>, stop: Option<i64>, step: Option<i64> },
@@ -40,6 +40,11 @@ impl Span {
     /// Where its item `at` is on the whole axis.
     pub fn place(&self, at: u64) -> u64 {
         self.start.wrapping_add_signed(self.step.wrapping_mul(at as i64))
+    }
+
+    /// The items that `inner` takes of its own.
+    pub fn sliced(self, inner: Self) -> Self {
+        Self { start: self.place(inner.start), step: if inner.count > 1 { self.step * inner.step } else { 1 }, ..inner }
     }
 
     /// The same items, from the lowest.
@@ -149,7 +154,8 @@ impl FromStr for Slice {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let inner = text.trim().trim_start_matches('[').trim_end_matches(']').trim();
+        let inner = text.trim();
+        let inner = inner.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(inner).trim();
         inner.split_terminator(',').map(str::parse).collect::<Result<_>>().map(Self)
     }
 }

@@ -3,10 +3,10 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use super::{Cells, ChunkGrid, Region};
-use crate::Result;
+use super::{Array, Cells, ChunkGrid, Region};
 use crate::model::DType;
 use crate::source::{Access, Inputs};
+use crate::{Result, sort};
 
 /// Cells in C order over the storage's own axes. Regions asked for are within bounds and not empty.
 #[async_trait(?Send)]
@@ -36,6 +36,19 @@ pub struct Profile {
     pub reads_at_once: usize,
     /// Whether only some cells are stored, so that a chunk may be too large for memory.
     pub is_sparse: bool,
+}
+
+impl Profile {
+    /// Of an array that is made from all of `parts`, before it has a grid of its own.
+    pub fn of_all(parts: &[Array]) -> Self {
+        let mut all = Self { pass_bytes: Some(0), ..Self::default() };
+        for part in parts {
+            let own = part.profile();
+            all.access = all.access.and(own.access);
+            all.pass_bytes = all.pass_bytes.map(|bytes| bytes.saturating_add(own.pass_bytes.unwrap_or(part.bytes())));
+        }
+        all
+    }
 }
 
 /// One step of a pass over an array.
@@ -71,7 +84,7 @@ impl Block {
 impl BlockData {
     /// Sparse, with some of `cells` at new positions. `moves` pairs each position with the number of its cell.
     pub(super) fn rearranged(dtype: &DType, fill: Cells, cells: &Cells, mut moves: Vec<(u64, usize)>) -> Self {
-        moves.sort_unstable();
+        sort::pairs(&mut moves);
         let cells = cells.picked(dtype, moves.iter().map(|(_, index)| *index));
         Self::Sparse { fill, positions: moves.into_iter().map(|(position, _)| position).collect(), cells }
     }

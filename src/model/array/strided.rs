@@ -8,7 +8,7 @@ use super::gather::{AxisStep, gather};
 use super::{Array, Cells, Profile, Region, Storage, c_strides, inverse, permuted};
 use crate::model::{ByteOrder, DType};
 use crate::source::{Inputs, SourceRef};
-use crate::{Error, Result, task};
+use crate::{Error, Result, sort, task};
 
 /// The most that is read at once in order to pick scattered cells from it.
 const WINDOW_BYTES: u64 = 4 << 20;
@@ -51,7 +51,7 @@ impl Strided {
             return Err(Error::malformed("as an array", "its strides do not suit its shape and dtype"));
         }
         let mut order: Vec<usize> = (0..shape.len()).collect();
-        order.sort_by_key(|axis| std::cmp::Reverse(strides[*axis]));
+        sort::by_key(&mut order, |axis| u64::MAX - strides[*axis]);
         self.strides = order.iter().map(|axis| strides[*axis].saturating_mul(self.dtype.size() as u64)).collect();
         let stored_shape = permuted(&shape, &order);
         if !shape.contains(&0) {

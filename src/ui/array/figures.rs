@@ -2,22 +2,27 @@
 
 use yew::prelude::*;
 
-use super::{AxisLayout, Framing, RangeChoice, Scene};
-use crate::analysis::{ComplexPart, Extreme, Scale, Statistics};
+use super::{Scene, range_setter};
+use crate::analysis::expr::Expr;
+use crate::analysis::{Extreme, Scale, Statistics};
 use crate::human::{self, significant};
 use crate::ui::hooks::Loaded;
-use crate::ui::keys;
-use crate::ui::plot::{Histogram, Layer, number_text};
-use crate::ui::setting::Choice;
+use crate::ui::plot::HistogramView;
+use crate::view::plot::{Histogram, number_text, number_within};
+use crate::view::setting::Choice;
+use crate::view::{AxisLayout, Framing, Layer};
 
+/// Of an extreme. Its title has them all.
+const DIGITS: usize = 6;
 const COLUMNS: [&str; 10] = ["min", "25%", "median", "75%", "max", "mean", "std", "zeros", "NaN", "inf"];
 
 pub fn figures(scene: &Scene) -> Html {
-    let Scene { framing, layers, .. } = scene;
+    let framing = &scene.framing;
+    let layers = &scene.layers;
     if !framing.info.has_numbers() {
         return Html::default();
     }
-    let part = ComplexPart::OPTIONS.iter().find(|(part, ..)| Some(*part) == framing.part);
+    let whole_name = if framing.derivation.expr == Expr::X { "Array" } else { "Value" };
     let slice_name = if framing.is_reduced() { "Reduced" } else { "Slice" };
     html! {
         <section class="figures" aria-label="Statistics">
@@ -25,7 +30,7 @@ pub fn figures(scene: &Scene) -> Html {
                 <table>
                     <thead><tr><td />for name in COLUMNS { <th scope="col">{ name }</th> }</tr></thead>
                     <tbody>
-                        { row(scene, part.map_or("Array", |(.., name)| name), &layers.whole, &layers.whole_framing, true) }
+                        { row(scene, framing.part.map_or(whole_name, Choice::name), &layers.whole, &layers.whole_framing, true) }
                         if !framing.is_whole() && scene.gate("").is_none() { { row(scene, slice_name, &layers.overview, framing, false) } }
                     </tbody>
                 </table>
@@ -57,7 +62,7 @@ fn row(scene: &Scene, name: &str, layer: &Loaded<Layer>, framing: &Framing, is_w
 }
 
 fn cells(scene: &Scene, statistics: &Statistics, framing: &Framing, is_public: bool) -> Html {
-    let dtype = framing.dtype();
+    let dtype = framing.pooled().dtype();
     let named = statistics.named();
     let values = &statistics.distribution;
     let cell = |name: &'static str, text: Option<String>, index: Option<&Vec<u64>>| {
@@ -84,14 +89,23 @@ fn cells(scene: &Scene, statistics: &Statistics, framing: &Framing, is_public: b
     let extreme = |name, extreme: &Option<Extreme>| {
         cell(
             name,
-            extreme.as_ref().map(|extreme| extreme.value.to_string()),
+            extreme.as_ref().map(|extreme| extreme.value.rounded(DIGITS)),
             extreme.as_ref().map(|extreme| &extreme.index),
         )
     };
     let spread = statistics.std().unwrap_or_default();
     let quantile = |share: f64| {
         let (about, resolution) = if values.is_exact() { ("", spread / 1e3) } else { ("≈ ", spread / 10.0) };
-        cell("", values.quantile(share).map(|value| format!("{about}{}", number_text(&dtype, value, resolution))), None)
+        cell(
+            "",
+            values.quantile(share).map(|value| {
+                format!(
+                    "{about}{}",
+                    number_within(&dtype, value, resolution, statistics.range().unwrap_or((value, value)))
+                )
+            }),
+            None,
+        )
     };
     let zeros = 100.0 * statistics.zeros as f64 / statistics.cells().max(1) as f64;
     // Nearly all is not all, nor nearly none none.
@@ -119,21 +133,16 @@ fn cells(scene: &Scene, statistics: &Statistics, framing: &Framing, is_public: b
     cells.into_iter().collect()
 }
 
-fn small_histogram(Scene { store, framing, layers, colouring, .. }: &Scene) -> Option<Html> {
-    let statistics = layers
-        .basis(store, framing)
-        .filter(|statistics| framing.layout != AxisLayout::Pooled && statistics.finite() > 1)?;
-    let (colouring, (min, max)) = (colouring.as_ref()?, statistics.range()?);
-    let scale = colouring.scale;
+fn small_histogram(scene: &Scene) -> Option<Html> {
+    let plot =
+        scene.histogram().filter(|plot| scene.framing.layout != AxisLayout::Pooled && plot.statistics.finite() > 1)?;
+    let colouring = scene.shown_colouring()?;
+    let (min, max) = plot.statistics.range()?;
     let range = colouring.range;
-    let fences = colouring.fences;
     // Outliers would flatten it, unless the range takes them in.
-    let domain = (min.max(fences.0.min(range.0)), max.min(fences.1.max(range.1)));
-    let on_range = store
-        .setter(|range: Option<(f64, f64)>| [keys::RANGE.to(range.map(|(low, high)| RangeChoice::Custom(low, high)))]);
-    let domain = scale.fit(domain, statistics.distribution.min_positive());
-    let dtype = framing.dtype();
-    Some(
-        html! { <Histogram {statistics} {dtype} {scale} {domain} {range} counts={Scale::Linear} is_small=true {on_range} /> },
-    )
+    let domain = (min.max(colouring.fences.0.min(range.0)), max.min(colouring.fences.1.max(range.1)));
+    let domain = plot.scale.fit(domain, plot.statistics.distribution.min_positive());
+    let dtype = scene.framing.pooled().dtype();
+    let plot = Histogram { dtype, domain, range, counts: Scale::Linear, is_small: true, units: String::new(), ..plot };
+    Some(html! { <HistogramView {plot} on_range={range_setter(&scene.store)} /> })
 }

@@ -1,83 +1,47 @@
-//! Names for axes, and labels for their indices from siblings of the same length.
+//! The labels of an array's axes, and the box for going to one.
 
-use std::rc::Rc;
-
+use futures::future::join_all;
 use yew::prelude::*;
 
-use super::Framing;
-use crate::analysis::{ArrayInfo, Expression};
 use crate::engine::Place;
-use crate::engine::jobs::{FindLabels, LabelSource, ReadCells};
-use crate::model::{Cells, Slice, Span};
+use crate::ui::controls::checked_box;
 use crate::ui::hooks::{use_job, use_task};
-use crate::ui::keys;
-use crate::ui::plot::{IndexAxis, Labels};
-use crate::ui::state::State;
+use crate::view::Framing;
+use crate::view::labels::{self, LabelChoice};
+use crate::view::plot::IndexAxis;
+use crate::view::setting::Settings;
 use crate::web::pool;
+use crate::{Error, Result};
 
-/// A longer axis has labels only at round steps.
-const MAX_LABELS: u64 = 100_000;
-
-/// For one axis: the siblings that could label it, and the one that does.
-#[derive(Clone, PartialEq)]
-pub struct LabelChoice {
-    pub options: Vec<String>,
-    pub chosen: Option<String>,
+/// Each has one item for each axis of the array.
+#[derive(Clone)]
+pub struct Axes {
+    pub axes: Vec<IndexAxis>,
+    pub label_choices: Vec<LabelChoice>,
 }
 
 #[hook]
-pub fn use_axes(state: &State, place: &Place, framing: &Framing) -> (Vec<IndexAxis>, Vec<LabelChoice>) {
-    let ArrayInfo { shape, annotations, .. } = &framing.info;
-    let name_of = |axis: usize| annotations.axis_name(axis).map(str::to_owned);
-    let found = use_job(Some(FindLabels { place: place.clone(), lengths: shape.clone() }));
-    let choose = |axis: usize| {
-        let sources: Vec<&LabelSource> =
-            found.latest.iter().flat_map(|all| all.iter()).filter(|source| source.length == shape[axis]).collect();
-        let options: Vec<String> = sources.iter().map(|source| source.key.clone()).collect();
-        // The axis's coordinates; or else words, if there is only one list of them and these are numbers.
-        let words: Vec<_> =
-            sources.iter().filter(|source| source.is_text && framing.info.has_numbers() && shape[axis] > 1).collect();
-        let default = || {
-            annotations
-                .coordinates(axis)
-                .map(str::to_owned)
-                .or_else(|| (words.len() == 1).then(|| words[0].key.clone()))
-        };
-        LabelChoice {
-            chosen: state.get(&keys::LABELS.numbered(axis)).or_else(default).filter(|key| options.contains(key)),
-            options,
-        }
-    };
-    let choices: Vec<LabelChoice> = (0..shape.len()).map(choose).collect();
-
-    let source =
-        |(choice, length): (&LabelChoice, &u64)| Some((place.parent()?.child(choice.chosen.as_ref()?), *length));
-    let sources: Vec<Option<(Place, u64)>> = choices.iter().zip(shape).map(source).collect();
-    let labels = use_task(sources.iter().any(Option::is_some).then_some(sources), |sources, _| async move {
-        let mut labels = Vec::new();
-        for source in sources {
-            labels.push(match source {
-                Some((place, length)) => read_labels(place, length).await,
-                None => None,
-            });
-        }
-        Ok(labels)
+pub fn use_axes(settings: &Settings, place: &Place, framing: &Framing) -> Axes {
+    let found = use_job(Some(labels::search(place, framing)));
+    let label_choices = labels::choose(settings, place, framing, found.ready().map_or(&[], |found| found));
+    let wanted = label_choices.iter().any(|choice| choice.chosen.is_some()).then(|| label_choices.clone());
+    let read = use_task(wanted, |choices, _| async move {
+        let pool = pool();
+        Ok(join_all(choices.iter().map(|choice| choice.read(&pool))).await)
     });
-    let axis = |axis: usize| {
-        let labels = labels.ready().and_then(|labels| labels.get(axis)?.clone());
-        let name = choices[axis].chosen.clone().filter(|_| labels.is_some()).or_else(|| name_of(axis));
-        IndexAxis { name: name.unwrap_or_default(), span: framing.spans[axis], labels }
-    };
-    ((0..shape.len()).map(axis).collect(), choices)
+    Axes { axes: labels::index_axes(framing, &label_choices, read.ready().map_or(&[], |read| read)), label_choices }
 }
 
-/// A sibling that cannot be read leaves the axis with its indices; selecting it shows why.
-async fn read_labels(place: Place, length: u64) -> Option<Rc<Labels>> {
-    let step = 10_u64.pow((length.saturating_sub(1) / MAX_LABELS).checked_ilog10().map_or(0, |digits| digits + 1));
-    let indices = Span { start: 0, count: length.div_ceil(step), step: step as i64, keeps_axis: true };
-    let expression = Expression { window: Slice(vec![indices.into()]), ..Expression::default() };
-    let (dtype, cells) = pool().run(&ReadCells(place.through(expression))).await.ok()?;
-    let count =
-        if let Cells::Objects(values) = &cells { values.len() } else { cells.bytes().len() / dtype.size().max(1) };
-    (count as u64 == indices.count).then(|| Rc::new(Labels { indices, dtype, cells }))
+/// The index that `text` names along an axis of this `length`: by its label, or else as a number.
+fn find_label(axis: &IndexAxis, length: u64, text: &str) -> Result<u64> {
+    let index = || text.trim().parse().ok().filter(|index| *index < length);
+    let found = axis.labels.as_ref().and_then(|labels| labels.find(text)).or_else(index);
+    found.ok_or_else(|| Error::Request(format!("no label is \"{text}\", and indices end at {}", length - 1)))
+}
+
+pub fn label_box(label: &str, text: &str, axis: IndexAxis, length: u64, go: Callback<u64>) -> Html {
+    let on_enter = move |text: String| {
+        if text.is_empty() { Ok(()) } else { find_label(&axis, length, &text).map(|at| go.emit(at)) }
+    };
+    checked_box("label", label, text, on_enter.into())
 }

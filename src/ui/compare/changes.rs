@@ -8,8 +8,8 @@ use crate::analysis::diff::{Gaps, Largest, MergedNode, RowChanges};
 use crate::human::{self, significant};
 use crate::ui::controls::link;
 use crate::ui::keys;
-use crate::ui::setting::Choice;
 use crate::ui::virtual_table::{cell, head, sorting_head, use_virtual_table};
+use crate::view::setting::Choice;
 
 const MAX_COLUMNS: usize = 24;
 

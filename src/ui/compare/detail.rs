@@ -8,8 +8,10 @@ use super::setup::{SIDES, leave_for};
 use crate::analysis::diff::{DiffEntry, Gaps, Largest, MergedNode, RowChanges, Verdict};
 use crate::human::{self, significant};
 use crate::model::{DType, FieldPath, Kind};
-use crate::ui::array::{SideBySide, showing_cell};
+use crate::ui::array::SideBySide;
 use crate::ui::controls::{breadcrumbs, button, link};
+use crate::ui::figure::FigureButton;
+use crate::view::showing_cell;
 
 const MAX_VALUE_LENGTH: usize = 100_000;
 
@@ -29,7 +31,7 @@ pub fn detail(status: &ComparisonStatus, offer: Option<Html>) -> Html {
         <>
             <div class="title">
                 { breadcrumbs("A and B", &path, &|path| status.selector(&path, Vec::new())) }
-                <div class="actions">{ offer }{ for (0..2).filter(|side| !is_absent(*side)).map(open) }</div>
+                <div class="actions">{ offer }{ for (0..2).filter(|side| !is_absent(*side)).map(open) }<FigureButton place={places[0].clone()} /></div>
                 <p class="subtitle">{ subtitle(found.map(|(_, branch)| branch), status.is_final) }</p>
             </div>
             <div class="view">{ found.map(|(number, branch)| body(status, number, branch)) }</div>

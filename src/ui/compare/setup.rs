@@ -3,14 +3,15 @@
 use yew::prelude::*;
 
 use super::comparison;
+use crate::Error;
 use crate::engine::Place;
 use crate::engine::jobs::Comparison;
 use crate::model::FieldPath;
-use crate::ui::controls::{icon_button, select, text_box};
+use crate::ui::controls::{checked_box, icon_button, select, text_box, typed_number};
 use crate::ui::keys;
 use crate::ui::opening::{FilePicker, Purpose, give};
-use crate::ui::setting::{Change, Key, Setting};
 use crate::ui::state::{Action, Store};
+use crate::view::setting::{Change, Key, Setting};
 use crate::web::local_files;
 
 pub const SIDES: [&str; 2] = ["A", "B"];
@@ -77,7 +78,7 @@ pub fn setup_bar(store: &Store, Comparison { places, tolerance }: &Comparison) -
         let on_file = edit(|number, _, text| *number = text.parse().unwrap_or(0));
         let on_field = edit(|_, path, text| *path = FieldPath::typed(text));
         html! {
-            <span class="axis">
+            <span class="group">
                 <strong>{ SIDES[side] }</strong>
                 { select(&format!("File {}", SIDES[side]), &files, &numbers[side].to_string(), on_file) }
                 { text_box("field", &format!("Field in {}", SIDES[side]), &paths[side].to_string(), on_field) }
@@ -85,8 +86,15 @@ pub fn setup_bar(store: &Store, Comparison { places, tolerance }: &Comparison) -
         }
     };
     let size_box = |label: &str, key: Key<f64>, size: f64| {
-        let set = store.setter(move |text: String| [key.to(f64::from_text(text.trim()).filter(|size| *size > 0.0))]);
-        text_box("number", label, &if size > 0.0 { size.to_text() } else { String::new() }, set)
+        let set = store.setter(move |size: f64| [key.to(Some(size).filter(|size| *size > 0.0))]);
+        let on_enter = Callback::from(move |text: String| {
+            match if text.trim().is_empty() { 0.0 } else { typed_number(&text)? } {
+                ..0.0 => return Err(Error::Request("a tolerance cannot be negative".to_owned())),
+                size => set.emit(size),
+            }
+            Ok(())
+        });
+        checked_box("number", label, &if size > 0.0 { size.to_text() } else { String::new() }, on_enter)
     };
     let swapped = ([numbers[1], numbers[0]], [paths[1].clone(), paths[0].clone()]);
     html! {
@@ -95,7 +103,7 @@ pub fn setup_bar(store: &Store, Comparison { places, tolerance }: &Comparison) -
             { icon_button("⇄", "Swap A and B", compare.reform(move |_| swapped.clone())) }
             { side(1) }
             <FilePicker text="Add a file as B" purpose={Purpose::Compare} />
-            <span class="axis" title="Numbers are equal if |A − B| ≤ atol + rtol × |B|">
+            <span class="group" title="Numbers are equal if |A − B| ≤ atol + rtol × |B|">
                 <span class="aside">{ "Tolerance" }</span>
                 { size_box("rtol", keys::RTOL, tolerance.rtol) }
                 { size_box("atol", keys::ATOL, tolerance.atol) }

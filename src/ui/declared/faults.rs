@@ -120,7 +120,8 @@ pub fn Faults(FaultsProps { place, schema: Schema { location, revision, class } 
         select("Class", &options, chosen, store.setter(move |name: String| settings::choosing(&location, &name)))
     });
     let faults = findings.ready().map_or(&[][..], |findings| findings.under(&place.path));
-    let verdict = match (findings.ready(), &findings.error) {
+    // A verdict waits for the name of its class, which is kept if the declaration is edited.
+    let verdict = match (findings.ready().filter(|_| menu.is_some() || classes.error.is_some()), &findings.error) {
         (Some(findings), _) if faults.is_empty() && findings.not_kept == 0 => {
             ("sound", if findings.kept.is_empty() { "No faults" } else { "No faults here" }.to_owned())
         }

@@ -3,8 +3,8 @@
 use crate::engine::{Location, Schema};
 use crate::schema::{ClassChoice, Unpacking};
 use crate::ui::keys;
-use crate::ui::setting::Change;
 use crate::ui::state::{State, absolute, unnumbered};
+use crate::view::setting::Change;
 use crate::web::local_files;
 
 pub fn is_python(location: &Location) -> bool {

@@ -8,8 +8,8 @@ use crate::human;
 use crate::model::{DType, FieldPath, IntType, Kind};
 use crate::schema::Unpacking;
 use crate::ui::controls::{button, select, text_box};
-use crate::ui::setting::Setting;
 use crate::ui::state::Store;
+use crate::view::setting::Setting;
 
 pub fn offer(store: &Store, path: &FieldPath, description: &Description) -> Option<Html> {
     let array = description.array.as_ref().filter(|_| description.outline.kind == Kind::Array)?;

@@ -1,14 +1,14 @@
-//! "Copy as Python". The script is fetched beforehand, since Safari lets a page copy only in the very turn of a click.
+//! "Copy as Python".
 
 use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
-use super::IN_VIEW;
+use crate::analysis::expr::Expr;
 use crate::engine::Place;
 use crate::engine::jobs::WritePython;
+use crate::ui::array::in_view;
 use crate::ui::controls::button;
-use crate::ui::hooks::use_job;
-use crate::web::clipboard;
+use crate::web::{clipboard, pool};
 
 const CONFIRMATION_MS: u32 = 1500;
 
@@ -19,15 +19,18 @@ pub struct CopyAsPythonProps {
 
 #[component]
 pub fn CopyAsPython(CopyAsPythonProps { place }: &CopyAsPythonProps) -> Html {
-    let script = use_job(Some(WritePython(place.clone()))).latest;
-    let is_copied = use_state(|| false);
-    let text = if *is_copied { "Copied" } else { "Copy as Python" };
+    let outcome = use_state(|| None::<&str>);
+    let place = place.clone();
+    let tell = outcome.setter();
     let copy = move |_| {
-        let Some(script) = script.as_deref().cloned() else { return };
-        clipboard::copy(&IN_VIEW.with_borrow(|in_view| script.finish(&in_view.slice)));
-        is_copied.set(true);
-        let is_copied = is_copied.setter();
-        Timeout::new(CONFIRMATION_MS, move || is_copied.set(false)).forget();
+        let job = WritePython(place.through(in_view().map_or(Expr::X, |snapshot| snapshot.framing.value())));
+        let tell = tell.clone();
+        clipboard::copy_when_read(async move {
+            let script = pool().run(&job).await.ok();
+            tell.set(Some(if script.is_some() { "Copied" } else { "Could not copy" }));
+            Timeout::new(CONFIRMATION_MS, move || tell.set(None)).forget();
+            script
+        });
     };
-    button(text, "Copy the lines that load this field, with the slice in view", copy.into())
+    button(outcome.unwrap_or("Copy as Python"), "Copy the lines that compute the value in view", copy.into())
 }

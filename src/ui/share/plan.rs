@@ -1,12 +1,15 @@
 //! What one choice of data comes to, in each form of sharing.
 
+use crate::analysis::expr::Expr;
 use crate::client::Bundle;
-use crate::engine::{Document, Location};
+use crate::engine::{Document, Location, Operand};
 use crate::link::{self, Pairs};
 use crate::model::FieldPath;
 use crate::schema::ClassChoice;
 use crate::ui::reload::served_url;
 use crate::ui::state::{State, fingerprints_pair};
+use crate::view::setting::Settings;
+use crate::view::{SharedView, Snapshot};
 use crate::web::{download, embedded, local_files, pool};
 use crate::{Result, human};
 
@@ -18,10 +21,34 @@ pub struct SharePlan {
     scope: FieldPath,
     /// The link, without its sources.
     settings: Pairs,
+    /// What goes along of the array in view, unless whole files do.
+    view: Option<SharedView>,
+    /// Whether the tokens in view come from a file that is not shared.
+    loses_labels: bool,
+}
+
+/// How much of the data to include.
+#[derive(Clone, PartialEq)]
+pub enum ShareScope {
+    Value,
+    Subtree(FieldPath),
 }
 
 impl SharePlan {
-    pub fn new(state: &State, scope: FieldPath) -> Self {
+    pub fn new(state: &State, scope: &ShareScope, snapshot: Option<&Snapshot>) -> Self {
+        let (scope, view) = match (scope, snapshot) {
+            (ShareScope::Value, Some(snapshot)) => (snapshot.place.path.clone(), Some(snapshot.shared_value())),
+            (ShareScope::Value, None) => (FieldPath::default(), None),
+            (ShareScope::Subtree(path), _) => {
+                (path.clone(), snapshot.filter(|_| !path.is_root()).map(Snapshot::shared_field))
+            }
+        };
+        let mut chosen =
+            snapshot.into_iter().flat_map(|own| &own.label_choices).filter_map(|choice| choice.chosen.as_ref());
+        let is_one_file = state.document().is_some_and(|document| local_files::is_file(&document.location));
+        let loses_labels = view.is_none()
+            && is_one_file
+            && chosen.any(|source| matches!(source.subject.operand, Operand::Vocabulary(_)));
         let mut settings = state.pairs();
         let is_across =
             settings.iter().any(|(key, text)| key == "compare" || (key == link::key::VIEW && text == "runs"));
@@ -30,12 +57,23 @@ impl SharePlan {
             documents: if is_across { state.documents() } else { state.document().into_iter().collect() },
             scope,
             settings,
+            view,
+            loses_labels,
         }
     }
 
-    /// How many keys of `path` the narrowest scope has. A comparison of two different fields needs whole files.
-    pub fn deepest(state: &State, path: &FieldPath) -> usize {
-        if state.pairs().iter().any(|(key, _)| key.starts_with("field")) { 0 } else { path.keys().len() }
+    /// From the narrowest. A comparison of two different fields needs whole files, and an expression all that it names.
+    pub fn scopes(state: &State, path: &FieldPath, snapshot: Option<&Snapshot>) -> Vec<ShareScope> {
+        let is_across_fields = state.pairs().iter().any(|(key, _)| key.starts_with("field"));
+        let deepest =
+            snapshot.map_or_else(|| path.clone(), |snapshot| snapshot.framing.derivation.expr.common_ancestor(path));
+        let depths = (0..=if is_across_fields { 0 } else { deepest.keys().len() }).rev();
+        let value = snapshot.filter(|snapshot| snapshot.framing.value() != Expr::X).map(|_| ShareScope::Value);
+        value.into_iter().chain(depths.map(|depth| ShareScope::Subtree(path.ancestor(depth)))).collect()
+    }
+
+    fn is_value(&self) -> bool {
+        self.view.as_ref().is_some_and(|view| view.array.value.is_some())
     }
 
     pub fn names(&self) -> String {
@@ -47,14 +85,21 @@ impl SharePlan {
         self.documents.iter().all(|document| public_url(&document.location).is_some())
     }
 
-    pub fn contents(&self) -> &'static str {
-        match self.scope.is_root() {
-            true => "Every field, with all metadata and any declaration.",
-            false => {
-                "These values and the keys that lead to them, saved as ZANJ. Nothing else: no file metadata, and no \
-                 axis labels from outside. Types that NumPy lacks are widened."
-            }
+    pub fn contents(&self) -> String {
+        if self.scope.is_root() && !self.is_value() {
+            let lost = if self.loses_labels {
+                " The tokenizer is another file, and stays behind with its labels."
+            } else {
+                ""
+            };
+            return format!("Every field, with all metadata and any declaration.{lost}");
         }
+        let what = if self.is_value() { "Only the numbers in view" } else { "These values" };
+        let extras =
+            self.view.iter().flat_map(|view| &view.extras).map(|extra| format!("; {extra}")).collect::<String>();
+        format!(
+            "{what} and the keys that lead to them{extras}. Saved as ZANJ, with nothing else from the file. Types that NumPy lacks are widened."
+        )
     }
 
     pub fn link(&self) -> String {
@@ -84,9 +129,11 @@ impl SharePlan {
         download::save(&job, &format!("{name}.html"), &on_growth).await
     }
 
-    /// For a POSIX shell, in the folder that holds the file. The command takes only one.
+    /// For a POSIX shell, in the folder that holds the file. The command takes only one, and whole fields.
     pub fn command(&self) -> Option<String> {
-        let [Document { location, schema, .. }] = self.documents.as_slice() else { return None };
+        let ([Document { location, schema, .. }], false) = (self.documents.as_slice(), self.is_value()) else {
+            return None;
+        };
         let file = |location| public_url(location).map_or_else(|| format!("./{}", location.name()), str::to_owned);
         let schema = schema.as_ref().map_or_else(String::new, |schema| {
             let class = if let ClassChoice::Named(class) = &schema.class { class } else { "" };
@@ -97,7 +144,10 @@ impl SharePlan {
     }
 
     async fn bundle(&self) -> Result<Bundle> {
-        Bundle::new(&pool(), &self.documents, &self.scope, self.settings.clone()).await
+        let mut settings = Settings::from_iter(self.settings.iter().cloned());
+        settings.change(self.view.iter().flat_map(|view| view.changes.clone()).collect());
+        let array = self.view.as_ref().map(|view| view.array.clone());
+        Bundle::new(&pool(), &self.documents, &self.scope, array, settings.0.into_iter().collect()).await
     }
 }
 

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::{Action, State};
 use crate::engine::Place;
-use crate::ui::setting::Change;
+use crate::view::setting::Change;
 
 /// The state as of this render, and the way to change it.
 #[derive(Clone, PartialEq)]

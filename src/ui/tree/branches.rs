@@ -4,8 +4,8 @@ use crate::engine::Place;
 use crate::engine::jobs::{OpenBranches, Row, leads_through};
 use crate::model::FieldPath;
 use crate::ui::keys;
-use crate::ui::setting::{Change, Key, Setting};
 use crate::ui::state::State;
+use crate::view::setting::{Change, Key, Setting};
 
 /// A branch as the link has it: the number of its file, unless that is the first, then its path.
 pub struct BranchKey(usize, FieldPath);

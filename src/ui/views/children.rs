@@ -10,11 +10,11 @@ use crate::model::Kind;
 use crate::ui::controls::{alert, link};
 use crate::ui::hooks::use_scroll_keys;
 use crate::ui::keys;
-use crate::ui::setting::Choice;
 use crate::ui::state::{Store, use_store};
 use crate::ui::tree::listing::use_listing;
 use crate::ui::tree::previews::{outline, preview, remarks, thumbnail, use_previews};
 use crate::ui::virtual_table::{self, VirtualTable, cell, head, sorting_head};
+use crate::view::setting::Choice;
 
 const ROW_HEIGHT: f64 = 40.0;
 

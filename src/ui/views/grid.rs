@@ -8,15 +8,15 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use self::selection::Selection;
-use super::{Fit, View};
-use crate::analysis::Expression;
+use super::{View, of_array};
 use crate::engine::jobs::ReadCells;
-use crate::model::{Cells, DType, Kind, Region, Slice, Value};
-use crate::ui::array::{AxisLayout, AxisRole, Scene, array_view};
-use crate::ui::controls::{alert, button, text_box};
+use crate::model::{Cells, DType, Region, Slice, Value};
+use crate::ui::array::Scene;
+use crate::ui::controls::{alert, button, checked_box};
 use crate::ui::hooks::{Direction, use_event, use_scroll, use_task};
 use crate::ui::keys;
-use crate::ui::plot::IndexAxis;
+use crate::view::AxisRole;
+use crate::view::plot::IndexAxis;
 use crate::web::pool;
 use crate::{Error, Result};
 
@@ -28,16 +28,7 @@ const CELL_PADDING: f64 = 18.0;
 const BLOCK: [u64; 2] = [8, 32];
 const MAX_CELL_LENGTH: usize = 300;
 
-pub const VIEW: View = View {
-    id: "values",
-    title: "Values",
-    fit: |description| match (&description.array, description.outline.kind) {
-        (None, _) => Fit::None,
-        (Some(array), Kind::Array) if !matches!(array.dtype, DType::Record(_)) => Fit::Good,
-        _ => Fit::Possible,
-    },
-    render: |selected| array_view(selected, AxisLayout::Grid, |scene| html! { <Grid scene={scene.clone()} /> }),
-};
+pub const VIEW: View = of_array!(Values, |_| Html::default(), |scene| html! { <Grid scene={scene.clone()} /> });
 
 #[derive(PartialEq, Properties)]
 struct GridProps {
@@ -52,16 +43,12 @@ struct FetchedCells {
 }
 
 impl FetchedCells {
-    /// Complex numbers are shown whole, unless they have been reduced.
     fn job(scene: &Scene, [columns, rows]: [Range<u64>; 2]) -> ReadCells {
-        let mut subject = scene.subject();
         let framing = &scene.framing;
         let present = [(AxisRole::Rows, rows), (AxisRole::Columns, columns)]
             .into_iter()
             .filter(|(role, _)| framing.axis(*role).is_some());
-        subject.expression.window = Slice::from(&Region(present.map(|(_, range)| range).collect()));
-        subject.expression.part.take_if(|_| !framing.is_reduced());
-        ReadCells(subject)
+        ReadCells(scene.subject().within(Slice::from(&Region(present.map(|(_, range)| range).collect()))))
     }
 
     async fn read(job: ReadCells, ranges: [Range<u64>; 2]) -> Result<Self> {
@@ -89,8 +76,7 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
     let pixels = |characters: usize| (characters as f64 * CHARACTER_WIDTH + CELL_PADDING).ceil();
     let is_labelled = axes[1].as_ref().is_some_and(|axis| axis.labels.is_some());
     let gutter = pixels(if is_labelled { 20 } else { heading(1, counts[1] - 1).len().max(heading(1, 0).len()).max(2) });
-    let width =
-        pixels(characters(&if framing.is_reduced() { framing.dtype() } else { framing.info.dtype.clone() }, counts[0]));
+    let width = pixels(characters(&framing.dtype(), counts[0]));
     let across = use_scroll(&scroller, Direction::Across, counts[0].into(), width, gutter);
     let down = use_scroll(&scroller, Direction::Down, counts[1].into(), ROW_HEIGHT, ROW_HEIGHT);
 
@@ -100,7 +86,7 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
             ..(visible[side].end + 1).next_multiple_of(BLOCK[side]).min(counts[side])
     });
     let job = FetchedCells::job(scene, ranges.clone());
-    let expression = Expression { window: Slice::default(), ..job.0.expression.clone() };
+    let expression = job.0.expr.clone();
     let fetched = use_task(
         (down.view > 0.0).then_some((job, ranges, expression.clone())),
         |(job, ranges, expression), _| async move { Ok((expression, FetchedCells::read(job, ranges).await?)) },
@@ -133,9 +119,8 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
     });
     let go = {
         let scene = scene.clone();
-        let refusal = refusal.setter();
         Callback::from(move |text: String| {
-            refusal.set(typed_index(&scene, &text).map(|index| scene.store.set(scene.framing.go_to(&index))).err())
+            typed_index(&scene, &text).map(|index| scene.store.set(scene.framing.go_to(&index)))
         })
     };
 
@@ -163,7 +148,7 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
     html! {
         <>
             <div class="toolbar">
-                if !framing.roles.is_empty() { <span class="axis slice"><span class="name">{ "Go to" }</span>{ text_box("", "Go to index", &index, go) }</span> }
+                if !framing.roles.is_empty() { <span class="aside">{ "Go to" }</span>{ checked_box("label", "Go to index", &index, go) } }
                 { button("Copy", "Copy the selected cells, or all of them", copy.reform(|_| ())) }
                 if let Some(refusal) = &*refusal { <span class="refusal" role="alert">{ refusal.to_string() }</span> }
                 <output class="focused">{ focused }</output>

@@ -18,9 +18,9 @@ use crate::model::Kind;
 use crate::ui::controls::{alert, link};
 use crate::ui::hooks::{Count, Discovered, use_following_end, use_reading, use_task};
 use crate::ui::keys;
-use crate::ui::setting::{Choice, Setting};
 use crate::ui::state::{Store, use_store};
 use crate::ui::virtual_table::{cell, head, sorting_head, use_virtual_table};
+use crate::view::setting::{Choice, Setting};
 use crate::web::pool;
 use crate::{Result, human};
 

@@ -4,16 +4,18 @@ use futures::future::{join_all, try_join_all};
 use yew::prelude::*;
 
 use super::{Fit, View, ViewProps};
-use crate::analysis::{ArrayInfo, ComplexPart, Expression, Wanted};
-use crate::client::scan;
+use crate::analysis::expr::{Expr, Function};
+use crate::analysis::{ArrayInfo, Wanted};
 use crate::engine::Place;
 use crate::engine::jobs::Describe;
-use crate::model::{Region, Span};
+use crate::model::{DType, Region, Span};
 use crate::ui::controls::{alert, button, choose};
 use crate::ui::hooks::use_task;
 use crate::ui::keys;
-use crate::ui::plot::{Curve, IndexAxis, Layer, LinePlot, Request};
+use crate::ui::plot::LineView;
 use crate::ui::state::use_store;
+use crate::view::Request;
+use crate::view::plot::{Curve, IndexAxis, LinePlot};
 use crate::web::pool;
 use crate::{Error, Result, human};
 
@@ -38,13 +40,13 @@ fn Runs(ViewProps { selected }: &ViewProps) -> Html {
     let found =
         use_task(Some(places.clone()), |places, _| async move { Ok(join_all(places.iter().map(length_at)).await) });
     let lengths = || found.ready().into_iter().flat_map(|lengths| places.iter().zip(lengths.iter()));
-    let runs: Vec<(Place, u64)> =
-        lengths().filter_map(|(place, length)| Some((place.clone(), *length.as_ref().ok()?))).collect();
-    let longest = runs.iter().map(|(_, length)| *length).fold(1, u64::max);
+    let runs: Vec<(Place, (u64, Expr))> =
+        lengths().filter_map(|(place, length)| Some((place.clone(), length.clone().ok()?))).collect();
+    let longest = runs.iter().map(|(_, (length, _))| *length).fold(1, u64::max);
     let asked = store.get(&keys::SPAN).map(|(start, end)| (start.max(0.0), end.min(longest as f64)));
     let window = asked.filter(|(start, end)| start < end).unwrap_or((0.0, longest as f64));
     let curves = use_task(Some((runs, window)), |(runs, window), _| async move {
-        try_join_all(runs.into_iter().map(|(place, length)| curve(place, length, window))).await
+        try_join_all(runs.into_iter().map(|(place, (length, expr))| curve(place, expr, length, window))).await
     });
 
     let left_out = lengths()
@@ -61,31 +63,29 @@ fn Runs(ViewProps { selected }: &ViewProps) -> Html {
                 if asked.is_some() { { button("Reset zoom", "", store.setter(|_| [keys::SPAN.reset()])) } }
                 if !left_out.is_empty() { <span class="aside">{ "Left out: " }{ left_out }</span> }
             </div>
-            <LinePlot curves={curves.latest.as_deref().cloned().unwrap_or_default()} {axis} {window} {on_zoom} {scale} />
+            <LineView plot={LinePlot::new(curves.latest.as_deref().cloned().unwrap_or_default(), axis, window, scale)} {on_zoom} />
         </>
     }
 }
 
-/// Of the curve there, or why there is none to draw.
-async fn length_at(place: &Place) -> Result<u64> {
+/// Of the curve there, with the expression that gives it, or why there is none to draw.
+async fn length_at(place: &Place) -> Result<(u64, Expr)> {
     let array = pool().run(&Describe(place.clone())).await?.array.filter(is_curve);
     let array = array.ok_or_else(|| Error::Request("it is not a curve there".to_owned()))?;
     if array.is_costly(&array.whole()) {
         return Err(Error::Request(format!("it would read {}", human::bytes(array.cost(&array.whole())))));
     }
-    Ok(array.shape[0])
+    Ok((array.shape[0], if matches!(array.dtype, DType::Complex(_)) { Expr::X.map(Function::Abs) } else { Expr::X }))
 }
 
-async fn curve(place: Place, length: u64, (start, end): (f64, f64)) -> Result<Curve> {
+async fn curve(place: Place, expr: Expr, length: u64, (start, end): (f64, f64)) -> Result<Curve> {
     let cells = (start as u64).saturating_sub(1).min(length - 1)..(end.ceil() as u64 + 1).min(length);
     let region = Region(vec![cells]);
-    let subject = place.through(Expression { part: Some(ComplexPart::Magnitude), ..Expression::default() });
     let wanted = Wanted { picture: Some(vec![PIXELS]), ..Wanted::default() };
-    let request = Request { subject, region: Some(region.clone()), wanted, delay_ms: 0 };
     // Only a pass over all of it verifies its checksum.
-    let read = if region.cell_count() == length { request.subject.clone() } else { request.within(&region) };
-    let scan = scan(&pool(), &read, &request.wanted, &|_| ())
-        .await
-        .map_err(|error| error.within(place.document.location.label()))?;
-    Ok(Curve { name: place.document.location.label(), layer: Layer { request, scan }.into(), panel: Vec::new() })
+    let request =
+        Request { subject: place.through(expr), region: (region.cell_count() < length).then_some(region), wanted };
+    let name = place.document.location.label();
+    let layer = request.run(&pool(), &|_| ()).await.map_err(|error| error.within(&name))?;
+    Ok(Curve { name, layer: layer.into(), panel: Vec::new() })
 }

@@ -2,52 +2,38 @@
 
 use yew::prelude::*;
 
-use super::{Fit, View, long_axes};
-use crate::model::{DType, Selector, Slice};
-use crate::ui::array::{AxisLayout, AxisRole, Scene, array_view};
-use crate::ui::controls::button;
+use super::{View, of_array};
+use crate::ui::array::Scene;
+use crate::ui::controls::{button, select};
 use crate::ui::keys;
-use crate::ui::plot::{ScatterPlot, Window};
+use crate::ui::plot::ScatterView;
 use crate::ui::state::Store;
+use crate::view::AxisRole;
+use crate::view::plot::Window;
 
-const FEWEST_DEFAULT_POINTS: u64 = 16;
+pub const VIEW: View = of_array!(Scatter, controls, body);
 
-pub const VIEW: View = View {
-    id: "scatter",
-    title: "Scatter",
-    fit: |description| match (long_axes(description).as_deref(), description.array.as_ref().map(|array| &array.dtype)) {
-        (Some([(FEWEST_DEFAULT_POINTS..), 2]), Some(DType::Float(_))) => Fit::Best,
-        (Some([_, 2..=4] | [_, .., _, 2]), _) => Fit::Possible,
-        _ => Fit::None,
-    },
-    render: |selected| array_view(selected, AxisLayout::Scatter, body),
-};
-
-fn body(scene: &Scene) -> Html {
-    let (store, Some(coordinates)) = (&scene.store, scene.axis(AxisRole::Columns)) else { return Html::default() };
-    if let Some(gate) = scene.gate("Draw the points") {
-        return gate;
-    }
-    let columns = [0, 1.min(coordinates.span.count - 1)];
-    let subjects = columns.map(|column| {
-        let mut subject = scene.subject();
-        subject.expression.window = Slice(vec![Selector::ALL, Selector::Index(column as i64)]);
-        subject
-    });
-    let names = columns
-        .map(|column| coordinates.label(column).unwrap_or_else(|| format!("column {}", coordinates.text(column))));
-    let (window, on_zoom) = bounds(store);
+fn controls(scene: &Scene) -> Html {
+    let store = &scene.store;
+    let siblings = scene.framing.axis(AxisRole::Rows).into_iter().flat_map(|axis| &scene.label_choices[axis].options);
+    let by_sibling = siblings
+        .filter(|source| source.is_sibling())
+        .map(|source| (source.key.clone(), format!("Colour by {}", source.key)));
+    let options: Vec<_> = [(String::new(), "One colour".to_owned())].into_iter().chain(by_sibling).collect();
+    let choose = store.setter(|key: String| [keys::COLOUR_BY.to((!key.is_empty()).then_some(key))]);
     html! {
         <>
-            <ScatterPlot {subjects} {names} {window} {on_zoom} />
-            if window.is_some() { <div class="floating">{ button("Reset zoom", "", store.setter(|_| [keys::BOUNDS.reset()])) }</div> }
+            if options.len() > 1 { { select("Colours of the points", &options, &store.get(&keys::COLOUR_BY).unwrap_or_default(), choose) } }
+            if store.get(&keys::BOUNDS).is_some() { { button("Reset zoom", "", on_zoom(store).reform(|_| None)) } }
         </>
     }
 }
 
-/// What the link has in view, and the way to change that.
-pub fn bounds(store: &Store) -> (Option<Window>, Callback<Option<Window>>) {
-    let window = store.get(&keys::BOUNDS).and_then(|bounds| Window::try_from(bounds).ok());
-    let on_zoom = store.setter(|window: Option<Window>| [keys::BOUNDS.to(window.map(Vec::from))]);
-    (window.filter(|window| window.iter().all(|(low, high)| low < high)), on_zoom)
+fn body(scene: &Scene) -> Html {
+    let plot = || Some(html! { <ScatterView points={scene.points()?} on_zoom={on_zoom(&scene.store)} /> });
+    scene.gate("Draw the points").or_else(plot).unwrap_or_default()
+}
+
+pub fn on_zoom(store: &Store) -> Callback<Option<Window>> {
+    store.setter(|window: Option<Window>| [keys::BOUNDS.to(window.map(Vec::from))])
 }

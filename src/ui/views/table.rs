@@ -3,7 +3,6 @@
 mod header;
 mod plot;
 mod row;
-mod settings;
 mod toolbar;
 
 use std::ops::Range;
@@ -11,7 +10,6 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-pub use self::settings::{Escaped, query};
 use super::{Fit, Selected, View, ViewProps};
 use crate::analysis::table::{Query, TableSummary};
 use crate::engine::Place;
@@ -25,6 +23,7 @@ use crate::ui::hooks::{
 };
 use crate::ui::keys;
 use crate::ui::state::{Store, use_store};
+use crate::view::table;
 use crate::web::pool;
 
 /// The heights are also in `www/css/table.css`.
@@ -59,7 +58,7 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
     let store = use_store();
     let scroller = use_node_ref();
     let is_approved = use_state(|| false);
-    let query = settings::query(&store);
+    let query = table::query(store.settings());
     let previewed = use_job(Some(PreviewTable(place.clone())));
     // What was read of a file's last revision stays until the next replaces it, and so the view keeps its place.
     let (preview, worker) = previewed.latest.as_ref().map(|previewed| (&previewed.0, previewed.1)).unzip();
@@ -77,7 +76,7 @@ fn TableView(ViewProps { selected: Selected { place, description } }: &ViewProps
         (Some(summary), _) => summary.columns.iter().map(|(name, _)| name).collect(),
         (None, preview) => preview.iter().flat_map(|preview| &preview.columns).collect(),
     };
-    let hidden = settings::hidden(&store);
+    let hidden = table::hidden(store.settings());
     let columns: Vec<(usize, &String)> =
         names.into_iter().enumerate().filter(|(_, name)| !hidden.contains(name)).collect();
 

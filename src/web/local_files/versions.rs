@@ -4,6 +4,7 @@ use futures::future::join_all;
 
 use super::{Fingerprint, at, count_changes, fingerprint, id, location, named};
 use crate::engine::Location;
+use crate::sort;
 
 /// The location under which the user last gave this file.
 pub fn newest(of: &Location) -> Location {
@@ -23,7 +24,7 @@ pub async fn note_versions(given: &[Location], open: &[Location], other: Option<
             join_all(earlier.iter().map(take_fingerprint)).await;
         }
         earlier.retain(|old| id(old) < first_id && id(old) != other.and_then(id));
-        earlier.sort_by_key(|old| !is_open(old));
+        sort::by_key(&mut earlier, |old| (!is_open(old)).into());
         let found = earlier_version(new, &earlier, &is_open).await;
         if let Some(old) = found.and_then(at) {
             old.successor.set(id(new));

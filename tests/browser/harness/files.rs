@@ -31,19 +31,23 @@ impl Page {
         self.on(&self.element(selector), "value", json!({ "text": names.join("\n") }));
     }
 
-    /// Waits for the browser to finish saving a file of that name.
+    /// Waits for the browser to finish saving a file whose name ends so.
     #[track_caller]
-    pub fn download(&self, name: &str) -> PathBuf {
-        let file = self.root.path().join("downloads").join(name);
-        if self.driver.browser == Browser::WebKit && !file.exists() {
-            let caught = format!("caughtDownloads[{}]", json!(name));
-            self.wait_for(&format!("!!{caught}"));
-            let bytes = self.eval(&format!("{caught}.bytes().then(bytes => (delete {caught}, bytes.toBase64()))"));
-            fs::write(&file, decoded(&bytes)).unwrap();
-        }
+    pub fn download(&self, ending: &str) -> PathBuf {
+        let folder = self.root.path().join("downloads");
         // Firefox first makes an empty file of that name.
-        self.wait_until(&format!("the download of {name}"), || file.metadata().ok().filter(|file| file.len() > 0));
-        file
+        let is_it = |file: &PathBuf| {
+            file.to_string_lossy().ends_with(ending) && file.metadata().is_ok_and(|file| file.len() > 0)
+        };
+        let saved = || fs::read_dir(&folder).ok()?.flatten().map(|entry| entry.path()).find(is_it);
+        if self.driver.browser == Browser::WebKit && saved().is_none() {
+            let name =
+                self.wait_for(&format!("Object.keys(caughtDownloads).find(name => name.endsWith({}))", json!(ending)));
+            let caught = format!("caughtDownloads[{name}]");
+            let bytes = self.eval(&format!("{caught}.bytes().then(bytes => (delete {caught}, bytes.toBase64()))"));
+            fs::write(folder.join(name.as_str().unwrap()), decoded(&bytes)).unwrap();
+        }
+        self.wait_until(&format!("the download of {ending}"), saved)
     }
 
     /// WebKitGTK's browser asks where to save each file, in a dialog that WebDriver cannot reach.

@@ -80,8 +80,8 @@ fn exported_rows_keep_their_own_keys_in_their_own_order() {
     let table = open("a.jsonl", format!("{text}{{\"b\": null, \"a\": 1, \"b\": 3}}")).unwrap();
     let as_text = |format, node| String::from_utf8(exported(format, node).unwrap()).unwrap();
     assert_eq!(as_text(Format::JsonLines, table.clone()), format!("{text}{{\"b\": 3, \"a\": 1}}\n"));
-    let expression = ndpeek::analysis::Expression { slice: "1:3".parse().unwrap(), ..Default::default() };
-    assert_eq!(as_text(Format::Csv, block_on(export::part(&table, &expression)).unwrap()), "b,a\nx,2.0\n,\n");
+    let slice = "1:3".parse().unwrap();
+    assert_eq!(as_text(Format::Csv, block_on(export::part(&table, &slice)).unwrap()), "b,a\nx,2.0\n,\n");
 }
 
 /// Stored by column, two rows to a batch, and with no rows as nodes.

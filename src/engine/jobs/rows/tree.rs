@@ -12,7 +12,7 @@ use super::{Row, Rows};
 use crate::analysis::browse::{FoldEntry, Level};
 use crate::engine::{Document, Engine, Place, Updates};
 use crate::model::{Content, FieldPath, Kind, Node, Outline};
-use crate::{Result, limits};
+use crate::{Result, limits, sort};
 
 /// Which branches are open. A branch is named as a place whose last key is the prefix of its children's keys: the
 /// group `/a` is `/a/`, and a fold in it is `/a/blocks.0.`.
@@ -148,7 +148,7 @@ impl TreeLayout<'_> {
         let mut notable = Vec::new();
         if let Content::List(_) | Content::Table(_) = siblings.node.content {
             notable.extend(keys.iter().filter_map(|key| key.parse::<u64>().ok()).filter(|index| *index < count));
-            notable.sort_unstable();
+            sort::by_key(&mut notable, |index| *index);
             notable.dedup();
         } else {
             notable.extend((0..count).filter(|index| siblings.is_notable(*index, &keys)));

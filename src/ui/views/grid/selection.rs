@@ -8,8 +8,9 @@ use yew::prelude::*;
 use super::FetchedCells;
 use crate::model::{Region, Value};
 use crate::spreadsheet::{push_csv_field, push_csv_text};
-use crate::ui::array::{AxisRole, Scene};
+use crate::ui::array::Scene;
 use crate::ui::keys;
+use crate::view::AxisRole;
 use crate::web::clipboard;
 use crate::{Error, human};
 

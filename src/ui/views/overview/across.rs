@@ -8,8 +8,10 @@ use crate::analysis::sorted_by;
 use crate::engine::Place;
 use crate::ui::controls::{choose, select};
 use crate::ui::keys;
-use crate::ui::plot::{PointSeries, SeriesPlot};
+use crate::ui::plot::SeriesView;
 use crate::ui::state::{Action, Store};
+use crate::view::plot::{PointSeries, SeriesPlot};
+use crate::view::setting::Choice;
 
 /// More lines than this cannot be told apart.
 const MAX_FAMILIES: usize = 6;
@@ -52,7 +54,7 @@ pub fn across_layers(store: &Store, top: &Place, rows: &[ArrayRow], families: &[
                 { choose(store, "Scale", keys::SCALE, scale) }
                 if is_cut { <span class="aside">{ format!("the first {MAX_POINTS}") }</span> }
             </div>
-            <SeriesPlot {series} {axis} {scale} {on_pick} />
+            <SeriesView plot={SeriesPlot { series, names: [axis, Choice::name(measure)], scale }} {on_pick} />
         </>
     }
 }

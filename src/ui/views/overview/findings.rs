@@ -6,10 +6,10 @@ use super::short_name;
 use crate::analysis::overview::{Case, Finding, Inventory};
 use crate::engine::Place;
 use crate::human;
-use crate::ui::array::showing_cell;
 use crate::ui::controls::link;
 use crate::ui::keys;
 use crate::ui::state::{Action, Store};
+use crate::view::showing_cell;
 
 const CASES_AT_FIRST: usize = 3;
 const MAX_CASES: usize = 500;

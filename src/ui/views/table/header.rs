@@ -2,13 +2,14 @@
 
 use yew::prelude::*;
 
-use super::{Sheet, settings};
+use super::Sheet;
 use crate::analysis::table::{ColumnSummary, Spread};
 use crate::human;
 use crate::model::Value;
 use crate::ui::controls::{icon_button, text_box};
 use crate::ui::keys;
-use crate::ui::setting::Key;
+use crate::view::setting::Key;
+use crate::view::table;
 
 const FILTER_HELP: &str = "Type >0.5, 1..9, =train, missing, or text to look for. A leading ! gives the other rows.";
 
@@ -28,10 +29,10 @@ impl Sheet {
             keys::DESCENDING.to((descending == Some(false)).then_some(true)),
             keys::ROW.reset(),
         ];
-        let hide = settings::hide(settings::hidden(store).iter().chain([&name.to_owned()]));
+        let hide = table::hide(table::hidden(store.settings()).iter().chain([&name.to_owned()]));
         let filters = query.filters.clone();
         let column = name.to_owned();
-        let filter = store.setter(move |text: String| [settings::filter(&filters, &column, &text), keys::ROW.reset()]);
+        let filter = store.setter(move |text: String| [table::filter(&filters, &column, &text), keys::ROW.reset()]);
         let condition = query.filters.iter().find(|(column, _)| column == name).map_or("", |(_, text)| text);
         let has_numbers = summary.is_some_and(|summary| matches!(summary.spread, Spread::Numbers { .. }));
         // A column whose name is a row number has no path of its own.

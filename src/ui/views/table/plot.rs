@@ -3,29 +3,20 @@
 use yew::prelude::*;
 
 use super::Sheet;
-use crate::analysis::table::{Query, Series};
-use crate::engine::Subject;
 use crate::ui::controls::{button, icon_button, toggle};
 use crate::ui::keys;
-use crate::ui::plot::ScatterPlot;
-use crate::ui::setting::Key;
-use crate::ui::views::scatter::bounds;
+use crate::ui::plot::ScatterView;
+use crate::ui::views::scatter::on_zoom;
+use crate::view::setting::Key;
+use crate::view::table;
 
 impl Sheet {
-    /// With no column for x, the row's index stands there.
     pub(super) fn plot(&self) -> Html {
         let store = &self.store;
-        let columns = [keys::X, keys::Y].map(|key| store.get(&key));
-        if columns[1].is_none() {
-            return html! { if columns[0].is_some() { <p class="note">{ "Now press y on the column to plot." }</p> } };
-        }
-        let names = columns.clone().map(|column| column.unwrap_or_else(|| "row".to_owned()));
-        let subjects = columns.map(|column| {
-            let series = Some(Series { column, query: Query { sort: None, ..self.query.clone() } });
-            Subject { series, ..self.place.clone().into() }
-        });
-        let (window, on_zoom) = bounds(store);
-        let [is_joined, is_logarithmic] = [keys::JOIN, keys::LOG_Y].map(|key| store.get(&key).unwrap_or(false));
+        let Some(points) = table::points(store.settings(), &self.place) else {
+            return html! { if store.get(&keys::X).is_some() { <p class="note">{ "Now press y on the column to plot." }</p> } };
+        };
+        let on_zoom = on_zoom(store);
         let switch = |text, key: Key<bool>, is_on| {
             toggle(text, is_on, store.setter(move |is_on: bool| [key.to(is_on.then_some(true)), keys::BOUNDS.reset()]))
         };
@@ -33,12 +24,12 @@ impl Sheet {
         html! {
             <div class="column-plot">
                 <div class="actions">
-                    if window.is_some() { { button("Reset zoom", "", on_zoom.reform(|_| None)) } }
-                    { switch("Line", keys::JOIN, is_joined) }
-                    { switch("Log y", keys::LOG_Y, is_logarithmic) }
+                    if points.window.is_some() { { button("Reset zoom", "", on_zoom.reform(|_| None)) } }
+                    { switch("Line", keys::JOIN, points.is_joined) }
+                    { switch("Log y", keys::LOG_Y, points.is_logarithmic) }
                     { icon_button("×", "Close the plot", store.setter(move |_| close.clone())) }
                 </div>
-                <ScatterPlot {subjects} {names} {window} {on_zoom} {is_joined} {is_logarithmic} />
+                <ScatterView {points} {on_zoom} />
             </div>
         }
     }

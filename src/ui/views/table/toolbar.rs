@@ -2,10 +2,11 @@
 
 use yew::prelude::*;
 
-use super::{Sheet, settings};
+use super::Sheet;
 use crate::human;
 use crate::ui::controls::{button, select, text_box};
 use crate::ui::keys;
+use crate::view::table;
 
 impl Sheet {
     pub(super) fn controls(&self, hidden: &[String]) -> Html {
@@ -19,7 +20,7 @@ impl Sheet {
         let still_hidden = hidden.to_vec();
         let show = store.setter(move |chosen: String| {
             let kept = |(at, _): &(usize, &String)| chosen != "all" && chosen != at.to_string();
-            [settings::hide(still_hidden.iter().enumerate().filter(kept).map(|(_, name)| name))]
+            [table::hide(still_hidden.iter().enumerate().filter(kept).map(|(_, name)| name))]
         });
         let clear = store.setter(|_| [keys::WHERE.reset(), keys::FIND.reset(), keys::ROW.reset()]);
         html! {

@@ -29,7 +29,7 @@ lint:
 	$(TEST) ruff format --check
 	$(TEST) ruff check
 	$(TEST) mypy
-	$(TEST) eslint --config scripts/lint/eslint.config.cjs --max-warnings 0 www/*.js bench/*.js
+	$(TEST) eslint --config scripts/lint/eslint.config.cjs --max-warnings 0 www/*.js bench/*.js tests/browser/*.js
 	$(TEST) tsc --project scripts/lint/tsconfig.page.json
 	$(TEST) tsc --project scripts/lint/tsconfig.worker.json
 	$(TEST) shellcheck $(SHELL_SCRIPTS)

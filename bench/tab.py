@@ -70,6 +70,10 @@ def settle_at(path: str, tab: Tab, file: Path) -> Figures:
     return tab.drop([file], at(path), {"done": f"has('main .figures') && {SETTLED}"})
 
 
+def open_on(link: str, tab: Tab, file: Path) -> Figures:
+    return tab.drop([file], link, {"done": STATISTICS})
+
+
 def first_picture(tab: Tab, file: Path) -> Figures:
     return tab.drop([file], at(""), {"done": PICTURE})
 

@@ -16,6 +16,7 @@ mod hooks;
 mod keys;
 mod menu;
 mod metadata;
+mod names;
 mod opening;
 mod pane;
 mod plot;

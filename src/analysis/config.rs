@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::human;
 use crate::model::{Content, FieldPath, Kind, Node, Outline, Value};
 
 const MAX_LINES: usize = 600;
@@ -57,7 +58,7 @@ fn is_unfolded(outline: &Outline) -> bool {
 fn spelled(value: &Value) -> (String, Style) {
     match value.abbreviated(VALUE_CHARACTERS) {
         Value::Text(text) if text.contains('\n') => (text, Style::Text),
-        Value::Text(text) => (format!("{text:?}"), Style::Text),
+        Value::Text(text) => (human::quoted(&text), Style::Text),
         Value::Null | Value::Bool(_) => (value.to_string(), Style::Word),
         other => (other.to_string(), Style::Number),
     }

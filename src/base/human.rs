@@ -53,6 +53,11 @@ pub fn shape(shape: &[u64]) -> String {
     }
 }
 
+/// In double quotes, with escapes for what cannot be seen. `{:?}` would also escape the vowel signs of Hindi or Thai.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.escape_debug().to_string().replace("\\'", "'"))
+}
+
 /// Whether a character could steer a terminal, or break or reorder the line that it stands in.
 pub fn is_steering(character: char) -> bool {
     character.is_control()

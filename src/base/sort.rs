@@ -20,6 +20,13 @@ pub fn pairs(pairs: &mut [(u64, usize)]) {
     pairs.sort_unstable();
 }
 
+/// For a `BTreeMap` or a `BTreeSet`, whose own `collect` brings a sort along.
+pub fn inserted<T, Tree: Default + Extend<T>>(items: impl IntoIterator<Item = T>) -> Tree {
+    let mut tree = Tree::default();
+    tree.extend(items);
+    tree
+}
+
 /// In the order of [`f64::total_cmp`].
 pub fn float_key(number: f64) -> u64 {
     if number.is_sign_negative() { !number.to_bits() } else { number.to_bits() | 1 << 63 }

@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 
 use bytes::Bytes;
-use futures::future::try_join_all;
+use futures::future::{LocalBoxFuture, try_join_all};
 
 use super::Pool;
 use super::map_reduce::{Merge, Pass, RunningBatch, Schedule, Task, map_reduce};
 use crate::Result;
 use crate::engine::jobs::values::{ComputeShare, FinishHeld, HeldValue, KeepHeld, PlanHeld};
 use crate::engine::{Subject, UnitResult};
+use crate::part::part;
 use crate::source::PartialCrcs;
 
 type Shares = Vec<(Bytes, PartialCrcs)>;
@@ -24,6 +25,12 @@ pub async fn prepare(pool: &Pool, subject: &Subject) -> Result<()> {
     if subject.expr.only_rearranges() {
         return Ok(());
     }
+    type Prepare = for<'a> fn(&'a Pool, &'a Subject) -> LocalBoxFuture<'a, Result<()>>;
+    let compute_all = part!("page", held, Prepare, |pool, subject| Box::pin(compute_all(pool, subject)));
+    compute_all.await?(pool, subject).await
+}
+
+async fn compute_all(pool: &Pool, subject: &Subject) -> Result<()> {
     let mut from = HeldValue { subject: subject.clone(), number: 0 };
     while pool.run(&PlanHeld(from.clone())).await?.is_some() {
         // A view starts several passes at once, and they hold the same values. So the plan is made again in its turn.

@@ -4,10 +4,10 @@ use async_trait::async_trait;
 use indexmap::IndexMap;
 
 use super::{Readers, gzip};
-use crate::Result;
 use crate::container::{Folder, FolderEntry};
 use crate::model::{Kind, Members, Node, Outline, PythonStep};
 use crate::part::call_in;
+use crate::{Result, human};
 
 /// An empty file, never shown, by which a zip opens as the plain folder that it was made from. Without it, the zip might
 /// pass for an `.npz`, or for a wrapping around its one entry, and its paths would change.
@@ -27,7 +27,7 @@ async fn list(readers: Readers, folder: Folder) -> Result<Node> {
     let mut entries = IndexMap::new();
     let mut listed = folder.list().await?;
     listed.retain(|entry| entry.name != MARKER);
-    listed.sort_by_key(|entry| !entry.is_folder);
+    listed.sort_by_cached_key(|entry| (!entry.is_folder, human::natural_key(&entry.name)));
     for entry in listed {
         // In a zip, a file can have the name of a folder.
         let taken = entries.contains_key(&entry.name);

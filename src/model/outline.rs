@@ -77,7 +77,7 @@ impl Outline {
         let counted = |noun: &str| self.len.map_or(self.kind.name().to_owned(), |len| human::counted(len, noun));
         match (self.kind, &self.dtype, &self.value) {
             (_, Some(dtype), _) => format!("{} {}", dtype.short_name(), human::shape(&self.shape).replace(' ', "")),
-            (_, _, Some(Value::Text(text))) => format!("{text:?}"),
+            (_, _, Some(Value::Text(text))) => human::quoted(text),
             (_, _, Some(value)) => value.to_string(),
             (Kind::Group, ..) => counted("field"),
             (Kind::List, ..) => counted("item"),

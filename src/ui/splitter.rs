@@ -28,7 +28,9 @@ pub fn Splitter(&SplitterProps { split }: &SplitterProps) -> Html {
     let onpointermove = set.filter_reform(|event: PointerEvent| {
         let handle: Element = event.target_unchecked_into();
         let panes = handle
-            .parent_element()
+            .closest(".panes")
+            .ok()
+            .flatten()
             .filter(|_| handle.has_pointer_capture(event.pointer_id()))?
             .get_bounding_client_rect();
         // On a phone the tree is above the pane.
@@ -44,10 +46,10 @@ pub fn Splitter(&SplitterProps { split }: &SplitterProps) -> Html {
         _ => None,
     });
     html! {
-        <div
+        <section class="handle" aria-label="Layout"><div
             ref={handle} class="splitter" role="separator" tabindex="0" aria-label="Size of the tree"
             aria-orientation="vertical" aria-valuenow={split.to_string()}
             onpointermove={move |event| _ = onpointermove.emit(event)} onkeydown={move |event| _ = onkeydown.emit(event)}
-        />
+        /></section>
     }
 }

@@ -12,10 +12,11 @@ use yew::prelude::*;
 use self::listing::{LoadedRows, use_listing};
 use self::moves::{Position, TreeNavigator};
 use self::previews::use_previews;
-use self::row::{ROW_HEIGHT, row_id, tree_row};
+use self::row::{ROW_HEIGHT, RowContext, found_in, row_id, tree_row};
 use super::controls::{input_value, toggle};
 use super::hooks::{use_event, use_revealing};
 use super::keys;
+use super::names::SharedParts;
 use super::shortcuts::use_shortcuts;
 use super::state::use_store;
 use crate::engine::jobs::{Listing, Row};
@@ -80,10 +81,17 @@ pub fn Tree() -> Html {
     });
 
     let active = mover.active().filter(|number| listed.scroll.visible().contains(number));
+    let visible = listed.visible();
+    let context = RowContext {
+        store: &store,
+        is_search,
+        names: SharedParts::of(&mut visible.iter().map(|(_, row)| row.name.clone())),
+        parents: SharedParts::of(&mut visible.iter().filter(|_| is_search).map(|(_, row)| found_in(&store, row))),
+    };
     let draw = |number: u64, row: &Row| {
         let mover = mover.clone();
         let on_click = Callback::from(move |click| mover.click(number, click));
-        tree_row(&store, number, row, active == Some(number), is_search && row.parent.is_none(), on_click)
+        tree_row(&context, number, row, active == Some(number), on_click)
     };
     let fold_names = store.setter(|folds: bool| [keys::FOLD_NAMES.to((!folds).then_some(false))]);
     let has_folds = !folds_names || listed.rows.has_folds;

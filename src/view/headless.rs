@@ -5,7 +5,7 @@ use std::rc::Rc;
 use futures::future::join_all;
 
 use super::figure::{Figure, PLOT_ROOM};
-use super::plot::{Bars, CellNumbers, Plot, Points, ScatterPlot};
+use super::plot::{Bars, CellNumbers, Plot, Points, ScatterPlot, TOP_COUNT};
 use super::setting::{Setting, Settings};
 use super::{
     Basis, Framing, Layer, Request, Snapshot, ViewKind, colouring, keys, labels, spectrum_note, table, with_contrast,
@@ -15,8 +15,6 @@ use crate::client::{Pool, prepare};
 use crate::engine::jobs::{CountCategories, Describe, DescribeValue, Description, FindTop, ReadCells};
 use crate::engine::{Place, Subject};
 use crate::{Error, Result};
-
-const TOP_COUNT: usize = 25;
 
 /// Of the field, or of the value of the link's expression in it.
 pub async fn describe(pool: &Pool, place: &Place, settings: &Settings) -> Result<Description> {

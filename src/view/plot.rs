@@ -15,7 +15,7 @@ mod ticks;
 mod viewport;
 
 pub use self::axes::{IndexAxis, Labels};
-pub use self::bars::{Bar, Bars};
+pub use self::bars::{Bar, Bars, TOP_COUNT};
 pub use self::bitmap::{BitmapCache, Paint};
 pub use self::histogram::Histogram;
 pub use self::legend::{Legend, Ramp, Swatch};

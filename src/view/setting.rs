@@ -27,11 +27,8 @@ pub struct Key<T> {
 pub struct Settings(pub BTreeMap<String, String>);
 
 impl FromIterator<(String, String)> for Settings {
-    /// A map's own way brings a sort along, which the page would have to download.
     fn from_iter<I: IntoIterator<Item = (String, String)>>(pairs: I) -> Self {
-        let mut settings = Self::default();
-        settings.0.extend(pairs);
-        settings
+        Self(crate::sort::inserted(pairs))
     }
 }
 

@@ -19,7 +19,7 @@ pub use self::versions::{newest, note_versions, take_fingerprint};
 use super::question::{About, Question};
 use crate::container::FolderEntry;
 use crate::engine::Location;
-use crate::{Error, Result};
+use crate::{Error, Result, sort};
 
 /// Of the files that one local file or folder leads to. A folder may have millions.
 const MAX_DETECTORS: usize = 4;
@@ -119,7 +119,7 @@ pub fn hold_picked(files: &FileList) -> Vec<Location> {
         Some((folder, _)) => {
             vec![hold_folder(
                 &folder,
-                files.into_iter().filter_map(|file| Some((split(&file)?.1, file.into()))).collect(),
+                sort::inserted(files.into_iter().filter_map(|file| Some((split(&file)?.1, Blob::from(file))))),
             )]
         }
         None => hold_files(files),
@@ -141,7 +141,7 @@ pub fn hold_dropped(transfer: &DataTransfer) -> Vec<Location> {
 
 fn hold_files(files: Vec<File>) -> Vec<Location> {
     let neighbours =
-        LocalMembers::Listed(Rc::new(files.iter().map(|file| (file.name(), file.clone().into())).collect()));
+        LocalMembers::Listed(Rc::new(sort::inserted(files.iter().map(|file| (file.name(), Blob::from(file.clone()))))));
     files.into_iter().map(|file| hold(&file.name(), Some(file.into()), neighbours.clone())).collect()
 }
 

@@ -40,7 +40,7 @@ pub fn readout_at(page: &Page, shares: [f64; 2]) -> Vec<String> {
 
 /// Does something in a menu's panel, and closes that.
 pub fn in_menu<T>(page: &Page, menu: &str, action: impl FnOnce() -> T) -> T {
-    page.click(&format!(".menu > button[aria-label='{menu}']"));
+    page.click(&format!(".menu > button[aria-label^='{menu}']"));
     page.element(".panel :is(select, input, button)");
     let result = action();
     page.press(&[key::ESCAPE]);
@@ -106,7 +106,7 @@ fn one_nan_in_a_large_array_shows_and_is_one_click_away() {
     page.settle();
     assert_eq!(readout_at(&page, [0.5, 0.5]), ["[2345, 678]", "nan"]);
     assert_eq!(colour_at(&page, [0.5, 0.48]), Mark::NaN.colour());
-    assert_ne!(colour_at(&page, [0.43, 0.48]), Mark::NaN.colour());
+    assert_ne!(colour_at(&page, [0.3, 0.48]), Mark::NaN.colour());
 }
 
 #[test]

@@ -56,10 +56,10 @@ fn each_view_leaves_as_the_numbers_that_it_shows() {
     page.open(&file, "/x", "&view=scatter&expr=x[1:].reshape(-1,2)");
     assert_leaves_as(&page, &[], "x[1:].reshape(-1, 2)");
     page.open(&file, "/x", "&view=top&expr=-x[1]");
-    assert_eq!(page.texts(".categories td[title]")[0], "-30");
+    assert_eq!(page.texts(".categories td[title]")[0], "-30.0");
     assert_leaves_as(&page, &[], "-x[1]");
     page.open(&file, "/x", "&view=heatmap&slice=1&zoom=1:3,2:4");
-    assert_leaves_as(&page, &["The zoomed part"], "x[1, 2:4, 1:3]");
+    assert_leaves_as(&page, &["The zoomed part"], "x[1, 1:3, 2:4]");
     assert_leaves_as(&page, &["The whole field"], "x");
 }
 
@@ -101,7 +101,7 @@ fn a_typed_flip_of_an_image_stays() {
 fn a_mean_after_paging_covers_the_whole_axis() {
     let page = Page::new();
     let file = saved(&page, "", "x=np.arange(501.)[:, None, None] * np.ones((3, 3))");
-    page.open(&file, "/x", "&view=heatmap&axes=spread,y,x&from0=200");
+    page.open(&file, "/x", "&view=heatmap&axes=each,y,x&from0=200");
     give_role(&page, 0, "mean");
     assert_eq!(readout_at(&page, [0.5, 0.5])[1], "250.0");
 }

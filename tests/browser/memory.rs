@@ -53,6 +53,7 @@ fn closed_files_leave_nothing_behind() {
     fs::write(page.files().join("probe.js"), WORKER_PROBE).unwrap();
     page.driver.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": PAGE_PROBE }));
     page.reload();
+    page.wait_for("!!document.querySelector('main h1')");
     // WebDriver keeps each element that it is handed, so none is.
     let open_and_close = |number: usize| {
         let ending = ENDINGS[number % ENDINGS.len()];

@@ -3,6 +3,7 @@
 use std::fs;
 use std::process::Command;
 
+use crate::arrays::{in_menu, readout_at};
 use crate::harness::{Page, site};
 use crate::support::Ran;
 
@@ -18,11 +19,8 @@ fn a_link_opens_on_its_view() {
     let chosen = "[...document.querySelectorAll('main select')].map(menu => menu.value).join()";
     page.visit(&format!("{IN_A_LINK}&path=/w&view=heatmap&slice=1,:,:&axes=at,x,y&colours=magma&scale=symlog&range=4:7&theme=dark&split=40"));
     page.settle_on("/w");
-    let settings = page.eval(chosen).as_str().unwrap().to_owned();
-    assert!(
-        ["at", "x", "y", "magma", "symlog"].iter().all(|word| settings.split(',').any(|own| own == *word)),
-        "{settings}"
-    );
+    assert_eq!(in_menu(&page, "Colours", || page.eval(chosen)), "magma,symlog,4:7");
+    assert_eq!(readout_at(&page, [0.9, 0.1]), ["[1, 1, 0]", "6"]);
     assert_eq!(
         [page.attribute("html", "data-theme"), page.attribute(".splitter", "aria-valuenow")].map(Option::unwrap),
         ["dark", "40"]

@@ -74,7 +74,7 @@ fn a_mistake_is_named_and_nothing_is_run() {
         ("field('/t') + 1", "needs numbers"),
         ("svdvals(field('/nan'))", "NaN"),
         ("__import__('os').system('touch ran')", "__import__"),
-        ("x.mean(0", ")"),
+        ("x.mean(0", "closing bracket"),
         (&format!("{}x{}", "(".repeat(5000), ")".repeat(5000)), "400"),
     ];
     for (expr, cause) in cases {

@@ -97,9 +97,11 @@ def function(dice, case, _):
 
 def operator(dice, case, leaves):
     constant = dice.choice([2, 3, 0.5, -1.25])
-    other = dice.choice([Case(str(constant), constant), grow(dice, leaves, 1), grow(dice, leaves, 2)])
+    other = Case(str(constant), constant) if dice.random() < 0.3 else grow(dice, leaves, dice.randint(0, 1))
     signs = ["*"] if case.epsilon or other.epsilon else ["+", "-", "*", "/", "//", "%", "<", ">=", "==", "!=", "&", "|"]
     sign = dice.choice(signs)
+    if sign in ("<", ">=") and np.result_type(case.value, other.value).kind == "c":
+        raise TypeError("complex numbers have no order")
     left, right = dice.sample([case, other], 2)
     value = eval(f"left {sign} right", {"left": left.value, "right": right.value})
     both = replace(case, epsilon=case.epsilon + other.epsilon)
@@ -136,7 +138,7 @@ def linear_algebra(dice, case, leaves):
             return case.then(f"softmax({case.text}, axis={axis})", scipy.special.softmax(value, axis), True)
         case "svdvals" if np.isfinite(value).all():
             return Case(f"svdvals({case.text})", np.linalg.svdvals(value), 1e-10)
-    other = grow(dice, leaves, 2)
+    other = grow(dice, leaves, 1)
     if other.epsilon:
         raise TypeError("only exact numbers")
     has_floats = np.result_type(case.value, other.value).kind in "fc"

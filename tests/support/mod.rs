@@ -20,6 +20,11 @@ pub fn fixture(name: &str) -> PathBuf {
     in_project("tests/fixtures").join(name)
 }
 
+/// Where `scripts/setup` installs.
+pub fn cache() -> PathBuf {
+    env::var_os("XDG_CACHE_HOME").map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from).join("ndpeek")
+}
+
 /// How a program ended.
 #[derive(Debug)]
 pub struct Ran {
@@ -71,9 +76,8 @@ pub fn python_with_torch(folder: &Path, code: &str) -> String {
 
 #[track_caller]
 fn python_in(environment: &str, folder: &Path, code: &str) -> String {
-    let cache = env::var_os("XDG_CACHE_HOME").map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
     let modules = env::join_paths([in_project("tests/python"), fixture("make")]).unwrap();
-    let mut command = Command::new(cache.join(format!("ndpeek/python/{environment}/bin/python")));
+    let mut command = Command::new(cache().join(format!("python/{environment}/bin/python")));
     Ran::of(command.args(["-B", "-c", code]).current_dir(folder).env("PYTHONPATH", modules)).success()
 }
 

@@ -169,23 +169,29 @@ impl Catalogue {
         true
     }
 
-    /// The entries that match: first those whose own name has every word, then the others.
+    /// The entries that match: first those whose path has the query's numbers whole and in their order, then those
+    /// whose own name has every word, then the others.
     pub fn find(&self, query: &SearchQuery) -> Vec<usize> {
         let in_traits: Vec<Words> = self.traits.iter().map(|traits| query.in_traits(traits)).collect();
-        let mut in_paths = Vec::<Words>::new();
-        let mut best = Vec::new();
-        let mut others = Vec::new();
+        let has_number = query.has_number();
+        let mut in_paths = Vec::<(Words, usize)>::new();
+        let mut ranks: [Vec<usize>; 3] = Default::default();
         for (number, entry) in self.entries.iter().enumerate() {
-            let in_name = query.in_name(entry.lower_case.as_ref().unwrap_or(&entry.key));
+            let name = entry.lower_case.as_ref().unwrap_or(&entry.key);
+            let in_name = query.in_name(name);
             let own = in_name | entry.traits.map_or(0, |traits| in_traits[traits as usize]);
-            let above = entry.parent.map_or(0, |parent| in_paths[parent as usize]);
-            in_paths.push(above | in_name);
+            let (above, mut met) = entry.parent.map_or((0, 0), |parent| in_paths[parent as usize]);
+            if has_number && in_name != 0 {
+                met = query.met_in_order(name, met);
+            }
+            in_paths.push((above | in_name, met));
             // A field is not found for its parent's sake alone.
             if own != 0 && own | above == query.all() {
-                if in_name == query.all() { &mut best } else { &mut others }.push(number);
+                let rank = [met == query.word_count(), in_name == query.all()].iter().position(|holds| *holds);
+                ranks[rank.unwrap_or(2)].push(number);
             }
         }
-        [best, others].concat()
+        ranks.concat()
     }
 
     /// From the node.

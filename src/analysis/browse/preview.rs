@@ -103,10 +103,15 @@ impl Preview {
     pub fn of_totals(totals: Totals, noun: &str) -> Self {
         let bound = if totals.is_partial { "≥ " } else { "" };
         let bytes = format!("{bound}{}", human::bytes(totals.bytes));
+        let plural = if totals.cells == 1 { "" } else { "s" };
         match totals {
             Totals { bytes: 0, .. } => Self::default(),
             Totals { arrays: 0, .. } => Self { bytes, ..Self::default() },
-            _ => Self { note: format!("{bound}{} {noun}", human::short_count(totals.cells)), bytes, ..Self::default() },
+            _ => Self {
+                note: format!("{bound}{} {noun}{plural}", human::short_count(totals.cells)),
+                bytes,
+                ..Self::default()
+            },
         }
     }
 

@@ -37,6 +37,30 @@ impl SearchQuery {
         self.matching(|word| name.contains(word))
     }
 
+    /// How many words have been met in their order after `name` too, if `met` were before it. A number must be whole.
+    pub fn met_in_order(&self, mut name: &str, mut met: usize) -> usize {
+        while let Some(word) = self.0.get(met) {
+            let is_digit = |letter: char| letter.is_ascii_digit();
+            let is_whole = |at: &usize| {
+                let is_joined_before = word.starts_with(is_digit) && name[..*at].ends_with(is_digit);
+                let is_joined_after = word.ends_with(is_digit) && name[at + word.len()..].starts_with(is_digit);
+                !is_joined_before && !is_joined_after
+            };
+            let Some(at) = name.match_indices(word.as_str()).map(|(at, _)| at).find(is_whole) else { break };
+            name = &name[at + word.len()..];
+            met += 1;
+        }
+        met
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn has_number(&self) -> bool {
+        self.0.iter().any(|word| word.contains(|letter: char| letter.is_ascii_digit()))
+    }
+
     /// Lengths match whole, so that 64 does not find 640.
     pub fn in_traits(&self, Traits { type_names, shape }: &Traits) -> Words {
         self.matching(|word| match word.starts_with(|first: char| first.is_ascii_digit()) {

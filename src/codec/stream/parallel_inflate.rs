@@ -16,7 +16,7 @@ use super::inflate::{Inflate, WINDOW_BYTES};
 use super::input::{CachedRange, CompressedInput};
 use crate::source::cache::CacheHandle;
 use crate::source::{ParallelStream, ResumePoint};
-use crate::task;
+use crate::{sort, task};
 
 /// About how much output a segment has. The first is shorter, so that a picture starts soon.
 const SEGMENT_BYTES: u64 = 9 << 20;
@@ -156,7 +156,7 @@ impl ParallelStream for ParallelInflate {
     fn keep(&self, resume_point: ResumePoint) {
         let mut resume_points = self.resume_points.borrow_mut();
         if resume_points.len() == MAX_RESUME_POINTS {
-            *resume_points = std::mem::take(&mut *resume_points).into_iter().step_by(2).collect();
+            *resume_points = sort::inserted(std::mem::take(&mut *resume_points).into_iter().step_by(2));
         }
         resume_points.insert(resume_point.position, resume_point);
     }

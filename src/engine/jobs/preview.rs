@@ -65,7 +65,7 @@ impl Job for PreviewNode {
 impl PreviewNode {
     async fn preview(&self, engine: &Engine, allowance: Allowance) -> Result<Preview> {
         if let (true, Some(group), Some(prefix)) = (self.is_fold, self.place.parent(), self.place.path.last()) {
-            return Ok(Preview::of_totals(self.totals(engine, &group, prefix, allowance).await?, "params"));
+            return Ok(Preview::of_totals(self.totals(engine, &group, prefix, allowance).await?, "param"));
         }
         // Even opening it would take a request.
         let is_too_large = |hint: Outline| hint.dtype.is_some() && hint.bytes > Some(ARRAY_DOWNLOAD_BYTES);
@@ -93,7 +93,7 @@ impl PreviewNode {
             _ => Totals::default(),
         };
         let may_look = totals.bytes == 0 && !allowance.is_overspent();
-        Ok(if may_look { Preview::of_children(node).await } else { Preview::of_totals(totals, "values") })
+        Ok(if may_look { Preview::of_children(node).await } else { Preview::of_totals(totals, "value") })
     }
 
     async fn totals(&self, engine: &Engine, place: &Place, prefix: &str, whole: Allowance) -> Result<Totals> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use async_trait::async_trait;
 use futures::stream::{self, StreamExt, TryStreamExt};
+use indexmap::IndexSet;
 
 use super::document::{Consolidated, NodeDocument};
 use super::metadata::Metadata;
@@ -11,7 +12,7 @@ use super::store::StorePlace;
 use crate::container::Folder;
 use crate::format::detect::zarr::claims;
 use crate::model::{Members, Node, Outline, PythonStep};
-use crate::{Result, limits, task};
+use crate::{Result, human, limits, task};
 
 const PROBES_AT_ONCE: usize = 16;
 /// How far below a folder with no metadata nodes are looked for.
@@ -38,8 +39,7 @@ fn is_name(name: &str) -> bool {
 
 struct ZarrGroup {
     place: StorePlace,
-    /// Sorted.
-    names: Vec<String>,
+    names: IndexSet<String>,
 }
 
 pub async fn open(place: StorePlace, document: &NodeDocument) -> Result<Node> {
@@ -48,7 +48,11 @@ pub async fn open(place: StorePlace, document: &NodeDocument) -> Result<Node> {
         Some(catalogue) => Ok(catalogue.children(place.prefix())),
         None => list_nodes(&place.folder).await,
     };
-    let group = |names: BTreeSet<String>| Node::group(ZarrGroup { place: place.clone(), names: Vec::from_iter(names) });
+    let group = |names: BTreeSet<String>| {
+        let mut names = IndexSet::from_iter(names);
+        names.sort_by_cached_key(|name| human::natural_key(name));
+        Node::group(ZarrGroup { place: place.clone(), names })
+    };
     match listed {
         Ok(names) => Ok(group(names)),
         Err(error) if place.folder.is_remote() => {
@@ -126,7 +130,7 @@ impl Members for ZarrGroup {
     }
 
     async fn find(&self, key: &str) -> Result<Option<Node>> {
-        if let Ok(index) = self.names.binary_search_by(|name| name.as_str().cmp(key)) {
+        if let Some(index) = self.names.get_index_of(key) {
             return self.get(index).await.map(Some);
         }
         let unlisted = if is_name(key) { self.document(key).await? } else { None };

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hasher};
 
 use crate::source::cached::BLOCK_BYTES;
-use crate::{Error, Result};
+use crate::{Error, Result, sort};
 
 /// Blocks that join every check, since a job also relies on what earlier ones parsed, such as a header.
 const SAMPLES: usize = 4;
@@ -63,20 +63,20 @@ impl Fingerprints {
     }
 
     pub fn all(&self) -> BTreeSet<u64> {
-        self.blocks.borrow().keys().copied().collect()
+        sort::inserted(self.blocks.borrow().keys().copied())
     }
 
     /// The block that arrived last.
     pub fn newest(&self) -> BTreeSet<u64> {
         let blocks = self.blocks.borrow();
-        blocks.iter().max_by_key(|(_, block)| block.first_arrived).map(|(index, _)| *index).into_iter().collect()
+        sort::inserted(blocks.iter().max_by_key(|(_, block)| block.first_arrived).map(|(index, _)| *index))
     }
 
     /// Evenly spaced, from the first block that is known to the last.
     pub fn samples(&self) -> BTreeSet<u64> {
         let blocks = self.blocks.borrow();
         let last = blocks.len().saturating_sub(1);
-        (0..SAMPLES).filter_map(|sample| blocks.keys().nth(sample * last / (SAMPLES - 1)).copied()).collect()
+        sort::inserted((0..SAMPLES).filter_map(|sample| blocks.keys().nth(sample * last / (SAMPLES - 1)).copied()))
     }
 
     /// What must be read again before the `used` blocks can count as one version.
@@ -91,6 +91,8 @@ impl Fingerprints {
         let second_newest = arrivals.filter(|arrived| *arrived < newest).max().unwrap_or_default();
         // The blocks of one response need not be asked for after each other.
         let others_arrived = |block: &BlockHash| if block.first_arrived == newest { second_newest } else { newest };
-        involved().filter(|(_, block)| block.last_asked <= others_arrived(block)).map(|(index, _)| index).collect()
+        sort::inserted(
+            involved().filter(|(_, block)| block.last_asked <= others_arrived(block)).map(|(index, _)| index),
+        )
     }
 }

@@ -39,9 +39,10 @@ pub fn axis_menu(scene: &Scene, axis: usize) -> Html {
         (_, AxisRole::Rows) => "↕".to_owned(),
         _ => "↔".to_owned(),
     };
+    let label = format!("Menu of {name} {sign}");
     let scene = scene.clone();
     let panel = move |close| deferred!(menus, (Scene, usize, Callback<()>), panel, (scene.clone(), axis, close));
-    html! { <Menu class="axis" text={html! { <><span>{ &name }</span><i>{ sign }</i></> }} label={format!("Menu of {name}")} {panel} /> }
+    html! { <Menu class="axis" text={html! { <><span>{ &name }</span>{ " " }<i>{ sign }</i></> }} {label} {panel} /> }
 }
 
 fn panel((scene, axis, close): (Scene, usize, Callback<()>)) -> Html {

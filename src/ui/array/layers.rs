@@ -120,11 +120,14 @@ pub fn use_layers(settings: &Settings, of: &Subject, framing: &Rc<Framing>, is_a
 /// Moves a view that has opened by itself off a slice with nothing in it.
 #[hook]
 pub fn use_lively_slice(store: &Store, framing: &Rc<Framing>, layers: &Layers) {
-    // The slice that this has chosen, until the user chooses one.
-    let chosen = use_mut_ref(|| None);
+    /// To the middle, and then to an extreme. Every slice may be blank.
+    const MAX_MOVES: usize = 2;
+    // The slices that this has chosen, until the user chooses one.
+    let chosen = use_mut_ref(Vec::new);
     let slice = store.settings().0.get(&keys::SLICE.name()).cloned();
     let is_done = use_mut_ref(|| false);
-    is_done.replace_with(|is_done| *is_done || (slice.is_some() && slice != *chosen.borrow()));
+    let is_users = slice.is_some() && !chosen.borrow().contains(&slice);
+    is_done.replace_with(|is_done| *is_done || is_users || chosen.borrow().len() == MAX_MOVES);
     let own = layers.overview.ready().and_then(|layer| layer.statistics());
     let whole = layers.whole.ready().and_then(|layer| layer.statistics());
     let next = own.filter(|_| !*is_done.borrow() && framing.layout != AxisLayout::Grid);
@@ -133,7 +136,7 @@ pub fn use_lively_slice(store: &Store, framing: &Rc<Framing>, layers: &Layers) {
         let store = store.clone();
         move |next| {
             if let Some(change) = next {
-                chosen.replace(change.1.clone());
+                chosen.borrow_mut().push(change.1.clone());
                 store.dispatch(Action::Adjust(vec![change.clone()]));
             }
         }
@@ -172,11 +175,11 @@ pub fn use_snapshot(
         keys::FILL.name(),
     ];
     let choices = choices.map(|name| settings.0.get(&name).cloned());
-    let colouring = use_memo((basis.clone(), choices, framing.layout), |(basis, ..)| {
+    let colouring = use_memo((basis.clone(), choices.clone(), framing.layout), |(basis, ..)| {
         basis.as_ref().map(|basis| Rc::new(colouring(settings, framing, &basis.statistics)))
     });
     let finest = layers.detail.latest.clone().or(layers.overview.latest.clone());
-    let contrast = use_memo(((*colouring).clone(), finest), |(colouring, layer)| {
+    let contrast = use_memo(((*colouring).clone(), finest, choices), |(colouring, layer, _)| {
         with_contrast(settings, framing, colouring.as_ref()?, layer.as_ref()?).map(Rc::new)
     });
     // Only final statistics say which classes there are.

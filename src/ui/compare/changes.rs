@@ -8,6 +8,7 @@ use crate::analysis::diff::{Gaps, Largest, MergedNode, RowChanges};
 use crate::human::{self, significant};
 use crate::ui::controls::link;
 use crate::ui::keys;
+use crate::ui::names::SharedParts;
 use crate::ui::virtual_table::{cell, head, sorting_head, use_virtual_table};
 use crate::view::setting::Choice;
 
@@ -70,16 +71,18 @@ pub fn Changes(ChangesProps { status, top }: &ChangesProps) -> Html {
             store.setter(move |_| [keys::RANKING.to(own)]),
         )
     });
+    let name_at = |place: u64| {
+        let MergedNode { entry, rows, .. } = &merged.branches[ranked[place as usize]];
+        let mark = if rows.is_some() { '~' } else { entry.mark() };
+        format!("{mark} {}", name_below(&merged.branches[*top].entry.path, &entry.path))
+    };
+    let shared = SharedParts::of(&mut virtual_table.0.visible().map(name_at));
     let row = |place: u64| {
         let MergedNode { entry, rows, .. } = &merged.branches[ranked[place as usize]];
-        let name = format!(
-            "{} {}",
-            if rows.is_some() { '~' } else { entry.mark() },
-            name_below(&merged.branches[*top].entry.path, &entry.path)
-        );
+        let name = name_at(place);
         let open =
             cell_selector(status, entry, entry.gaps().filter(|gaps| gaps.differing == 1).and_then(Gaps::worst_cell));
-        let mut cells = vec![cell("name", Some(name.clone()), link(&name, open))];
+        let mut cells = vec![cell("name", Some(name.clone()), shared.link(&name, open))];
         let Some(gaps) = entry.gaps() else {
             let summary = rows.as_ref().map_or_else(|| entry.summary(), RowChanges::summary);
             cells.push(cell("words rest", Some(summary.clone()), summary));

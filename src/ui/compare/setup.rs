@@ -25,7 +25,10 @@ pub fn compare_button(store: &Store) -> Option<Html> {
         Some(Comparison { places: [a, _], .. }) => leave_for(store, a),
         None => {
             let other = documents.iter().rposition(|document| *document != own).unwrap_or(0);
-            store.on(move |_| Action::Select(own.at(FieldPath::default()), vec![keys::COMPARE.to(other)]))
+            let own = documents.iter().position(|document| *document == own).unwrap_or(0);
+            // The file that was opened first is most likely the earlier one.
+            let first = documents[own.min(other)].at(FieldPath::default());
+            store.on(move |_| Action::Select(first.clone(), vec![keys::COMPARE.to(own.max(other))]))
         }
     };
     let store = store.clone();

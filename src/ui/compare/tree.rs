@@ -9,6 +9,7 @@ use crate::model::FieldPath;
 use crate::ui::controls::switch;
 use crate::ui::hooks::{Direction, use_event, use_revealing, use_scroll};
 use crate::ui::keys;
+use crate::ui::names::SharedParts;
 
 const ROW_HEIGHT: f64 = 26.0;
 
@@ -91,6 +92,8 @@ pub fn MergedTree(MergedTreeProps { status }: &MergedTreeProps) -> Html {
         }
     });
 
+    let name_at = |place: u64| merged.branches[numbers[place as usize]].entry.path.last().unwrap_or("A and B");
+    let shared = SharedParts::of(&mut scroll.visible().map(|place| name_at(place).to_owned()));
     let row = |place: u64| {
         let number = numbers[place as usize];
         let branch = &merged.branches[number];
@@ -108,7 +111,7 @@ pub fn MergedTree(MergedTreeProps { status }: &MergedTreeProps) -> Html {
             >
                 <span class="twisty" onclick={ontoggle} />
                 <span class="sign" role={branch.entry.change().map(|_| "img")} aria-label={branch.entry.change()}>{ branch.entry.mark() }</span>
-                <span class="name">{ path.last().unwrap_or("A and B") }</span>
+                <span class="name" title={path.to_string()}>{ shared.fitted(name_at(place)) }</span>
                 <span class="summary">{ summary(branch) }</span>
             </div>
         }

@@ -7,6 +7,7 @@ use crate::engine::jobs::Row;
 use crate::model::Outline;
 use crate::ui::controls::icon_button;
 use crate::ui::declared;
+use crate::ui::names::SharedParts;
 use crate::ui::state::{Action, Store};
 
 pub const ROW_HEIGHT: f64 = 26.0;
@@ -22,8 +23,23 @@ pub fn row_id(number: u64) -> String {
     format!("tree-row-{number}")
 }
 
-/// A row that was `found` by a search stands alone, and says where it is.
-pub fn tree_row(store: &Store, number: u64, row: &Row, is_active: bool, found: bool, click: Callback<Click>) -> Html {
+/// What the rows in view have in common.
+pub struct RowContext<'a> {
+    pub store: &'a Store,
+    pub is_search: bool,
+    pub names: SharedParts,
+    pub parents: SharedParts,
+}
+
+/// Where a row that a search has found is. It names the file too, if several are open.
+pub fn found_in(store: &Store, Row { place, .. }: &Row) -> String {
+    let file = (store.documents().len() > 1).then(|| place.document.location.label());
+    format!("{}{}", file.unwrap_or_default(), place.path.parent().unwrap_or_default())
+}
+
+pub fn tree_row(context: &RowContext, number: u64, row: &Row, is_active: bool, click: Callback<Click>) -> Html {
+    let store = context.store;
+    let found = context.is_search && row.parent.is_none();
     let read = outline(row);
     let preview = preview(row);
     let outline = read.as_ref().and_then(|outline| outline.as_ref().ok());
@@ -36,7 +52,7 @@ pub fn tree_row(store: &Store, number: u64, row: &Row, is_active: bool, found: b
         Some(Err(error)) => ("failed", error.cause().to_string()),
         None => ("", "…".to_owned()),
     };
-    let above = row.place.path.parent().filter(|_| found).map(|parent| parent.to_string());
+    let above = found.then(|| context.parents.fitted(&found_in(store, row)));
     let toggle = click.reform(|event: MouseEvent| {
         event.stop_propagation();
         Click::Twisty
@@ -55,7 +71,7 @@ pub fn tree_row(store: &Store, number: u64, row: &Row, is_active: bool, found: b
             style={format!("--depth: {}", row.depth)} onclick={click.reform(|_| Click::Body)}
         >
             <span class="twisty" onclick={has_children.then_some(toggle)} />
-            <span class="name" title={if is_root { row.name.clone() } else { row.place.path.to_string() }}>{ &row.name }</span>
+            <span class="name" title={if is_root { row.name.clone() } else { row.place.path.to_string() }}>{ context.names.fitted(&row.name) }</span>
             <span class="above">{ above }</span>
             <span class="label">{ outline.and_then(|outline| outline.label.as_deref()) }</span>
             if !row.is_fold { { declared::marks(&row.place, outline) } }

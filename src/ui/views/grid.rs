@@ -135,8 +135,7 @@ fn Grid(GridProps { scene }: &GridProps) -> Html {
             >{ text }</div>
         }
     };
-    let line =
-        |name: String, cells: Html| html! { <div role="row"><div role="rowheader">{ name }</div>{ cells }</div> };
+    let line = |name: String, cells: Html| html! { <div role="row"><div role="rowheader">if name.is_empty() { <span class="unseen">{ "Index" }</span> } else { { name } }</div>{ cells }</div> };
     let focused = selection
         .head()
         .and_then(|head| cells?.value(head))

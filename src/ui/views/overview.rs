@@ -15,9 +15,10 @@ use crate::analysis::overview::{ArrayRow, Measure, families, findings};
 use crate::client::Overview;
 use crate::engine::Place;
 use crate::model::Kind;
-use crate::ui::controls::{alert, link};
+use crate::ui::controls::alert;
 use crate::ui::hooks::{Count, Discovered, use_following_end, use_reading, use_task};
 use crate::ui::keys;
+use crate::ui::names::SharedParts;
 use crate::ui::state::{Store, use_store};
 use crate::ui::virtual_table::{cell, head, sorting_head, use_virtual_table};
 use crate::view::setting::{Choice, Setting};
@@ -77,6 +78,8 @@ fn OverviewView(ViewProps { selected }: &ViewProps) -> Html {
     let rows = inventory.as_ref().map_or(&[][..], |inventory| &inventory.rows);
     let (found, sorted) =
         digest.as_ref().as_ref().map_or((&[][..], &[][..]), |(found, sorted)| (&found[..], &sorted[..]));
+    let row_at = |place: u64| &rows[sorted[place as usize]];
+    let shared = SharedParts::of(&mut virtual_table.0.visible().map(|at| short_name(place, &row_at(at).path)));
     let error = listed.error.as_ref().or(reading.error.as_ref());
     html! {
         <>
@@ -86,7 +89,7 @@ fn OverviewView(ViewProps { selected }: &ViewProps) -> Html {
                 { reading.offer.unwrap_or_default() }
             </section>
             <div class="across">{ (rows.len() > 1).then(|| across_layers(&store, place, rows, kin.as_deref().unwrap_or_default())) }</div>
-            { virtual_table.render("arrays", "Arrays", heads(&store, order), &|at| cells(&store, place, &rows[sorted[at as usize]])) }
+            { virtual_table.render("arrays", "Arrays", heads(&store, order), &|at| cells(&store, place, row_at(at), &shared)) }
         </>
     }
 }
@@ -120,11 +123,12 @@ fn heads(store: &Store, order: Option<(Measure, bool)>) -> Vec<Html> {
     heads
 }
 
-fn cells(store: &Store, top: &Place, row: &ArrayRow) -> Vec<Html> {
+fn cells(store: &Store, top: &Place, row: &ArrayRow, shared: &SharedParts) -> Vec<Html> {
     let name = short_name(top, &row.path);
     let kind = format!("{} {}", row.dtype.short_name(), human::shape(&row.shape).replace(' ', ""));
     let open = store.selector(top.document.at(row.path.clone()));
-    let mut cells = vec![cell("name", Some(name.clone()), link(&name, open)), cell("words", Some(kind.clone()), kind)];
+    let mut cells =
+        vec![cell("name", Some(name.clone()), shared.link(&name, open)), cell("words", Some(kind.clone()), kind)];
     cells.extend(Measure::ALL.map(|measure| {
         let is_alarming = matches!(measure, Measure::Nan | Measure::Inf) && measure.number(row) > Some(0.0);
         let exact = measure.value(row).map(|value| format!("{} {value}", measure.to_text()));

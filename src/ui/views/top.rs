@@ -15,11 +15,9 @@ use crate::ui::controls::{alert, choose, link};
 use crate::ui::figure::use_figure;
 use crate::ui::hooks::use_task;
 use crate::ui::keys;
-use crate::view::plot::{Bar, Bars, IndexAxis};
+use crate::view::plot::{Bar, Bars, IndexAxis, TOP_COUNT};
 use crate::view::presets::{nearest, nearest_to};
 use crate::web::pool;
-
-const COUNT: usize = 100;
 
 pub const VIEW: View = of_array!(Top, controls, |scene| {
     scene.gate("Find them").unwrap_or_else(|| html! { <TopCells scene={scene.clone()} /> })
@@ -50,7 +48,7 @@ struct TopCellsProps {
 fn TopCells(TopCellsProps { scene }: &TopCellsProps) -> Html {
     let framing = &scene.framing;
     let job =
-        FindTop { subject: scene.subject(), order: scene.store.get(&keys::TOP).unwrap_or_default(), count: COUNT };
+        FindTop { subject: scene.subject(), order: scene.store.get(&keys::TOP).unwrap_or_default(), count: TOP_COUNT };
     let found = use_task(Some(job), |job, _| async move {
         prepare(&pool(), &job.subject).await?;
         pool().run(&job).await

@@ -9,6 +9,8 @@ use crate::human;
 use crate::model::Value;
 use crate::view::Framing;
 
+/// How many cells the Top view lists.
+pub const TOP_COUNT: usize = 100;
 const ROW_HEIGHT: f64 = 17.0;
 const MAX_NAME_LENGTH: usize = 40;
 const GAP: f64 = 8.0;

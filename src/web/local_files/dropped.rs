@@ -46,7 +46,6 @@ pub async fn entries(top: &FileSystemDirectoryEntry, folder: &str) -> Result<Vec
         let batch = called(|found, failed| _ = reader.read_entries_with_callback_and_callback(found, failed));
         let batch: Array = batch.await?.ok_or(Error::Changed)?;
         if batch.length() == 0 {
-            entries.sort_by(|a: &FolderEntry, b| a.name.cmp(&b.name));
             return Ok(entries);
         }
         let entry =

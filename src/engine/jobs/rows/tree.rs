@@ -121,7 +121,11 @@ impl TreeLayout<'_> {
         let wanted: Vec<&Place> = wanted.iter().copied().filter(|place| leads_through(place, &branch)).collect();
         let is_wanted = (row.opens_itself || !wanted.is_empty()) && !self.opening.closed.contains(&branch);
         let place = branch.parent().filter(|_| is_wanted && row.depth <= limits::NESTING);
+        // A table's children are its rows, and none of them leads to a column.
+        let names_row =
+            |place: &&Place| place.path.keys()[branch.path.keys().len() - 1].bytes().all(|byte| byte.is_ascii_digit());
         let opened = place.and_then(|place| Some((self.node(&place)?, place)));
+        let opened = opened.filter(|(node, _)| node.kind() != Kind::Table || wanted.iter().any(names_row));
         if !row.is_fold && self.opening.selection.as_ref() == Some(&row.place) {
             self.rows.selected = Some(number);
         }

@@ -21,10 +21,10 @@ use serde::{Deserialize, Serialize};
 
 pub use self::constant::Constant;
 pub use self::elementwise::magnitude;
-pub use self::evaluate::{AxisSource, Cost, Evaluated, Fields, evaluate};
+pub use self::evaluate::{AxisSource, Cost, Evaluated, Operands, evaluate};
 pub use self::held::Held;
 pub use self::number::Number;
-pub use self::parse::{Parsed, parse};
+pub use self::parse::{ParsedExpr, parse};
 pub use self::print::Precedence;
 use crate::model::{Array, FieldPath, Selector, Slice};
 use crate::{Error, Result};

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use super::{Document, Engine, Operand, Subject, matches};
 use crate::Result;
 use crate::analysis::diff::difference;
-use crate::analysis::expr::{self, Evaluated, Expr, Fields};
+use crate::analysis::expr::{self, Evaluated, Expr, Operands};
 use crate::model::{Array, DType, FieldPath, Slice, Value};
 
 const MAX_VALUES: usize = 128;
@@ -70,7 +70,7 @@ fn texts(all: impl Iterator<Item = String>) -> Result<Array> {
 }
 
 #[async_trait(?Send)]
-impl Fields for SubjectFields<'_> {
+impl Operands for SubjectFields<'_> {
     async fn x(&self) -> Result<(FieldPath, Array)> {
         let Self { engine, subject: Subject { place, operand, .. } } = self;
         let array = match operand {

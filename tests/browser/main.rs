@@ -16,6 +16,7 @@ mod export;
 mod expressions;
 mod extremes;
 mod figures;
+mod first_picture;
 mod fixtures;
 mod following;
 mod frame;

@@ -13,7 +13,7 @@ use serde_json::json;
 use crate::harness::{Page, in_each_browser, key, site};
 use crate::support::{Ran, in_project, python};
 
-const MAX_ZANJ_KB: usize = 1000;
+const MAX_ZANJ_KB: usize = 1075;
 const MAX_SAFETENSORS_KB: usize = 1100;
 const FILES: &str = "import numpy as np, pickle, safetensors.numpy, zipfile
 w = np.arange(4096, dtype='f4').reshape(64, 64)

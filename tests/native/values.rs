@@ -3,13 +3,13 @@
 use async_trait::async_trait;
 use futures::executor::block_on;
 use ndpeek::Result;
-use ndpeek::analysis::expr::{self, Evaluated, Expr, Fields};
+use ndpeek::analysis::expr::{self, Evaluated, Expr, Operands};
 use ndpeek::model::{Array, FieldPath};
 
 struct OnlyX<'a>(&'a Array);
 
 #[async_trait(?Send)]
-impl Fields for OnlyX<'_> {
+impl Operands for OnlyX<'_> {
     async fn x(&self) -> Result<(FieldPath, Array)> {
         Ok((FieldPath::default(), self.0.clone()))
     }

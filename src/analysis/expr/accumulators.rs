@@ -86,14 +86,14 @@ impl Accumulator for IntegerSum {
 /// Sums of the distances from the first value, so that a large mean does not drown a small deviation.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Spread {
+pub struct Deviations {
     first: f64,
     sum: f64,
     squares: f64,
     count: f64,
 }
 
-impl Accumulator for Spread {
+impl Accumulator for Deviations {
     type Input = f64;
 
     #[inline(always)]

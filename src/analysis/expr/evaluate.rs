@@ -23,7 +23,7 @@ const MAX_REPEATS: u64 = 4;
 
 /// The arrays that an expression names, and a memory of values, so that none is computed twice.
 #[async_trait(?Send)]
-pub trait Fields {
+pub trait Operands {
     /// With its own path.
     async fn x(&self) -> Result<(FieldPath, Array)>;
 
@@ -85,7 +85,7 @@ impl std::fmt::Display for Cost {
     }
 }
 
-pub fn evaluate<'a>(expr: &'a Expr, fields: &'a dyn Fields) -> LocalBoxFuture<'a, Result<Evaluated>> {
+pub fn evaluate<'a>(expr: &'a Expr, fields: &'a dyn Operands) -> LocalBoxFuture<'a, Result<Evaluated>> {
     Box::pin(async move {
         if let Some(value) = fields.recall(expr) {
             return Ok(value);
@@ -102,7 +102,7 @@ pub fn evaluate<'a>(expr: &'a Expr, fields: &'a dyn Fields) -> LocalBoxFuture<'a
     })
 }
 
-async fn binary(operator: Operator, [left, right]: &[Expr; 2], fields: &dyn Fields) -> Result<Evaluated> {
+async fn binary(operator: Operator, [left, right]: &[Expr; 2], fields: &dyn Operands) -> Result<Evaluated> {
     let is_on_cells = !matches!(operator, Operator::MatMul | Operator::Cosine);
     match (Constant::of(left)?, Constant::of(right)?) {
         (_, Some(constant)) if is_on_cells => evaluate(left, fields).await?.with_constant(operator, constant),

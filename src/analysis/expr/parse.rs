@@ -15,30 +15,30 @@ const MAX_TOKENS: usize = 400;
 /// A function may be named after any of these.
 const MODULES: [&str; 5] = ["np", "numpy", "linalg", "scipy", "special"];
 
-pub struct Parsed {
+pub struct ParsedExpr {
     pub expr: Expr,
     /// Every node with its bytes in the text, each after those inside it.
     pub nodes: Vec<(Expr, Range<usize>)>,
 }
 
-struct Parser<'a> {
+struct ExprParser<'a> {
     text: &'a str,
     tokens: Vec<(Token<'a>, Range<usize>)>,
     next: usize,
     nodes: Vec<(Expr, Range<usize>)>,
 }
 
-pub fn parse(text: &str) -> Result<Parsed> {
+pub fn parse(text: &str) -> Result<ParsedExpr> {
     let too_long =
         || Error::Limit { what: "this expression".to_owned(), limit: format!("{MAX_TOKENS} words and signs") };
     let tokens = if text.len() <= MAX_CHARACTERS { tokens(text)? } else { return Err(too_long()) };
     if tokens.len() > MAX_TOKENS {
         return Err(too_long());
     }
-    let mut parser = Parser { text, tokens, next: 0, nodes: Vec::new() };
+    let mut parser = ExprParser { text, tokens, next: 0, nodes: Vec::new() };
     let expr = parser.binary(Precedence::Comparison)?;
     match parser.peek() {
-        Token::End => Ok(Parsed { expr, nodes: parser.nodes }),
+        Token::End => Ok(ParsedExpr { expr, nodes: parser.nodes }),
         _ => Err(parser.unexpected("an operator")),
     }
 }
@@ -47,7 +47,7 @@ pub(super) fn mistake(text: &str, bytes: Range<usize>, cause: impl ToString) -> 
     Error::InExpression { text: text.to_owned(), bytes, cause: cause.to_string() }
 }
 
-impl<'a> Parser<'a> {
+impl<'a> ExprParser<'a> {
     fn peek(&self) -> &Token<'a> {
         &self.tokens[self.next].0
     }

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use futures::TryStreamExt;
 
-use super::accumulators::{Accumulator, Best, IntegerSum, Rules, Spread, Sum};
+use super::accumulators::{Accumulator, Best, Deviations, IntegerSum, Rules, Sum};
 use super::held::Computation;
 use super::promotion::{arithmetic, of_sum};
 use super::{Number, Reduce, Reduction, refusal};
@@ -25,7 +25,7 @@ const MAX_MERGED_CELLS: u64 = 256 << 10;
 /// A long run is dealt out to this many accumulators, so that each addition need not wait for the last.
 const LANES: usize = 4;
 
-struct Reducer<A> {
+struct AxisReducer<A> {
     /// With its axes in storage order, as are those below.
     inner: Array,
     is_reduced: Vec<bool>,
@@ -62,7 +62,7 @@ pub fn reduce(array: &Array, reduce: &Reduce, axes: &[usize]) -> Result<(Array, 
         Reduction::Sum if is_whole => build::<IntegerSum>(array, reduce, axes, of_sum(own)),
         Reduction::Sum | Reduction::Mean => build::<Sum<false>>(array, reduce, axes, DType::F64),
         Reduction::Norm => build::<Sum<true>>(array, reduce, axes, DType::F64),
-        Reduction::Std | Reduction::Var => build::<Spread>(array, reduce, axes, DType::F64),
+        Reduction::Std | Reduction::Var => build::<Deviations>(array, reduce, axes, DType::F64),
         Reduction::Min | Reduction::Max => best(if is_time { own.clone() } else { number }),
         Reduction::ArgMin | Reduction::ArgMax => best(DType::I64),
     }
@@ -80,7 +80,7 @@ fn build<A: Accumulator>(
 ) -> Result<(Array, Option<Rc<dyn Computation>>)> {
     let order = array.order();
     let reduced_shape = (0..order.len()).map(|axis| if axes.contains(&axis) { array.shape()[axis] } else { 1 });
-    let reducer = Rc::new(Reducer::<A> {
+    let reducer = Rc::new(AxisReducer::<A> {
         inner: array.transposed(order),
         is_reduced: order.iter().map(|axis| axes.contains(axis)).collect(),
         position_strides: permuted(&c_strides(&reduced_shape.collect::<Vec<_>>()), order),
@@ -101,7 +101,7 @@ fn build<A: Accumulator>(
     Ok((result, is_merged.then_some(reducer)))
 }
 
-impl<A: Accumulator> Reducer<A> {
+impl<A: Accumulator> AxisReducer<A> {
     fn kept<T>(&self, of_each_axis: Vec<T>) -> Vec<T> {
         of_each_axis
             .into_iter()
@@ -211,7 +211,7 @@ fn walk<A: Accumulator>(loops: &[Loop], all: &mut [A], position: u64, values: &[
 }
 
 #[async_trait(?Send)]
-impl<A: Accumulator> Storage for Rc<Reducer<A>> {
+impl<A: Accumulator> Storage for Rc<AxisReducer<A>> {
     async fn read(&self, region: &Region) -> Result<Cells> {
         A::finish(self.accumulate(region, WorkShare::WHOLE).await?, &self.reduce, &self.dtype)
     }
@@ -237,7 +237,7 @@ impl<A: Accumulator> Storage for Rc<Reducer<A>> {
 }
 
 #[async_trait(?Send)]
-impl<A: Accumulator> Computation for Reducer<A> {
+impl<A: Accumulator> Computation for AxisReducer<A> {
     fn max_shares(&self) -> u64 {
         self.tiling(&self.result()).count()
     }

@@ -20,7 +20,7 @@ const COMPARISONS: [(&str, Accepts); 6] = [
 
 pub struct RowFilter {
     conditions: Vec<Condition>,
-    find: Option<Operand>,
+    find: Option<FilterOperand>,
 }
 
 struct Condition {
@@ -31,13 +31,13 @@ struct Condition {
 
 enum Test {
     Missing,
-    Compares(Accepts, Operand),
+    Compares(Accepts, FilterOperand),
     /// With both ends.
-    Between(Operand, Operand),
-    Matches(Operand),
+    Between(FilterOperand, FilterOperand),
+    Matches(FilterOperand),
 }
 
-struct Operand {
+struct FilterOperand {
     text: String,
     lower_case: String,
     number: Option<Value>,
@@ -60,7 +60,7 @@ impl RowFilter {
             let test = Test::parse(negated.unwrap_or(text).trim());
             Condition { column: column.clone(), test, is_negated: negated.is_some() }
         };
-        let find = (!query.find.is_empty()).then(|| Operand::new(&query.find));
+        let find = (!query.find.is_empty()).then(|| FilterOperand::new(&query.find));
         Self { conditions: query.filters.iter().map(condition).collect(), find }
     }
 
@@ -93,12 +93,13 @@ impl RowFilter {
 impl Test {
     fn parse(text: &str) -> Self {
         let comparison = COMPARISONS.iter().find_map(|(sign, holds)| Some((*holds, text.strip_prefix(sign)?)));
-        let ends = text.split_once("..").map(|(low, high)| (Operand::new(low.trim()), Operand::new(high.trim())));
+        let ends =
+            text.split_once("..").map(|(low, high)| (FilterOperand::new(low.trim()), FilterOperand::new(high.trim())));
         match (comparison, ends) {
-            (Some((holds, operand)), _) => Self::Compares(holds, Operand::new(operand.trim())),
+            (Some((holds, operand)), _) => Self::Compares(holds, FilterOperand::new(operand.trim())),
             (_, Some((low, high))) if !low.text.is_empty() && !high.text.is_empty() => Self::Between(low, high),
             _ if text.eq_ignore_ascii_case("missing") => Self::Missing,
-            _ => Self::Matches(Operand::new(text)),
+            _ => Self::Matches(FilterOperand::new(text)),
         }
     }
 
@@ -122,7 +123,7 @@ impl Test {
     }
 }
 
-impl Operand {
+impl FilterOperand {
     /// Quotes keep signs, spaces and digits as text.
     fn new(typed: &str) -> Self {
         let quoted = typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));

@@ -134,7 +134,7 @@ pub struct GraphObject {
     #[prost(message, repeated, tag = "1")]
     pub children: Vec<Reference>,
     #[prost(message, optional, tag = "6")]
-    pub function: Option<Function>,
+    pub function: Option<SavedFunction>,
 }
 
 #[derive(Message, PartialEq)]
@@ -146,7 +146,7 @@ pub struct Reference {
 }
 
 #[derive(Message, PartialEq)]
-pub struct Function {
+pub struct SavedFunction {
     #[prost(string, repeated, tag = "1")]
     pub traces: Vec<String>,
 }

@@ -10,7 +10,7 @@ use crate::{Error, Result, human, task};
 const MIN_TILE_BYTES: u64 = 64 << 10;
 
 /// Each with its axes in the order in which the first is stored.
-struct Layers(Vec<Array>);
+struct StackedArrays(Vec<Array>);
 
 impl Array {
     /// There is at least one, and all have one dtype.
@@ -22,13 +22,13 @@ impl Array {
         }
         let shape = [vec![arrays.len() as u64], permuted(&first.shape, &first.order)].concat();
         let order: Vec<usize> = std::iter::once(0).chain(first.order.iter().map(|axis| axis + 1)).collect();
-        let layers = Layers(arrays.iter().map(|array| array.transposed(&first.order)).collect());
+        let layers = StackedArrays(arrays.iter().map(|array| array.transposed(&first.order)).collect());
         Ok(Self::new(first.dtype.clone(), shape, layers)?.transposed(&inverse(&order)))
     }
 }
 
 #[async_trait(?Send)]
-impl Storage for Layers {
+impl Storage for StackedArrays {
     async fn read(&self, region: &Region) -> Result<Cells> {
         let within = Region(region.0[1..].to_vec());
         let mut parts = Vec::new();

@@ -10,6 +10,7 @@ use crate::ui::keys;
 use crate::ui::menu::{Menu, labelled};
 use crate::view::setting::{Choice, Setting};
 use crate::view::{AxisLayout, AxisRole, Framing, presets};
+use crate::web::prefetch_part;
 
 pub fn axis_name(framing: &Framing, axis: usize) -> String {
     let annotations = &framing.info.annotations;
@@ -46,6 +47,7 @@ pub fn axis_menu(scene: &Scene, axis: usize) -> Html {
 }
 
 fn panel((scene, axis, close): (Scene, usize, Callback<()>)) -> Html {
+    prefetch_part("derive");
     let Scene { store, snapshot, .. } = scene;
     let framing = snapshot.framing.clone();
     let name = axis_name(&framing, axis);

@@ -6,6 +6,7 @@ use super::Scene;
 use crate::ui::deferred::deferred;
 use crate::ui::menu::Menu;
 use crate::view::presets::{Preset, matrix, presets};
+use crate::web::prefetch_part;
 
 pub fn analyse_menu(scene: &Scene) -> Html {
     let own = scene.clone();
@@ -14,6 +15,7 @@ pub fn analyse_menu(scene: &Scene) -> Html {
 }
 
 fn panel((scene, close): (Scene, Callback<()>)) -> Html {
+    prefetch_part("derive");
     let item = |Preset { name, purpose, changes }: Preset| {
         let store = scene.store.clone();
         let onclick = close.reform(move |_| store.set(changes.clone()));

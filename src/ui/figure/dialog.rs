@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use gloo::timers::callback::Interval;
 use js_sys::Promise;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::HtmlCanvasElement;
@@ -18,6 +19,8 @@ use crate::ui::plot::Canvas;
 use crate::ui::state::use_store;
 use crate::view::figure::{Figure, PAPER, PIXEL_RATIO};
 use crate::web::{clipboard, download};
+
+const POLL_MS: u32 = 30;
 
 #[derive(Clone, PartialEq, Properties)]
 pub struct FigureDialogProps {
@@ -36,6 +39,19 @@ fn as_png(canvas: &HtmlCanvasElement) -> Promise {
     Promise::new(&mut |resolve, _| _ = canvas.to_blob(&resolve))
 }
 
+/// Until then a picture may be only a part of what it will be.
+#[hook]
+fn use_is_settled() -> bool {
+    let is_settled = use_state_eq(|| false);
+    use_effect_with(is_settled.setter(), |setter| {
+        let setter = setter.clone();
+        let is_busy = || gloo::utils::document().query_selector("main[aria-busy=true]").ok().flatten().is_some();
+        let timer = Interval::new(POLL_MS, move || setter.set(!is_busy()));
+        move || drop(timer)
+    });
+    *is_settled
+}
+
 #[component]
 pub fn FigureDialog(FigureDialogProps { place, close }: &FigureDialogProps) -> Html {
     let store = use_store();
@@ -43,14 +59,13 @@ pub fn FigureDialog(FigureDialogProps { place, close }: &FigureDialogProps) -> H
     let snapshot = in_view();
     let value = snapshot.as_ref().map_or(Expr::X, |snapshot| snapshot.framing.value());
     let caption = store.get(&keys::CAPTION).unwrap_or_default();
-    let made = use_memo(caption.clone(), |_| {
+    let is_settled = use_is_settled();
+    let made = use_memo((caption.clone(), is_settled), |_| {
         let long_name = snapshot.as_ref().and_then(|snapshot| snapshot.framing.info.annotations.long_name.as_deref());
         let figure = Figure::new(place, long_name, &value, store.settings(), super::plots());
         drawn(&figure).map(|canvas| (Rc::new(figure), canvas))
     });
     let Some((figure, canvas)) = (*made).clone() else { return Html::default() };
-    // Until then a picture may be only a part of what it will be.
-    let is_busy = gloo::utils::document().query_selector("main[aria-busy=true]").ok().flatten().is_some();
     let name = |extension| file_name(&place.document.location.name(), &place.path, &value, extension);
 
     let save_svg = {
@@ -80,8 +95,8 @@ pub fn FigureDialog(FigureDialogProps { place, close }: &FigureDialogProps) -> H
     let set_caption = store.setter(|text: String| [keys::CAPTION.to((!text.is_empty()).then_some(text))]);
     html! {
         <Dialog class="figure" title="Figure" on_close={close.reform(drop)}>
-            if is_busy {
-                <p class="caution" role="status">{ "The plot is still being read. Close this, and open it again when that is done." }</p>
+            if !is_settled {
+                <p class="aside" role="status">{ "Waiting for the plot…" }</p>
             } else {
                 <div class="preview">{ Html::VRef(canvas.into()) }</div>
                 <div class="actions">

@@ -49,7 +49,7 @@ pub struct Plane {
     pub bitmaps: BitmapCache,
 }
 
-struct Sheet {
+struct PlaneLayout {
     viewport: Viewport,
     ticks: [AxisTicks; 2],
     columns: usize,
@@ -93,7 +93,7 @@ impl Plane {
         self.lay_out(size).viewport
     }
 
-    fn lay_out(&self, size: Point) -> Sheet {
+    fn lay_out(&self, size: Point) -> PlaneLayout {
         let cells = [0, 1].map(|side| self.axes[side].span.count as f64);
         let bounds = cells.map(|count| (0.0, count));
         let count = self.panel_indices().cell_count();
@@ -127,7 +127,7 @@ impl Plane {
             if has_ticks { arranged([left, top, 14.0 + row_titles, whole[0].depth(true) + 2.0]) } else { bare };
         let plot = rects.first().map_or([1.0; 2], |rect| rect.size);
         let minimum = plot.map(|side| (side / MAX_ZOOMED_CELL).max(1.0));
-        Sheet {
+        PlaneLayout {
             viewport: Viewport { rects, window: self.window, bounds, minimum, squares_up: true, rises_upwards: false },
             ticks: if has_ticks { ticks(self.window, plot) } else { Default::default() },
             columns: columns as usize,
@@ -200,7 +200,7 @@ fn rings(viewport: &Viewport, layers: &[Rc<[Bitmap]>]) -> Vec<(Point, Rgba, bool
 
 impl Plot for Plane {
     fn draw(&self, surface: &dyn Surface, size: Point) {
-        let Sheet { viewport, ticks: [x, y], columns, .. } = self.lay_out(size);
+        let PlaneLayout { viewport, ticks: [x, y], columns, .. } = self.lay_out(size);
         let layers = self.bitmaps(&viewport, surface.pixel_ratio());
         for (number, rect) in viewport.rects.iter().copied().enumerate().filter(|_| self.any_layer().is_some()) {
             let panel = self.panel_indices().index_of(number as u64);
@@ -244,7 +244,7 @@ impl Plot for Plane {
     }
 
     fn fitted_size(&self, room: Point) -> Point {
-        let Sheet { viewport, margins, .. } = self.lay_out(room);
+        let PlaneLayout { viewport, margins, .. } = self.lay_out(room);
         let first = viewport.rects.first().copied().unwrap_or_default();
         let end = [0, 1].map(|side| viewport.rects.iter().map(|rect| rect.end()[side]).fold(0.0, f64::max));
         [end[0] - first.corner[0] + margins[0] + margins[2] + 1.0, end[1] + margins[3] + 1.0]

@@ -17,8 +17,8 @@ const BATCH: usize = 4096;
 
 /// Numbers of the type `stored` become numbers of the type `plain`.
 pub struct Convert {
-    stored: Number,
-    plain: Number,
+    stored: NumberType,
+    plain: NumberType,
     operation: Operation,
 }
 
@@ -52,7 +52,7 @@ impl Convert {
         let plain = typed(plain_key, dtype.clone().into())?;
         let stored = typed(stored_key, plain.clone())?;
         let number = |descr: &Descr| {
-            Number::new(descr).ok_or_else(|| unsupported("filter", &format!("{name} over {}", descr.dtype)))
+            NumberType::new(descr).ok_or_else(|| unsupported("filter", &format!("{name} over {}", descr.dtype)))
         };
         Ok(Some(Self { stored: number(&stored)?, plain: number(&plain)?, operation }))
     }
@@ -68,7 +68,7 @@ impl Codec for Convert {
     }
 }
 
-fn convert(bytes: &[u8], stored: Number, plain: Number, operation: &Operation) -> Result<Vec<u8>> {
+fn convert(bytes: &[u8], stored: NumberType, plain: NumberType, operation: &Operation) -> Result<Vec<u8>> {
     let size = (bytes.len() / stored.size()) as u64 * plain.size() as u64;
     let mut cells = Vec::with_capacity(limits::check_whole("a chunk", size)?);
     let mut words = Vec::with_capacity(BATCH);
@@ -111,7 +111,7 @@ fn round(float: FloatType, value: f64) -> f64 {
 
 /// A type of number. Each is handled as a 64-bit word: a float's own bits, or an integer extended by its sign.
 #[derive(Clone, Copy)]
-struct Number {
+struct NumberType {
     kind: NumberKind,
     byte_order: ByteOrder,
 }
@@ -122,7 +122,7 @@ enum NumberKind {
     Float(FloatType),
 }
 
-impl Number {
+impl NumberType {
     fn new(descr: &Descr) -> Option<Self> {
         let kind = match descr.dtype {
             DType::Bool => NumberKind::Int(IntType::U8),
@@ -142,7 +142,7 @@ impl Number {
     }
 
     fn read(self, bytes: &[u8], words: &mut Vec<u64>) {
-        fn read_sized<const N: usize>(number: Number, bytes: &[u8], words: &mut Vec<u64>) {
+        fn read_sized<const N: usize>(number: NumberType, bytes: &[u8], words: &mut Vec<u64>) {
             let signed = matches!(number.kind, NumberKind::Int(int) if int.is_signed());
             let unused = 64 - 8 * N;
             words.extend(bytes.as_chunks::<N>().0.iter().map(|cell| {

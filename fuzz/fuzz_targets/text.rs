@@ -6,8 +6,8 @@ use std::sync::{LazyLock, Mutex};
 use futures::FutureExt;
 use futures::executor::block_on;
 use futures::future::ready;
-use ndpeek::analysis::browse;
 use ndpeek::analysis::table::{Query, Table};
+use ndpeek::analysis::{browse, expr};
 use ndpeek::container::{Folder, Member, web};
 use ndpeek::format::{Input, Readers};
 use ndpeek::model::{Array, ByteOrder, DType, FieldPath, Node, Slice};
@@ -44,6 +44,7 @@ async fn follow(hash: &str) -> Result<()> {
         if let Ok(part) = text.parse::<Slice>().and_then(|slice| array.slice(&slice)) {
             assert_eq!(part.values(&part.whole()).await?.len() as u64, part.cell_count());
         }
+        let _ = expr::parse(&text).map(|parsed| parsed.expr.to_string());
         table.count(&Query { filters: vec![("a".to_owned(), text.clone())], find: text, sort: None }).await?;
     }
     Ok(())

@@ -72,7 +72,9 @@ def wide(value):
 def index(dice, case, _):
     def selector(length):
         ends = [dice.choice(["", dice.randint(-length, length)]) for _ in range(2)]
-        return dice.choice([":", dice.randrange(-length, length), f"{ends[0]}:{ends[1]}", f"::{dice.choice([-2, -1, 3])}"])
+        return dice.choice(
+            [":", dice.randrange(-length, length), f"{ends[0]}:{ends[1]}", f"::{dice.choice([-2, -1, 3])}"]
+        )
 
     selectors = [str(selector(length)) for length in case.value.shape]
     cut = dice.randint(1, len(selectors))
@@ -181,7 +183,9 @@ def faults(ndpeek, seed, count):
         for turn in range(count):
             case, file = grow(dice, leaves, dice.randint(1, 4)), files[turn % len(files)]
             asked = [file, "/x", f"--expr={case.text}"]
-            export = subprocess.run([ndpeek, "export", *asked, "-o", "v.npy"], capture_output=True, text=True, check=False)
+            export = subprocess.run(
+                [ndpeek, "export", *asked, "-o", "v.npy"], capture_output=True, text=True, check=False
+            )
             if export.returncode:
                 yield f"{asked}: {export.stderr}"
                 continue

@@ -15,7 +15,6 @@ mod slots;
 mod table;
 mod text_tree;
 pub mod values;
-mod warm_up;
 mod watch;
 
 pub use self::arrays::{CountCategories, FindTop, PlotPoints, ReadCells};
@@ -31,7 +30,6 @@ pub use self::slots::CountUnusedSlots;
 pub use self::table::{PreviewTable, ReadRows, SelectRows, SummariseTable};
 pub use self::text_tree::{ChildNames, LineContent, ListNames, TextTree, TreeLine};
 pub use self::values::{Derivation, DescribeValue};
-pub use self::warm_up::WarmUp;
 pub use self::watch::{Stamp, Supersede};
 use super::Job;
 use super::job::{Runner, runner};
@@ -59,7 +57,7 @@ macro_rules! group {
 const GROUPS: &[JobGroup] = &[
     // What a tree and a first picture take.
     group!(main: Close, Describe, FindLabels, FindDefaultPath, ListRows, ReadCells, Stamp, Supersede),
-    group!(main: scan::PlanScan, scan::ScanPart, scan::Verify, WarmUp),
+    group!(main: scan::PlanScan, scan::ScanPart, scan::Verify),
     group!(browse: PreviewNode),
     group!(table: PreviewTable, ReadRows, SelectRows, SummariseTable),
     group!(views: CountCategories, CountChildren, CountUnusedSlots, FindTop, ListChildren, PlotPoints),

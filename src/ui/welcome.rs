@@ -2,11 +2,9 @@
 
 use yew::prelude::*;
 
-use super::hooks::use_job;
 use super::opening::pick;
 use super::remote::UrlBox;
 use super::state::use_store;
-use crate::engine::jobs::WarmUp;
 use crate::link;
 
 /// Each line is a sample's file, the field to open on, its title and its description, with tabs between them.
@@ -15,7 +13,6 @@ const SAMPLES: &str = include_str!("../../www/samples/index.tsv");
 #[component]
 pub fn Welcome() -> Html {
     let store = use_store();
-    use_job(Some(WarmUp));
     let awaited = store.awaited();
     let names = counted_names(&awaited);
     let sample = |line: &str| {

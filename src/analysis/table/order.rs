@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::model::{Datum, Value};
-use crate::task;
+use crate::{sort, task};
 
 /// The heads of numbers lie below this. A text's head is this, its first bytes and their count.
 const TEXT: u64 = 0xFFF1 << 48;
@@ -56,10 +56,9 @@ impl Rank {
             _ => (value.as_f64()?, 0),
         };
         // Adding zero makes the two zeros one.
-        let bits = (nearest + 0.0).to_bits();
+        let key = sort::float_key(nearest + 0.0);
         let left_over = left_over.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
-        (!nearest.is_nan())
-            .then_some(Self(if nearest < 0.0 { !bits } else { bits | 1 << 63 }, left_over as u32 ^ 1 << 31))
+        (!nearest.is_nan()).then_some(Self(key, left_over as u32 ^ 1 << 31))
     }
 }
 

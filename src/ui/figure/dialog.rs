@@ -61,11 +61,17 @@ pub fn FigureDialog(FigureDialogProps { place, close }: &FigureDialogProps) -> H
     let caption = store.get(&keys::CAPTION).unwrap_or_default();
     let is_settled = use_is_settled();
     let made = use_memo((caption.clone(), is_settled), |_| {
+        if !is_settled {
+            return None;
+        }
         let long_name = snapshot.as_ref().and_then(|snapshot| snapshot.framing.info.annotations.long_name.as_deref());
         let figure = Figure::new(place, long_name, &value, store.settings(), super::plots());
         drawn(&figure).map(|canvas| (Rc::new(figure), canvas))
     });
-    let Some((figure, canvas)) = (*made).clone() else { return Html::default() };
+    let dialog = |content: Html| html! { <Dialog class="figure" title="Figure" on_close={close.reform(drop)}>{ content }</Dialog> };
+    let Some((figure, canvas)) = (*made).clone() else {
+        return dialog(html! { <p class="aside" role="status">{ "Waiting for the plot…" }</p> });
+    };
     let name = |extension| file_name(&place.document.location.name(), &place.path, &value, extension);
 
     let save_svg = {
@@ -93,20 +99,16 @@ pub fn FigureDialog(FigureDialogProps { place, close }: &FigureDialogProps) -> H
     let picture = canvas.clone();
     let _ = canvas.set_attribute("role", "img").and(canvas.set_attribute("aria-label", "The figure"));
     let set_caption = store.setter(|text: String| [keys::CAPTION.to((!text.is_empty()).then_some(text))]);
-    html! {
-        <Dialog class="figure" title="Figure" on_close={close.reform(drop)}>
-            if !is_settled {
-                <p class="aside" role="status">{ "Waiting for the plot…" }</p>
-            } else {
-                <div class="preview">{ Html::VRef(canvas.into()) }</div>
-                <div class="actions">
-                    { text_box("caption", "Title", &caption, set_caption) }
-                    { button("Save figure as SVG", "With its words as text", save_svg) }
-                    { button("Save figure as PNG", "At three times the size shown", save_png) }
-                    { copy("Copy figure", Callback::from(move |()| clipboard::copy_promised("image/png", &as_png(&picture)))) }
-                    { copy("Copy as SVG", Callback::from(move |()| clipboard::copy(&figure.to_svg()))) }
-                </div>
-            }
-        </Dialog>
-    }
+    dialog(html! {
+        <>
+            <div class="preview">{ Html::VRef(canvas.into()) }</div>
+            <div class="actions">
+                { text_box("caption", "Title", &caption, set_caption) }
+                { button("Save figure as SVG", "With its words as text", save_svg) }
+                { button("Save figure as PNG", "At three times the size shown", save_png) }
+                { copy("Copy figure", Callback::from(move |()| clipboard::copy_promised("image/png", &as_png(&picture)))) }
+                { copy("Copy as SVG", Callback::from(move |()| clipboard::copy(&figure.to_svg()))) }
+            </div>
+        </>
+    })
 }
